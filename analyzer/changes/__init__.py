@@ -1,0 +1,1 @@
+"""Edits to people's files: find the owner, plan, apply, undo."""

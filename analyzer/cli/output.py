@@ -1,0 +1,35 @@
+"""Printing that suits both a terminal and a pipe. click drops the colours in a pipe."""
+
+import shutil
+import sys
+import textwrap
+from collections.abc import Sequence
+
+import click
+import orjson
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def print_json(value: object) -> None:
+    click.echo(orjson.dumps(value, option=orjson.OPT_INDENT_2))
+
+
+def print_diff(diff: str) -> None:
+    for line in diff.rstrip("\n").split("\n"):
+        click.secho(line.rstrip("\r"), fg=_DIFF_COLOURS.get(line[:1]))
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """Aligned columns. A terminal gets the last one wrapped; a pipe gets one line a row."""
+    widths = [max(len(row[column]) for row in (header, *rows)) for column in range(len(header) - 1)]
+    indent = sum(widths) + 2 * len(widths)
+    room = shutil.get_terminal_size().columns - indent if sys.stdout.isatty() else 0
+
+    def line(row: Sequence[str]) -> str:
+        last = textwrap.wrap(row[-1], room, break_on_hyphens=False) if room >= 30 else [row[-1]]
+        return "  ".join([*map(str.ljust, row, widths), f"\n{' ' * indent}".join(last)]).rstrip()
+
+    click.echo("\n".join([click.style(line(header), bold=True), *map(line, rows)]))

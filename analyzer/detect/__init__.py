@@ -1,0 +1,1 @@
+"""Why a call failed, and which call fixed it."""

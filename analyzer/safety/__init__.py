@@ -1,0 +1,1 @@
+"""What may be stored, advised and written."""

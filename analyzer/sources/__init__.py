@@ -1,0 +1,1 @@
+"""Findings that come from people and reviewers rather than from tool errors."""

@@ -1,0 +1,1 @@
+"""SQLite is the record. Each module holds the queries of one table."""

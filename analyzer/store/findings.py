@@ -1,0 +1,66 @@
+"""The evidence. A fork holds copies of its parent's findings: readers get each one once."""
+
+from collections.abc import Iterable
+
+import orjson
+
+from analyzer.model import Finding
+from analyzer.store import stale
+from analyzer.store.database import Db
+
+NO_TRANSCRIPT = 0
+
+
+def add(db: Db, findings: Iterable[Finding], transcript: int = NO_TRANSCRIPT) -> None:
+    """Store findings; one with the same call and lesson is replaced."""
+    rows = [(transcript, f.call, f.lesson, f.session, f.project, f.source, f.at, orjson.dumps(f)) for f in findings]
+    db.executemany("INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    stale.mark(db, "evidence", (row[2] for row in rows))
+
+
+def retract(db: Db, transcript: int, calls: Iterable[str]) -> None:
+    """Drop what an earlier reading made of these calls."""
+    for call in calls:
+        where = "FROM findings WHERE transcript = ? AND call = ?"
+        if lessons := [lesson for (lesson,) in db.execute(f"SELECT lesson {where}", (transcript, call))]:
+            stale.mark(db, "evidence", lessons)
+            db.execute(f"DELETE {where}", (transcript, call))
+
+
+def with_copies(db: Db, lesson: str) -> list[Finding]:
+    return _select(db, "lesson = ?", lesson)
+
+
+def of_lesson(db: Db, lesson: str) -> list[Finding]:
+    return once(with_copies(db, lesson))
+
+
+def of_session(db: Db, session: str) -> list[Finding]:
+    return once(_select(db, "session = ?", session))
+
+
+def of_transcript(db: Db, transcript: int) -> list[Finding]:
+    return _select(db, "transcript = ?", transcript)
+
+
+def of_source(db: Db, source: str, project: str) -> list[Finding]:
+    return once(_select(db, "source = ? AND project = ?", source, project))
+
+
+def sessions_of(db: Db, lesson: str) -> list[str]:
+    return [session for (session,) in db.execute("SELECT DISTINCT session FROM findings WHERE lesson = ?", (lesson,))]
+
+
+def once(findings: Iterable[Finding]) -> list[Finding]:
+    """Each finding once, in the same order; of copies, the first that saw the fix."""
+    kept: dict[tuple[str, str], Finding] = {}
+    for finding in findings:
+        key = finding.call, finding.cause
+        if key not in kept or (finding.fixes and not kept[key].fixes):
+            kept[key] = finding
+    return list(kept.values())
+
+
+def _select(db: Db, where: str, *values: object) -> list[Finding]:
+    rows = db.execute(f"SELECT data FROM findings WHERE {where} ORDER BY at, call, session", values)
+    return [Finding.load(orjson.loads(data)) for (data,) in rows]

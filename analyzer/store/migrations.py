@@ -1,0 +1,47 @@
+"""The schema. Append a step for each change; never edit one that was released."""
+
+STEPS = [
+    """
+    CREATE TABLE transcripts (
+        id INTEGER PRIMARY KEY, path BLOB NOT NULL UNIQUE, session TEXT NOT NULL, agent TEXT NOT NULL,
+        project TEXT NOT NULL, root TEXT NOT NULL, started TEXT NOT NULL, ended TEXT NOT NULL,
+        data BLOB NOT NULL, bookmark BLOB NOT NULL
+    );
+    CREATE INDEX transcripts_session ON transcripts (session);
+    CREATE INDEX transcripts_project ON transcripts (project, agent, started, root);
+    CREATE TABLE findings (
+        transcript INTEGER NOT NULL, call TEXT NOT NULL, lesson TEXT NOT NULL, session TEXT NOT NULL,
+        project TEXT NOT NULL, source TEXT NOT NULL, at TEXT NOT NULL, data BLOB NOT NULL,
+        UNIQUE (transcript, call, lesson)
+    );
+    CREATE INDEX findings_lesson ON findings (lesson);
+    CREATE INDEX findings_session ON findings (session);
+    CREATE INDEX findings_source ON findings (source, project);
+    CREATE TABLE uses (
+        mark INTEGER NOT NULL, transcript INTEGER NOT NULL, first TEXT NOT NULL, last TEXT NOT NULL,
+        PRIMARY KEY (mark, transcript)
+    ) WITHOUT ROWID;
+    CREATE TABLE deliveries (
+        lesson TEXT NOT NULL, session TEXT NOT NULL, at TEXT NOT NULL, PRIMARY KEY (lesson, session)
+    ) WITHOUT ROWID;
+    CREATE TABLE lessons (
+        id TEXT PRIMARY KEY, project TEXT NOT NULL, status TEXT NOT NULL, category TEXT NOT NULL,
+        source TEXT NOT NULL, points INTEGER NOT NULL, sessions INTEGER NOT NULL, last_seen TEXT NOT NULL,
+        advice TEXT NOT NULL, data BLOB NOT NULL
+    );
+    CREATE INDEX lessons_project ON lessons (project, status);
+    CREATE INDEX lessons_status ON lessons (status);
+    CREATE TABLE decisions (
+        lesson TEXT NOT NULL, kind TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (lesson, kind)
+    ) WITHOUT ROWID;
+    CREATE TABLE changes (
+        id TEXT PRIMARY KEY, lesson TEXT NOT NULL, path TEXT NOT NULL, status TEXT NOT NULL,
+        session TEXT NOT NULL, data BLOB NOT NULL
+    );
+    CREATE INDEX changes_lesson ON changes (lesson);
+    CREATE INDEX changes_session ON changes (session);
+    CREATE TABLE views (path TEXT PRIMARY KEY, owner TEXT NOT NULL, digest TEXT NOT NULL) WITHOUT ROWID;
+    CREATE INDEX views_owner ON views (owner);
+    CREATE TABLE stale (kind TEXT NOT NULL, key TEXT NOT NULL, PRIMARY KEY (kind, key)) WITHOUT ROWID;
+    """,
+]

@@ -1,0 +1,65 @@
+"""The transcripts that were read: what each came to, and where the reading stopped."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+
+import orjson
+
+from analyzer.model import Session
+from analyzer.store import stale
+from analyzer.store.database import Db
+
+_SUMMED = ("records", "replies", "bad_lines", "calls", "errors", "retries")
+
+
+def bookmark(db: Db, path: Path) -> bytes:
+    row = db.execute("SELECT bookmark FROM transcripts WHERE path = ?", (os.fsencode(path),)).fetchone()
+    return bytes(row[0]) if row else b""
+
+
+def number(db: Db, path: Path) -> int | None:
+    row = db.execute("SELECT id FROM transcripts WHERE path = ?", (os.fsencode(path),)).fetchone()
+    return int(row[0]) if row else None
+
+
+def put(db: Db, path: Path, session: Session, mark: bytes) -> int:
+    """Store how far a transcript was read, and return its number."""
+    row: list[object] = [number(db, path), os.fsencode(path), session.id, session.agent, session.project]
+    row += [session.root, session.started, session.ended, orjson.dumps(session), mark]
+    stale.mark(db, "session", [session.id])
+    return db.execute("INSERT OR REPLACE INTO transcripts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
+
+
+def get(db: Db, session: str) -> Session | None:
+    return next(_select(db, "session = ?", session), None)
+
+
+def of_project(db: Db, project: str | None = None) -> Iterator[Session]:
+    return _select(db, "1") if project is None else _select(db, "project = ?", project)
+
+
+def latest(db: Db, count: int, project: str | None = None) -> list[tuple[Path, Session]]:
+    """The main transcripts that were active last, newest first."""
+    query = "SELECT path, data FROM transcripts WHERE agent = '' AND (?1 IS NULL OR project = ?1)"
+    rows = db.execute(f"{query} ORDER BY ended DESC LIMIT ?2", (project, count))
+    return [(Path(os.fsdecode(path)), Session(**orjson.loads(data))) for path, data in rows]
+
+
+def count(db: Db) -> int:
+    return int(db.execute("SELECT COUNT(DISTINCT session) FROM transcripts").fetchone()[0])
+
+
+def _select(db: Db, where: str, *values: object) -> Iterator[Session]:
+    """Sessions, each with its subagents added in. A transcript that moved counts once."""
+    rows = db.execute(f"SELECT session, data FROM transcripts WHERE {where} ORDER BY session, agent, ended", values)
+    for _, group in groupby(rows, key=lambda row: row[0]):
+        whole, *subagents = {(part := Session(**orjson.loads(data))).agent: part for _, data in group}.values()
+        for part in subagents:
+            for name in _SUMMED:
+                setattr(whole, name, getattr(whole, name) + getattr(part, name))
+            whole.friction = dict(Counter(whole.friction) + Counter(part.friction))
+            whole.skills = part.skills | whole.skills
+        yield whole

@@ -1,0 +1,1 @@
+"""Bytes to calls: the only code that knows the format of Claude Code's transcripts."""

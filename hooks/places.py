@@ -1,0 +1,57 @@
+"""Where the data lives, and which project a folder belongs to."""
+
+import os
+
+INDEX = "advice"  # folder of the compiled advice index
+NOTICES = "notices"  # one file for each message that the user has not seen yet
+TOLD = "told"  # inside NOTICES: the messages that were shown
+
+
+def claude_folder() -> str:
+    return os.path.abspath(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"))
+
+
+def home() -> str:
+    chosen = os.environ.get("SKILLMEND_HOME")
+    return os.path.abspath(os.path.expanduser(chosen)) if chosen else os.path.join(claude_folder(), "skillmend")
+
+
+def data_folder(*names: str) -> str:
+    """A folder inside the private data folder, made if need be."""
+    os.makedirs(home(), mode=0o700, exist_ok=True)
+    folder = os.path.join(home(), *names)
+    os.makedirs(folder, mode=0o700, exist_ok=True)
+    return folder
+
+
+def project_of(folder: str, start: str = "") -> str:
+    """The project that work in `folder` belongs to, in a session that began in `start`.
+
+    That is the repository's main checkout, so worktrees share it. Outside any repository it is the
+    project of `start`, and failing that `start` itself.
+    """
+    start = start or folder
+    return _repository(folder) or _repository(start) or start.partition("/.claude/worktrees/")[0].rstrip("/") or "/"
+
+
+def _repository(folder: str) -> str:
+    if not os.path.isabs(folder):
+        return ""
+    try:
+        folder = os.path.realpath(folder)
+        while not os.path.exists(git := os.path.join(folder, ".git")):
+            if folder == "/":
+                return ""
+            folder = os.path.dirname(folder)
+        if os.path.isfile(git):  # a worktree or a submodule
+            git = os.path.join(folder, _first_line(git).removeprefix("gitdir: "))
+            if os.path.exists(common := os.path.join(git, "commondir")):
+                git = os.path.join(git, _first_line(common))
+        return os.path.realpath(git).removesuffix("/.git")
+    except (OSError, ValueError):
+        return ""
+
+
+def _first_line(path: str) -> str:
+    with open(path, "rb") as file:
+        return os.fsdecode(file.readline(4096).strip())
