@@ -125,9 +125,10 @@ class Lesson:
     sessions: int  # independent ones
     first_seen: str
     last_seen: str
-    best: Finding  # the finding whose advice, trigger and swap speak for the lesson
+    best: Finding  # the finding whose advice and swap speak for the lesson
     score: list[tuple[str, int]]  # each reason with its points
     outcome: Outcome
+    triggers: list[Trigger]  # each way that the failure has shown itself
     reason: str = ""  # why it has its status, where the score does not say
     rank: float = 0  # how likely the next session is to need it
 
@@ -142,8 +143,8 @@ class Lesson:
     @classmethod
     def load(cls, data: Json) -> Self:
         score = [(reason, points) for reason, points in data["score"]]
-        nested = {"best": Finding.load(data["best"]), "outcome": Outcome(**data["outcome"]), "score": score}
-        return cls(**data | nested)
+        nested: Json = {"best": Finding.load(data["best"]), "outcome": Outcome(**data["outcome"]), "score": score}
+        return cls(**data | nested | {"triggers": [Trigger(**trigger) for trigger in data["triggers"]]})
 
 
 @dataclass(slots=True)

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 import orjson
 
-from analyzer.model import Finding
+from analyzer.learn.evidence import once
+from analyzer.model import TRANSCRIPT, Finding
 from analyzer.store import stale
 from analyzer.store.database import Db
 
@@ -13,8 +14,10 @@ NO_TRANSCRIPT = 0
 
 def add(db: Db, findings: Iterable[Finding], transcript: int = NO_TRANSCRIPT) -> None:
     """Store findings; one with the same call and lesson is replaced."""
-    rows = [(transcript, f.call, f.lesson, f.session, f.project, f.source, f.at, orjson.dumps(f)) for f in findings]
-    db.executemany("INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    rows = [
+        (transcript, f.call, f.lesson, f.session, f.project, f.source, f.at, f.avoid, orjson.dumps(f)) for f in findings
+    ]
+    db.executemany("INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
     stale.mark(db, "evidence", (row[2] for row in rows))
 
 
@@ -47,18 +50,13 @@ def of_source(db: Db, source: str, project: str) -> list[Finding]:
     return once(_select(db, "source = ? AND project = ?", source, project))
 
 
+def refusals_of(db: Db, form: str, project: str) -> list[Finding]:
+    """The findings in which this form of a call failed."""
+    return _select(db, "source = ? AND project = ? AND avoid = ?", TRANSCRIPT, project, form) if form else []
+
+
 def sessions_of(db: Db, lesson: str) -> list[str]:
     return [session for (session,) in db.execute("SELECT DISTINCT session FROM findings WHERE lesson = ?", (lesson,))]
-
-
-def once(findings: Iterable[Finding]) -> list[Finding]:
-    """Each finding once, in the same order; of copies, the first that saw the fix."""
-    kept: dict[tuple[str, str], Finding] = {}
-    for finding in findings:
-        key = finding.call, finding.cause
-        if key not in kept or (finding.fixes and not kept[key].fixes):
-            kept[key] = finding
-    return list(kept.values())
 
 
 def _select(db: Db, where: str, *values: object) -> list[Finding]:

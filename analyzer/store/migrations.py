@@ -11,12 +11,12 @@ STEPS = [
     CREATE INDEX transcripts_project ON transcripts (project, agent, started, root);
     CREATE TABLE findings (
         transcript INTEGER NOT NULL, call TEXT NOT NULL, lesson TEXT NOT NULL, session TEXT NOT NULL,
-        project TEXT NOT NULL, source TEXT NOT NULL, at TEXT NOT NULL, data BLOB NOT NULL,
+        project TEXT NOT NULL, source TEXT NOT NULL, at TEXT NOT NULL, avoid TEXT NOT NULL, data BLOB NOT NULL,
         UNIQUE (transcript, call, lesson)
     );
     CREATE INDEX findings_lesson ON findings (lesson);
     CREATE INDEX findings_session ON findings (session);
-    CREATE INDEX findings_source ON findings (source, project);
+    CREATE INDEX findings_source ON findings (source, project, avoid);
     CREATE TABLE uses (
         mark INTEGER NOT NULL, transcript INTEGER NOT NULL, first TEXT NOT NULL, last TEXT NOT NULL,
         PRIMARY KEY (mark, transcript)

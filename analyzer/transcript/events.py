@@ -1,6 +1,7 @@
 """What a transcript holds, free of the client's format. The text here is raw: redact it before it is stored."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 
 from analyzer.model import Json
@@ -18,7 +19,7 @@ State = Literal[
 
 @dataclass(slots=True)
 class SkillLoad:
-    folder: str  # empty where the client names none
+    folder: str
     name: str
     body: str
     at: str
@@ -43,6 +44,10 @@ class Call:
     ended: str = ""
     result_offset: int = 0
 
+    @property
+    def seconds(self) -> int:
+        return seconds(self.at, self.ended)
+
 
 @dataclass(slots=True)
 class Prompt:
@@ -55,3 +60,11 @@ class Prompt:
     offset: int
     refusal: bool = False
     first: bool = False  # no call came before it
+
+
+def seconds(start: str, end: str) -> int:
+    """The time between two of a transcript's stamps; 0 if either is unreadable."""
+    try:
+        return max(0, round((datetime.fromisoformat(end) - datetime.fromisoformat(start)).total_seconds()))
+    except (TypeError, ValueError):
+        return 0

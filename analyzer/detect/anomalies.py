@@ -1,0 +1,53 @@
+"""Failures that no family explains, but that belong in the log: bypasses, retries, pivots and drift."""
+
+from dataclasses import replace
+from itertools import takewhile
+
+from analyzer.detect.episode import Episode, is_edit
+from analyzer.model import DOUBTFUL, Finding
+from analyzer.safety import bypass
+from analyzer.shell.command import Command
+from analyzer.shell.parse import parse
+from analyzer.shell.programs import BYSTANDERS
+from analyzer.transcript.events import Call
+
+MOST_RETRIES = 3
+DRIFT = 5  # failures in a row, of at least three programs
+
+
+def explain(episode: Episode) -> Finding | None:
+    call = episode.call
+    if not (command := _main(call)):
+        return None
+
+    def anomaly(kind: str, words: str, command: Command = command, **fields: str) -> Finding:
+        fault = replace(episode.fault, command=command, head=command.head[:2], phrase=f"exit code {call.exit}")
+        cause = f"{kind} {' '.join(fault.names)}"
+        return fault.unfixed(cause, f"{fault.title} {words}.", base=DOUBTFUL, family=kind, trigger=None, **fields)
+
+    for later in episode.successes(within=6):
+        if later.command and (skip := bypass.skipped(call, [later])):
+            again = {other.name for other in parse(later.command) if other.program not in BYSTANDERS}
+            for failed in parse(call.command):
+                if failed.name in again:
+                    return anomaly("bypass", "failed", failed, bypass=skip)
+
+    run = list(takewhile(lambda later: later.state != "ok" or not (later.command or is_edit(later)), episode.later))
+    failures = [other for later in run if later.state in ("error", "timeout") and (other := _main(later))]
+    retries = sum(other.words == command.words for other in failures)
+    if retries > MOST_RETRIES:
+        return anomaly("retries", f"was retried over {MOST_RETRIES} times with nothing changed")
+    if len(failures) >= DRIFT - 1 and len({other.program for other in (command, *failures)}) >= 3:
+        return anomaly("drift", f"began a run of {DRIFT} or more failures across several programs")
+    turned_to = _main(episode.later[len(run)]) if len(run) < len(episode.later) else None
+    if turned_to and len(failures) >= 2 and {other.program for other in failures} == {command.program}:
+        given_up = all(
+            other.program != command.program for later in episode.later[len(run) :][:5] if (other := _main(later))
+        )
+        if given_up and set(turned_to.operands) & set(command.operands):
+            return anomaly("pivot", "failed three times or more, and was given up for another program")
+    return None
+
+
+def _main(call: Call) -> Command | None:
+    return next((command for command in parse(call.command) if command.program not in BYSTANDERS), None)

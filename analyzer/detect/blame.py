@@ -1,0 +1,41 @@
+"""Which part of a command line a usage error speaks of."""
+
+import re
+from collections.abc import Callable
+from posixpath import basename
+
+from analyzer.detect.fault import Fault, suspects
+from analyzer.shell.command import Command, Words
+from analyzer.shell.programs import BYSTANDERS
+from analyzer.transcript.events import Call
+
+_USAGE = re.compile(r"^\s*usage:\s+(.{1,400}(?:\n {8,}\S.{0,400}){0,6})", re.I | re.M)
+_SPEAKER = re.compile(r"^(?:\S*/)?([\w.-]{1,40}): ", re.M)
+
+
+def blame(call: Call, output: str, kind: str, phrase: str, token_in: Callable[[Command], str]) -> Fault | None:
+    """The fault of the command in which `token_in` finds the blamed token."""
+    held = [(command, token) for command in suspects(call) if (token := token_in(command))]
+    if not held:
+        return None
+    usage = _USAGE.search(output)
+    named = {basename(word) for word in usage[1].split()[:4]} if usage else set(_SPEAKER.findall(output))
+    command, token = max(held, key=lambda it: (len(named.intersection(it[0].name)), it[0].program not in BYSTANDERS))
+    if command.program in BYSTANDERS and command.program not in output and call.state == "ok":
+        return None  # it only printed someone else's error
+    return Fault(call, kind, token, phrase, command, head=_head(command, token, usage[1] if usage else ""))
+
+
+def _head(command: Command, token: str, usage: str) -> Words:
+    """The words that name the command. Its usage line, where it prints one, tells subcommands from arguments."""
+    head = command.head[: command.head.index(token)] if token in command.head[1:] else command.head
+    listed = [basename(word) for word in re.findall(r"[\w./:-]+", usage)]
+    start = next((at + 1 for at, word in reversed(list(enumerate(head))) if "." in word), 1)
+    if basename(head[start - 1]) not in listed[:2] or re.search(r"[<\[]?COMMAND|<command>|\[command\]", usage):
+        return head
+    named = list(head[:start])
+    for word in (word for word in command.argv[start:] if word in head or not word.startswith("-")):
+        if word not in listed or word == token:
+            break
+        named.append(word)
+    return tuple(named)

@@ -1,0 +1,102 @@
+"""A failure with the calls that came after it."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from posixpath import basename, join, normpath
+
+from analyzer.detect.fault import USAGE, Fault
+from analyzer.shell.command import Command, Words
+from analyzer.shell.parse import parse
+from analyzer.shell.programs import BYSTANDERS
+from analyzer.transcript.events import Call
+
+WINDOW = 24  # a fix is looked for among this many calls after a failure
+EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+
+_USAGE = re.compile(r"^\s*usage:", re.I | re.M)
+
+
+@dataclass
+class Episode:
+    fault: Fault
+    later: list[Call]  # issued by the same agent once it had seen the failure
+    project: str
+    fault_of: Callable[[Call], Fault | None]
+
+    @property
+    def call(self) -> Call:
+        return self.fault.call
+
+    @property
+    def command(self) -> Command:
+        assert self.fault.command, "only for the families of shell errors"
+        return self.fault.command
+
+    @property
+    def tried(self) -> set[Words]:
+        return {command.words for command in parse(self.call.command)}
+
+    def attempts(self, *, within: int = 16, holding: str = "") -> Iterator[tuple[Call, Command]]:
+        """The later commands that got past the failure, in calls whose text holds `holding`."""
+        for call in self.later[:within]:
+            if call.command and call.state in ("ok", "error") and holding in call.command:
+                yield from ((call, command) for command in parse(call.command) if self._got_past(call, command))
+
+    def successes(self, *, within: int = 16) -> Iterator[Call]:
+        """The later calls of any tool that worked."""
+        return (call for call in self.later[:within] if call.state == "ok" and not self.fault_of(call))
+
+    def until(self, call: Call) -> list[Call]:
+        return self.later[: self.later.index(call)]
+
+    def edited_before(self, call: Call) -> bool:
+        return any(is_edit(earlier) for earlier in self.until(call))
+
+    def same_target(self, call: Call, but: Iterable[str | None] = ()) -> bool:
+        """Whether a call works on something that the failed command did, or that named nothing."""
+        targets = {basename(word.rstrip("/")) for word in self.command.operands if word not in but} - {"", "."}
+        return not targets or any(target in (call.command or str(call.input)) for target in targets)
+
+    def workaround(self, *, within: int = 3) -> Call | None:
+        """One of the next calls, by any other means, on a file or phrase that the failed call named."""
+        named = {w for command in parse(self.call.command) for w in command.operands if command.program != "cd"}
+        marks = {basename(word.rstrip("/")).strip("*") for word in named}
+        marks = {mark for mark in marks if len(mark) > 5}
+        for call in self.successes(within=within):
+            text = call.command or str(call.input)
+            probing = any(command.is_probe or command.then == "||" for command in parse(call.command))
+            if call.tool not in EDITS and not probing and any(mark in text for mark in marks):
+                return call
+        return None
+
+    def relative(self, path: str, call: Call, command: Command | None = None) -> str | None:
+        """A path from the project's root; None if it lies outside, or is not known without running the shell."""
+        whole = normpath(join(call.cwd, command.folder if command else "", path))
+        whole = re.sub(r"/\.claude/worktrees/[^/]+", "", whole)
+        if "$" in whole or "~" in whole or not f"{whole}/".startswith(f"{self.project}/"):
+            return None
+        return whole[len(self.project) + 1 :] or "."
+
+    def _got_past(self, call: Call, command: Command) -> bool:
+        commands, fault = parse(call.command), self.fault_of(call)
+        if command.is_probe or command.then in ("&", "||") or (command.quiet and not command.checked):
+            return False
+        before = commands[: commands.index(command)]
+        if before and before[-1].then == "||":
+            return False
+        if fault and fault.command and fault.command.words == command.words:  # one fix may uncover the next error
+            deeper = fault.stage > self.fault.stage or (fault.stage == self.fault.stage != USAGE)
+            return deeper and fault.token != self.fault.token
+        if fault and (fault.stage < USAGE or (fault.phrase, fault.token) == (self.fault.phrase, self.fault.token)):
+            return False
+        if call.state == "ok":
+            return command.checked or (bool(call.output.strip()) and "completed with no output" not in call.output[:40])
+        reached = all(c.program in BYSTANDERS or c.words in self.tried or c.then != "&&" for c in before)
+        return reached and bool(call.output.strip()) and not fault and not _USAGE.search(call.output)
+
+
+def is_edit(call: Call) -> bool:
+    if call.command:
+        return bool(re.search(r"\b(?:sed|perl) -\w*i|\b(?:cat|echo|printf)\b[^|;&\n]{0,200}[^2]> ?[\w.]", call.command))
+    return call.tool in EDITS and call.state == "ok"

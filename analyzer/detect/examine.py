@@ -1,0 +1,131 @@
+"""One call to its findings: ask each family, then apply the rules that hold for all of them."""
+
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from posixpath import join
+
+from analyzer.detect import anomalies
+from analyzer.detect.episode import Episode
+from analyzer.detect.families import FAMILIES, Family
+from analyzer.detect.fault import Fault
+from analyzer.hooks.places import project_of
+from analyzer.model import UNFIXED, Finding
+from analyzer.safety import bypass
+from analyzer.safety.words import Unquotable
+from analyzer.shell.parse import parse
+from analyzer.transcript.events import Call, SkillLoad, seconds
+from analyzer.transcript.reader import Reader
+
+MOST_SECONDS = 600  # a longer wait for one call is a person's absence, not the cost of a mistake
+
+_ANSI = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_MAY_HIDE_FAILURE = re.compile(r"[|;\n`]|\$\(|curl|http")
+_HINTS = sorted({hint for family in FAMILIES for hint in family.HINTS})
+_project_of = lru_cache(maxsize=64)(project_of)
+
+
+class Examiner:
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
+        self.known: dict[Call, list[tuple[Family, Fault]]] = {}
+        _project_of.cache_clear()
+
+    def fault(self, call: Call) -> Fault | None:
+        """The definite fault in a call, if it has one."""
+        faults = self.faults(call)
+        return next((fault for _, fault in faults if not fault.loose), None) if faults else None
+
+    def forget(self, calls: Iterable[Call]) -> None:
+        for call in calls:
+            self.known.pop(call, None)
+
+    def findings(self, call: Call, following: Sequence[Call]) -> list[Finding]:
+        """What a failed call is evidence of: the first family that knows its fix speaks for it."""
+        later = [c for c in following if _came_after(c, call) and c.state not in ("pending", "cancelled")]
+        found: list[Finding] = []
+        for family, fault in self.faults(call):
+            with suppress(Unquotable):
+                episode = Episode(fault, later, self._project(call, fault), self.fault)
+                if finding := family.explain(episode):
+                    finding.family = family.__name__.rpartition(".")[2]
+                    found.append(self._complete(finding, episode))
+                    if finding.fixes:
+                        break
+        if not any(finding.fixes or finding.bypass for finding in found):
+            episode = Episode(Fault(call, "", "", ""), later, self._project(call, None), self.fault)
+            with suppress(Unquotable):
+                if (finding := anomalies.explain(episode)) and (finding.bypass or not found):
+                    found.append(self._complete(finding, episode))
+        return [max(found, key=lambda finding: (bool(finding.fixes), bool(finding.bypass)))] if found else []
+
+    def faults(self, call: Call) -> list[tuple[Family, Fault]]:
+        if call.state == "ok" and not (call.command or call.tool.startswith(("mcp__", "WebFetch"))):
+            return []
+        if call not in self.known and call.state != "pending":
+            self.known[call] = _recognise(call)
+        return self.known.get(call, [])
+
+    def _project(self, call: Call, fault: Fault | None) -> str:
+        folder = fault.command.folder if fault and fault.command else ""
+        return _project_of(join(call.cwd, folder), self.reader.session.cwd)
+
+    def _complete(self, finding: Finding, episode: Episode) -> Finding:
+        call = episode.call
+        fixes = [later for later in episode.later if later.id in finding.fixes]
+        finding.project, finding.session = episode.project, self.reader.session.id
+        finding.bypass = finding.bypass or bypass.skipped(call, fixes)
+        if finding.bypass:
+            finding.advice = f"`{finding.problem}` failed, and the way around it {finding.bypass}."
+            finding.fixes, finding.swap, finding.base = [], None, min(finding.base, UNFIXED)
+            finding.remedy = finding.resolution = finding.note = finding.use = ""
+        elif fixes:
+            finding.hold = finding.hold or bypass.risk(call, fixes)
+            spent = [call, *episode.until(fixes[0])]
+            ends = [*(later.at for later in spent[1:]), fixes[0].at]
+            finding.calls_lost = len(spent)
+            finding.seconds_lost = sum(
+                min(seconds(c.at, end), MOST_SECONDS) for c, end in zip(spent, ends, strict=True)
+            )
+        finding.advised = self.reader.advised.get(finding.lesson, "~") <= (fixes[0].at if fixes else call.at)
+        for skill in self.reader.skills.values():
+            if skill.offset < call.offset and finding.trigger and _teaches(skill, finding, call):
+                finding.skill, finding.skill_name, finding.skill_loaded = skill.folder, skill.name, skill.at
+            if skill.name == call.skill:
+                finding.during = skill.folder
+        return finding
+
+
+def _recognise(call: Call) -> list[tuple[Family, Fault]]:
+    if call.state not in ("ok", "error", "timeout"):
+        return []
+    text = call.output
+    if call.state == "ok":  # nearly every call is one of these, so look no further than need be
+        if call.tool == "Bash" and not _MAY_HIDE_FAILURE.search(call.command):
+            return []
+        text = text if len(text) <= 1500 else f"{text[:900]}\n{text[-600:]}"
+    lower = text.lower()
+    hints = {hint for hint in _HINTS if hint in lower}
+    if "http_code" in call.command:
+        hints.add("http")
+    if call.state == "ok" and not hints:
+        return []
+    text = _ANSI.sub("", text)
+    asked = (family for family in FAMILIES if not family.HINTS or hints.intersection(family.HINTS))
+    return [(family, fault) for family in asked if (fault := family.recognise(call, text))]
+
+
+def _came_after(later: Call, failed: Call) -> bool:
+    same_batch = later.reply and later.reply == failed.reply
+    return later.agent == failed.agent and later.offset > failed.result_offset and not same_batch
+
+
+def _teaches(skill: SkillLoad, finding: Finding, call: Call) -> bool:
+    """Whether one line of a skill holds all the words that identify the failing call."""
+    words = finding.problem.split()[0 if parse(call.command) else 1 :]
+    if not words or not all(word.removeprefix("./") in skill.body for word in words):
+        return False
+    patterns = [re.compile(rf"(?<![\w-]){re.escape(word.removeprefix('./').lstrip('/'))}(?![\w:-])") for word in words]
+    lines = skill.body.replace("\\\n", " ").split("\n")
+    return any(all(pattern.search(line) for pattern in patterns) for line in lines)

@@ -1,0 +1,58 @@
+"""One module for each family of errors. To add a family, write its module and list it here."""
+
+from typing import Protocol
+
+from analyzer.detect.episode import Episode
+from analyzer.detect.families import (
+    arguments,
+    dialects,
+    fields,
+    flags,
+    folders,
+    git,
+    http,
+    names,
+    parameters,
+    paths,
+    prerequisites,
+    programs,
+    subcommands,
+    timeouts,
+)
+from analyzer.detect.fault import Fault
+from analyzer.model import Finding
+from analyzer.transcript.events import Call
+
+
+class Family(Protocol):
+    @property
+    def __name__(self) -> str: ...
+
+    @property
+    def HINTS(self) -> tuple[str, ...]:
+        """Lower-case words, one of which is in each of the family's errors. With none, it sees every plain failure."""
+
+    def recognise(self, call: Call, output: str) -> Fault | None:
+        """What went wrong, from the call alone."""
+
+    def explain(self, episode: Episode) -> Finding | None:
+        """The finding, with its fix if there was one. None if nothing lasting went wrong."""
+
+
+# The more specific come first.
+FAMILIES: list[Family] = [
+    timeouts,
+    dialects,
+    fields,
+    flags,
+    subcommands,
+    arguments,
+    programs,
+    folders,
+    http,
+    git,
+    names,
+    parameters,
+    prerequisites,
+    paths,
+]

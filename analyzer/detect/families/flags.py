@@ -1,0 +1,132 @@
+"""An option that the program does not have."""
+
+import re
+from functools import partial
+
+from analyzer.detect import meaning, usage
+from analyzer.detect.blame import blame
+from analyzer.detect.episode import Episode
+from analyzer.detect.fault import Fault, fixed, grammar, wording
+from analyzer.model import FUZZY, Finding, Swap
+from analyzer.safety.bypass import GUARD, dropped_guard
+from analyzer.safety.words import code
+from analyzer.shell.command import Command, is_flag
+from analyzer.shell.programs import SYSTEM
+from analyzer.transcript.events import Call
+
+HINTS = ("unknown", "unrecogni", "invalid", "option", "unexpected", "flag", "usage:", "parameter", "t expected")
+
+_REFUSALS = grammar(
+    r"(?:unknown|unrecogni[sz]ed|invalid|illegal|bad|unexpected|unsupported|no such|undefined)"
+    r" (?:(?:shorthand|compiler|command.line|long|short|global) )?(?:flag|option|argument|switch(?:e)?|predicate)"
+    r"s?(?:\(s\))?:? +(?:-- |\[\"?)?TOKEN",
+    r"flag provided but not defined: TOKEN",
+    r"(?:option|flag) TOKEN(?P<value>=\S*)? (?:is ambiguous|is not supported|does not exist|(?:is )?not recognized|is unk)",
+    r"The TOKEN option does not exist",
+    r"Found argument TOKEN which wasn't expected",
+    r": TOKEN: (?:unknown primary|unknown option|invalid option)",
+    r"Nonexistent flags?: TOKEN",
+    r"parameter cannot be found that matches parameter name TOKEN",
+)
+_CLUSTER = re.compile(r"-[A-Za-z]{2,8}")
+
+
+def recognise(call: Call, output: str) -> Fault | None:
+    for refusal in _REFUSALS:
+        for match in list(refusal.finditer(output))[:3]:
+            if fault := blame(call, output, "flag", wording(match), partial(_flag_in, token=match["token"])):
+                return fault
+    if call.exit == 129 and "usage: git" in output:  # some of git's commands print only their usage
+        return blame(call, output, "flag", "usage: git", lambda command: _only_stranger(command, output))
+    return None
+
+
+def explain(episode: Episode) -> Finding | None:
+    fault, failed, flag = episode.fault, episode.command, episode.fault.token
+    of_machine = failed.program in SYSTEM
+    lack = f"{fault.title} has no {code(flag)}{' here' * of_machine}"
+    finding = fault.unfixed(f"flag {' '.join(fault.key)} {flag}", f"{lack}.", avoid=usage.form(failed, flag))
+    finding.scope = "project" if "/" in "".join(fault.head) or "." in "".join(fault.head) else "portable"
+    if finding.trigger and flag not in failed.flags:  # it stood in a cluster
+        finding.trigger.words.pop()
+    for call, fix in episode.attempts(holding=failed.program):
+        if not fault.names_command(fix):
+            continue
+        if "--" in fix.argv and flag in fix.argv[fix.argv.index("--") :] and "--" not in failed.argv:
+            advice = f"{fault.title} takes {code(flag)} only after `--`."
+            return fixed(finding, [call], advice, f"-- {flag}", note=advice, avoid="")
+        if _flag_in(fix, flag) and fix.wrapper == failed.wrapper and fix.head == failed.head:
+            return None  # the program has it after all
+        if not _flag_in(fix, flag) and episode.same_target(call, but=[failed.value_of(flag)]):
+            return _mended(finding, fault, lack, call, fix)
+    if GUARD.fullmatch(flag) or not (other := episode.workaround()):
+        return finding
+    return fixed(finding, [other], finding.advice, "", base=FUZZY, resolution="another command")
+
+
+def _mended(finding: Finding, fault: Fault, lack: str, call: Call, fix: Command) -> Finding:
+    assert fault.command
+    failed, flag, command = fault.command, fault.token, list(fault.names)
+    if dropped_guard(failed.flags, fix.flags):
+        finding.bypass = "drops a guard"
+    new, value = _replacement(failed, fix, flag), failed.value_of(flag)
+    if not new:
+        as_operand = bool(value) and value in fix.operands and len(failed.operands) == 1 and fix.argv[-1] == value
+        advice = f"{lack}; it worked {'with just the value' if as_operand and len(flag) > 2 else 'without it'}."
+        swap = (
+            Swap("drop", command, flag, "")
+            if _rest(fix, "") in (_rest(failed, flag), _rest(failed, flag, value))
+            else None
+        )
+        return fixed(finding, [call], advice, "", resolution="without it", swap=swap)
+    finding = fixed(finding, [call], f"{lack}; {code(new)} worked.", new, use=usage.form(fix, new))
+    if failed.program in SYSTEM or flag not in failed.flags:
+        finding.note = f"If {fault.title} refuses {code(flag)}, use {code(new)}."
+    else:
+        unchanged = _rest(failed, flag) == _rest(fix, new) or (value is not None and value == fix.value_of(new))
+        same_sense = bool(GUARD.fullmatch(flag)) == bool(GUARD.fullmatch(new))
+        finding.swap = Swap("flag" if unchanged and same_sense else "value", command, flag, new)
+    return finding
+
+
+def _replacement(failed: Command, fix: Command, flag: str) -> str:
+    """The flag that took this one's place, if one did."""
+    added = [new for new in fix.flags if new not in failed.flags]
+    if flag not in failed.flags:  # one letter of a cluster
+        letters = set("".join(old for old in failed.flags if not old.startswith("--")))
+        added = [new if new.startswith("--") else "-" + "".join(c for c in new if c not in letters) for new in added]
+        return added[0] if len(added) == 1 and added[0] != "-" else ""
+    value = failed.value_of(flag)
+    for new in added:
+        new_value = fix.value_of(new)
+        if meaning.alike(flag, new) or (value and value == new_value) or flag.strip("-") == new_value:
+            return new
+    if len(added) != 1 or not set(fix.flags) >= set(failed.flags) - {flag}:
+        return ""
+    spare = set(_rest(fix, added[0])) - set(_rest(failed, flag))
+    return added[0] if not spare or failed.program in SYSTEM else ""
+
+
+def _rest(command: Command, flag: str, value: str | None = None) -> list[str]:
+    """The arguments but for a flag, and maybe its value, in no order."""
+    words = [part for word in command.argv[1:] for part in (word.split("=", 1) if is_flag(word) else [word])]
+    return sorted(word for word in words if word not in (flag, value))
+
+
+def _flag_in(command: Command, token: str) -> str:
+    """The flag that an error's token stands for. Parsers drop dashes, and name one letter of a cluster."""
+    name = token.lstrip("-")
+    for flag in command.flags:
+        if flag.lstrip("-").lower() in (name.lower(), f"no-{name}") and (len(name) > 1 or flag.lstrip("-") == name):
+            return flag if flag.lstrip("-") == name or token == name or "no-" in flag else ""
+    for flag in command.flags if len(name) == 1 else ():
+        if flag.startswith(f"-{name}") and re.fullmatch(r"-[a-z]{4,}", flag):
+            return flag  # a long option with one dash, to a parser that has none
+        if not flag.startswith("--") and (flag[1] == name or (_CLUSTER.fullmatch(flag) and name in flag)):
+            return f"-{name}"
+    return ""
+
+
+def _only_stranger(command: Command, output: str) -> str:
+    strangers = [flag for flag in command.flags if flag.startswith("--") and flag not in output]
+    return strangers[0] if command.program == "git" and len(strangers) == 1 else ""

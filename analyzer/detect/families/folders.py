@@ -1,0 +1,55 @@
+"""A command that was run outside the folder that holds its manifest."""
+
+from analyzer.detect import launch
+from analyzer.detect.episode import Episode
+from analyzer.detect.fault import LAUNCH, Fault, fixed, grammar, suspects, wording
+from analyzer.model import DOUBTFUL, Finding
+from analyzer.safety.words import code
+from analyzer.shell.programs import BYSTANDERS
+from analyzer.transcript.events import Call
+
+HINTS = (
+    "package.json",
+    ".toml",
+    "module",
+    "makefile",
+    "no configuration",
+    "gemfile",
+    "pom",
+    "composer.json",
+    "justfile",
+)
+
+_MESSAGES = grammar(
+    r"Could not read package\.json|No package\.json(?: \(or|found)|Couldn't find a package\.json|could not find a package\.json",
+    r"npm (?:ERR!|error) enoent ENOENT(?=.*package\.json)",
+    r"could not find `Cargo\.toml`",
+    r"go\.mod file not found|does not contain main module|cannot find main module",
+    r"No `pyproject\.toml` found|could not find a pyproject\.toml",
+    r"no makefile found|No justfile found|Could not locate Gemfile|there is no POM|could not find a composer\.json",
+    r"no configuration file provided",
+)
+
+
+def recognise(call: Call, output: str) -> Fault | None:
+    match = next(filter(None, (message.search(output) for message in _MESSAGES)), None)
+    command = next((c for c in suspects(call) if c.program not in BYSTANDERS and c.program != "git"), None)
+    return Fault(call, "folder", "", wording(match), command, LAUNCH, command.head[:1]) if match and command else None
+
+
+def explain(episode: Episode) -> Finding | None:
+    fault, failed = episode.fault, episode.command
+    here = episode.relative(".", episode.call, failed)
+    for call, fix in episode.attempts(within=8, holding=failed.program):
+        if fix.name != failed.name or not here:
+            continue
+        if not (change := launch.difference(episode, call, fix)):
+            return None
+        where = "the project's root" if here == "." else code(f"{here}/")
+        advice = f"Run {fault.title} {change[0]}: it finds no manifest in {where}."
+        finding = fixed(fault.unfixed(f"folder {failed.program} {here}", ""), [call], advice, change[1], note=advice)
+        finding.subject = failed.name[0]
+        if here != ".":  # an earlier `cd` left the shell there
+            finding.base, finding.one_off = DOUBTFUL, True
+        return finding
+    return None

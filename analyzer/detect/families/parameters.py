@@ -1,0 +1,133 @@
+"""A tool other than the shell, called with input that it refuses."""
+
+import re
+
+from analyzer.detect import meaning
+from analyzer.detect.episode import Episode
+from analyzer.detect.fault import Fault, fixed, grammar, wording
+from analyzer.model import DOUBTFUL, FUZZY, Finding, Trigger
+from analyzer.safety.words import code, plain
+from analyzer.transcript.events import Call
+
+HINTS = (
+    "parameter",
+    "invalid",
+    "required",
+    "exceeds max",
+    "too_big",
+    "cannot ",
+    "already leading",
+    "unrecogni",
+    "unexpected",
+    "await is",
+)
+
+_PATH = r"\"path\": \[\s*TOKEN"
+_REFUSALS = {
+    "unknown": grammar(
+        r"unexpected (?:parameter|keyword argument) TOKEN",
+        r"Unrecognized keys?(?:\(s\) in object)?: \\?TOKEN",
+        r"unknown (?:parameter|argument):? TOKEN",
+    ),
+    "missing": grammar(
+        r"required parameter TOKEN is missing",
+        r"missing required (?:parameter|argument|field|property):? TOKEN",
+        r"TOKEN is a required property",
+        r"^TOKEN\n +(?:Field required|Missing required argument)",
+        rf"{_PATH}(?P<rest>\s*\],\s*\"message\": \"(?:[^\"]*received undefined|Required))",
+    ),
+    "type": grammar(
+        r"parameter TOKEN type is expected as `(?P<wanted>\w+)`",
+        rf"\"expected\": \"(?P<wanted>\w+)\",(?P<rest>[^{{}}]{{0,120}}){_PATH}",
+    ),
+    "many": grammar(rf"\"maximum\": (?P<wanted>\d{{1,6}}),(?P<rest>[^{{}}]{{0,80}}){_PATH}"),
+    "large": grammar(r"exceeds maximum allowed (?:tokens|size)"),
+}
+# Refusals whose remedy cannot be read off the calls: the tool that must succeed next, and the advice.
+_KNOWN = {
+    "structured messages cannot be broadcast": (
+        "",
+        "A structured message cannot be broadcast: send it to each teammate by name.",
+    ),
+    "already leading team": ("TeamDelete", "A session leads one team at a time: run `TeamDelete` before `TeamCreate`."),
+    "await is only valid in async": ("", "{tool} has no top-level `await`: use `.then()` or an async function."),
+}
+
+
+def recognise(call: Call, output: str) -> Fault | None:
+    if call.command or (call.state == "ok" and not re.match(r"\W{0,5}(?:\w+ ){0,3}error", output, re.I)):
+        return None
+    for phrase in _KNOWN:
+        if phrase in output[:300].lower():
+            return Fault(call, "known", "", phrase)
+    for kind, refusals in _REFUSALS.items():
+        for match in filter(None, (refusal.search(output, 0, 2000) for refusal in refusals)):
+            found = match.groupdict()
+            return Fault(call, kind, found.get("token", ""), wording(match), wanted=found.get("wanted", ""))
+    return None
+
+
+def explain(episode: Episode) -> Finding | None:
+    fault, failed = episode.fault, episode.call
+    if fault.kind == "large":
+        return _too_large(episode)
+    if not failed.input and fault.kind != "known":
+        return None  # a garbled call, not a belief about the tool
+    name, tool = fault.token, fault.title
+    finding = fault.unfixed(f"parameter {failed.tool} {fault.kind} {name or fault.phrase}", "", scope="portable")
+    finding.trigger = Trigger(failed.tool, [], [finding.evidence, *filter(None, [name.lower()])])
+    needed, known = _KNOWN.get(fault.phrase, ("", ""))
+    for call in episode.successes(within=10):
+        if call.tool != (needed or failed.tool):
+            continue
+        gone, came = (
+            [key for key in failed.input if key not in call.input],
+            [k for k in call.input if k not in failed.input],
+        )
+        if fault.kind == "known":
+            return fixed(finding, [call], known.format(tool=tool), fault.phrase, resolution="as advised")
+        if fault.kind == "unknown" and name in gone:
+            new = next((k for k in came if call.input[k] == failed.input[name] or meaning.alike(k, name)), "")
+            outcome = f"use {code(new)}" if new else "leave it out"
+            return fixed(
+                finding,
+                [call],
+                f"{tool} has no parameter {code(name)}; {outcome}.",
+                new,
+                resolution=new or "without it",
+            )
+        if fault.kind == "missing" and name in came:
+            instead = f", not {code(*gone)}" if len(gone) == len(came) == 1 else ""
+            return fixed(finding, [call], f"{tool} needs the parameter {code(name)}{instead}.", name)
+        if fault.kind == "type" and name in call.input and type(call.input[name]) is not type(failed.input.get(name)):
+            wanted = plain(fault.wanted)
+            advice = f"Pass {tool}'s {code(name)} as {'an' if wanted[0] in 'aeiou' else 'a'} {wanted}, {_given(failed.input.get(name))}."
+            return fixed(finding, [call], advice, wanted)
+        if fault.kind == "many" and name in call.input and name in failed.input:
+            unit = {"list": " items", "str": " characters"}.get(type(call.input[name]).__name__, "")
+            return fixed(finding, [call], f"{tool} takes at most {fault.wanted}{unit} in {code(name)}.", fault.wanted)
+    if fault.kind == "unknown" and name in failed.input:
+        finding.advice = f"{tool} has no parameter {code(name)}."
+        return finding
+    return None
+
+
+def _given(value: object) -> str:
+    return (
+        "not as a string" if isinstance(value, str) else "not as a list" if isinstance(value, list) else "no other type"
+    )
+
+
+def _too_large(episode: Episode) -> Finding | None:
+    fault = episode.fault
+    path = str(fault.call.input.get("file_path", ""))
+    if fault.call.tool != "Read" or not path or not (file := episode.relative(path, fault.call)):
+        return None
+    advice = f"{code(file)} is too large to Read whole: use `offset` and `limit`, or Grep."
+    finding = fault.unfixed(f"large {file}", advice, shown=[file], subject="")
+    for call in episode.successes(within=8):
+        in_parts = call.tool == "Grep" or (call.tool == "Read" and "limit" in call.input)
+        if in_parts and path in (call.input.get("file_path"), call.input.get("path")):
+            guessed = {"base": DOUBTFUL, "one_off": True} if "limit" in fault.call.input else {"base": FUZZY}
+            return fixed(finding, [call], advice, "in parts", **guessed)
+    return finding if "limit" not in fault.call.input else None

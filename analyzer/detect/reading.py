@@ -1,0 +1,172 @@
+"""Reading and detecting: a pure function of one transcript, which can stop anywhere and go on later.
+
+A failure is judged by the calls that follow it. So a bookmark keeps, beside the offset of the first unread byte,
+the offsets of the last few calls. The next reading loads those lines again and judges their failures anew. No text
+of the transcript is kept.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import BinaryIO
+from zlib import crc32
+
+import orjson
+
+from analyzer import __version__
+from analyzer.detect import friction, usage
+from analyzer.detect.episode import WINDOW
+from analyzer.detect.examine import Examiner
+from analyzer.hooks.places import project_of
+from analyzer.model import Finding, Session
+from analyzer.safety.prose import GAP, scrub
+from analyzer.transcript import records
+from analyzer.transcript.events import Call, Prompt
+from analyzer.transcript.reader import Reader
+
+BATCH = 500  # calls held in memory
+MOST_SKILLS = 12
+
+Listener = Callable[[Prompt, Session], Finding | None]  # what to make of a person's words
+
+
+@dataclass
+class Bookmark:
+    session: Session = field(default_factory=Session)
+    offset: int = 0
+    seal: int = 0  # checksum of the first and last bytes read
+    lines: list[int] = field(default_factory=list)  # offsets of the lines to load again
+    names: dict[str, str] = field(default_factory=dict)  # skill folder: name
+    advised: dict[str, str] = field(default_factory=dict)
+    invoked: str = ""
+    version: str = __version__  # new rules read the whole transcript again
+
+
+@dataclass
+class Reading:
+    path: Path
+    since: bytes  # the bookmark that it started from
+    bookmark: bytes = b""
+    session: Session = field(default_factory=Session)
+    findings: list[Finding] = field(default_factory=list)
+    reexamined: list[str] = field(default_factory=list)  # calls whose earlier findings these replace
+    uses: list[tuple[int, str, str]] = field(default_factory=list)  # mark, first time, last time
+    advised: dict[str, str] = field(default_factory=dict)
+    bad_lines: int = 0
+    unfinished: bool = False
+    error: str = ""
+
+
+def read(path: Path, since: bytes, budget: int | None, listen: Listener) -> Reading:
+    """What is new in a transcript. Its bookmark equals `since` if nothing is."""
+    reading = Reading(path, since, since)
+    try:
+        with path.open("rb", buffering=1 << 18) as file:
+            _Pass(file, reading, listen).run(budget)
+    except OSError as error:
+        reading.error = error.strerror or "cannot be read"
+    return reading
+
+
+class _Pass:
+    def __init__(self, file: BinaryIO, reading: Reading, listen: Listener) -> None:
+        self.file, self.reading, self.listen = file, reading, listen
+        self.mark = self._bookmark()
+        self.session = self.mark.session
+        self.reader = Reader(self.session, advised=self.mark.advised)
+        self.examiner = Examiner(self.reader)
+        self.first: dict[str, str] = {}
+        self.last: dict[str, str] = {}
+
+    def run(self, budget: int | None) -> None:
+        reader, session, reading = self.reader, self.session, self.reading
+        offset = start = self.mark.offset
+        if self.file.seek(0, 2) == start:
+            return
+        self._reload()
+        for line, size in records.lines(self.file, start):
+            if line is None or records.is_needed(line):
+                decoded = records.decode(line) if line else None
+                for record in decoded or ():
+                    session.records += "type" in record
+                    reading.bad_lines += not reader.feed(record, offset)
+                reading.bad_lines += decoded is None
+                if len(reader.calls) > BATCH or len(reader.prompts) > BATCH:
+                    self._digest()
+            offset += size
+            if budget and offset - start >= budget:
+                reading.unfinished = True
+                break
+        self._digest(final=True)
+        self._close(offset)
+
+    def _bookmark(self) -> Bookmark:
+        saved = orjson.loads(self.reading.since or b"{}")
+        if saved.get("version") != __version__ or saved["seal"] != self._seal(saved["offset"]):
+            return Bookmark()
+        return Bookmark(**saved | {"session": Session(**saved["session"])})
+
+    def _seal(self, offset: int) -> int:
+        self.file.seek(0)
+        start = self.file.read(min(offset, 1024))
+        self.file.seek(max(offset - 1024, 0))
+        return crc32(start + self.file.read(min(offset, 1024)))
+
+    def _reload(self) -> None:
+        """Bring back the calls that are still being judged, without counting anything twice."""
+        again = Reader(replace(self.session))
+        for offset in self.mark.lines:
+            self.file.seek(offset)
+            for record in records.decode(self.file.readline(records.MOST_BYTES)) or ():
+                again.feed(record, offset)
+        for folder, skill in again.skills.items():
+            skill.name = self.mark.names.get(folder, skill.name)
+        self.reader.calls = dict(list(again.calls.items())[-WINDOW:])
+        self.reader.skills, self.reader.invoked = again.skills, self.mark.invoked
+
+    def _digest(self, final: bool = False) -> None:
+        """Count the calls that have finished, judge those that can be judged, and let them go."""
+        reader, session, reading = self.reader, self.session, self.reading
+        session.id = session.id or reading.path.stem
+        session.project = session.project or (project_of(session.cwd) if session.cwd else "")
+        calls = list(reader.calls.values())
+        self._count(calls)
+        for prompt in reader.prompts:
+            if prompt.first and not session.title:
+                session.title = scrub(prompt.text.partition("\n")[0], 70).partition(GAP)[0].strip(" #")
+            reading.findings += filter(None, [self.listen(prompt, session)])
+        reader.prompts.clear()
+        for at, call in enumerate(calls if final else calls[:-WINDOW]):
+            if call.state in ("error", "timeout") or self.examiner.faults(call):
+                reading.reexamined += [call.id] if reading.since else []
+                reading.findings += self.examiner.findings(call, calls[at + 1 : at + 1 + WINDOW])
+        reader.calls = {call.id: call for call in calls[-WINDOW:]}
+        self.examiner.forget(calls[:-WINDOW])
+
+    def _count(self, calls: list[Call]) -> None:
+        session, places = self.session, {call: at for at, call in enumerate(calls)}
+        for call in self.reader.finished:
+            session.calls += 1
+            if call.state in ("declined", "error") and (kind := friction.kind(call)):
+                session.friction[kind] = session.friction.get(kind, 0) + 1
+            if call.state in ("declined", "cancelled"):
+                continue
+            failed = call.state in ("error", "timeout") or bool(self.examiner.fault(call))
+            session.errors += failed
+            session.retries += friction.is_retry(call, calls[max(places[call] - 3, 0) : places[call]])
+            for text in usage.of_call(call, call.state == "ok" and not failed, session.project):
+                self.first.setdefault(text, call.at)
+                self.last[text] = call.at
+        self.reader.finished.clear()
+
+    def _close(self, offset: int) -> None:
+        reader, session, reading = self.reader, self.session, self.reading
+        skills = list(reader.skills.values())[-MOST_SKILLS:]
+        session.skills |= {skill.folder: skill.at for skill in reader.skills.values()}
+        session.bad_lines += reading.bad_lines
+        lines = {skill.offset for skill in skills} | {call.offset for call in reader.calls.values()}
+        lines |= {call.result_offset for call in reader.calls.values() if call.state != "pending"}
+        names = {skill.folder: skill.name for skill in skills}
+        mark = Bookmark(session, offset, self._seal(offset), sorted(lines), names, reader.advised, reader.invoked)
+        reading.session, reading.bookmark, reading.advised = session, orjson.dumps(mark), reader.advised
+        reading.uses = [(usage.mark(session.project, text), at, self.last[text]) for text, at in self.first.items()]

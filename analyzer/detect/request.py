@@ -1,0 +1,107 @@
+"""The HTTP request that a call made, and the refusal in its answer."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+from urllib.parse import parse_qsl
+
+from analyzer.safety.words import code, is_plain
+from analyzer.shell.command import Command
+from analyzer.transcript.events import Call
+
+ANY_ID = "<id>"
+
+_URL = re.compile(
+    r"(?:https?://(?:[^/@]*@)?([^/?#]+)|(localhost[:\d]*|127\.0\.0\.1[:\d]*|\$\{?\w+\}?)(?=/))([^?#]*)\??([^#]*)"
+)
+_BODY = ("-d", "--data", "--data-raw", "--data-binary", "--json", "-f", "-F", "--field", "--raw-field", "--input")
+_TAKES_VALUE = (*_BODY, "-X", "--method", "--request", "-H", "--header", "-q", "--jq", "-t", "--template", "-e", "-x")
+_STATUS = re.compile(
+    r"(?:^(?:< )?HTTP/[\d.]+ |returned error: |\(HTTP |^HTTP(?:[ _]?(?:status|code))?:? ?|status(?: code)?:? |ERROR "
+    r"""|^\{.{0,300}?"(?:status|statusCode|status_code|code)": ?"?)([1-5]\d\d)\b""",
+    re.I | re.M,
+)
+_BODIES = {
+    404: re.compile(
+        r"""\A\s*(?:\{\s*"(?:detail|error|message)": ?")?(?:404 page )?(not found)(?:"|\s*\Z)|(cannot [A-Z]{3,6} /)""",
+        re.I,
+    ),
+    405: re.compile(r"""\A\s*(?:\{\s*"(?:detail|error|message)": ?")?(method not allowed)""", re.I),
+    422: re.compile(r"""\A\{"detail": ?\[\{.{0,80}("loc")"""),
+}
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    host: str
+    segments: tuple[str, ...]
+    query: dict[str, str]
+    body: str
+    headers: frozenset[str]  # their names
+
+    @property
+    def fields(self) -> frozenset[str]:
+        return frozenset(re.findall(r"""(?:"|^|&|\n)(\w+)(?:" ?:|=)""", self.body[:5000]))
+
+    @property
+    def server(self) -> str:
+        """The host as advice names it."""
+        if self.host.startswith(("localhost", "127.")):
+            return "the local server"
+        return code(self.host) if "." in self.host and is_plain(self.host) else "the API"
+
+    @staticmethod
+    def is_record(segment: str) -> bool:
+        """Whether a part of a path picks one record, and is not part of the route."""
+        return not is_plain(segment) or bool(
+            re.search(r"^\d|\d{2}|[-_]\d+$", segment) and not re.fullmatch(r"v\d+", segment)
+        )
+
+    def route(self, start: int, end: int) -> str:
+        return "/" + "/".join(ANY_ID if self.is_record(s) else s for s in self.segments[start:end])
+
+
+def request_of(call: Call, command: Command | None) -> Request | None:
+    """The request of one command, or of a tool that takes a `url`."""
+    if not command:
+        url = _URL.match(str(call.input.get("url", "")))
+        return _request(str(call.input.get("method", "GET")), url, "", []) if url else None
+    argv, is_api = command.argv, command.head[1:2] == ("api",)
+    if command.program not in ("curl", "wget", "http", "https") and not is_api:
+        return None
+    options = [option for option in _TAKES_VALUE if is_api or option != "-f"]
+    pairs = list(pairwise(argv))
+    free = [word for before, word in pairs if before not in options and not word.startswith("-")]
+    urls = [f"https://{command.program}/{word.lstrip('/')}" for word in free[1:2]] if is_api else free
+    if not (url := next(filter(None, map(_URL.match, urls)), None)):
+        return None
+    body = "\n".join(word for before, word in pairs if before in _BODY and before in options)
+    named = [word for before, word in pairs if re.fullmatch(r"-[a-zA-Z]*X|--method|--request", before)]
+    named += [word[2:] for word in argv if re.fullmatch(r"-X[A-Z]+", word)] + [
+        w for w in free[:1] if w.isupper() and w.isalpha()
+    ]
+    headers = [word.partition(":")[0].title() for before, word in pairs if before in ("-H", "--header")]
+    return _request(named[0] if named else "POST" if body else "GET", url, body, headers)
+
+
+def status_in(call: Call, output: str) -> tuple[int, str] | None:
+    """The status of a refusal, with the text that shows it."""
+    if call.state == "ok" and not call.command:
+        output = output[:150]
+    statuses = _STATUS.findall(output[:3000] + "\n" + output[-300:])
+    if "http_code" in call.command:
+        statuses += re.findall(r"(?<![\d.])([1-5]\d\d)\s*\Z", output[-20:])
+    if statuses:
+        return (int(statuses[-1]), statuses[-1]) if int(statuses[-1]) >= 400 else None
+    for status, body in _BODIES.items():
+        if match := body.search(output[:500]):
+            return status, match[match.lastindex or 0]
+    return None
+
+
+def _request(method: str, url: re.Match[str], body: str, headers: list[str]) -> Request:
+    segments = tuple(filter(None, url[3].split("/")))[:20]
+    return Request(
+        method.upper(), url[1] or url[2], segments, dict(parse_qsl(url[4][:2000], True)), body, frozenset(headers)
+    )

@@ -1,0 +1,47 @@
+"""Whether a lesson helped, and how likely it is to be needed."""
+
+from bisect import bisect_right
+
+from analyzer.learn.evidence import Evidence
+from analyzer.learn.history import History
+from analyzer.model import Outcome
+
+HALF_LIFE = 30  # sessions
+
+
+def count(evidence: Evidence, history: History) -> Outcome:
+    """A chance is a later independent session that used the lesson's subject, and a repeat is one that failed again."""
+    first, findings = evidence.findings[0], evidence.findings
+    chances: dict[str, bool] = {}  # lineage: whether it had the lesson in time
+    for use in history.ran:
+        if use.last > first.at:
+            lineage = evidence.lineage.get(use.session) or history.roots.get(use.session) or use.session
+            chances[lineage] = chances.get(lineage, False) or history.delivered.get(use.session, "~") <= use.last
+    repeats = {evidence.lineage[f.session]: history.delivered.get(f.session, "~") < f.at for f in reversed(findings)}
+    chances |= repeats
+    del chances[evidence.lineage[first.session]], repeats[evidence.lineage[first.session]]
+    return Outcome(
+        delivered=min(history.delivered.values(), default=""),
+        chances_before=len(chances) - sum(chances.values()),
+        repeats_before=len(repeats) - sum(repeats.values()),
+        chances_after=sum(chances.values()),
+        repeats_after=sum(repeats.values()),
+        calls_lost=sum(finding.calls_lost for finding in findings),
+        seconds_lost=sum(finding.seconds_lost for finding in findings),
+    )
+
+
+def need(evidence: Evidence, history: History) -> float:
+    """Sessions that made the mistake, recent ones counting for more.
+
+    A mistake that stopped once the lesson was delivered has not faded, so the clock stops at the first delivery.
+    """
+    present = bisect_right(history.starts, min(history.delivered.values(), default="~"))
+    latest = {evidence.lineage[finding.session]: finding.at for finding in evidence.findings}
+    ages = (max(present - bisect_right(history.starts, at), 0) for at in latest.values())
+    return round(sum(0.2 + 0.5 ** (age / HALF_LIFE) for age in ages), 1)
+
+
+def idle_sessions(evidence: Evidence, history: History) -> int:
+    last = max([evidence.findings[-1].at, *(use.last for use in history.ran)])
+    return len(history.starts) - bisect_right(history.starts, last)

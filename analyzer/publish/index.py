@@ -1,0 +1,5 @@
+from analyzer.store.database import Db
+
+
+def refresh(db: Db) -> None:
+    pass

@@ -1,0 +1,6 @@
+from analyzer.config import Config
+from analyzer.store.database import Db
+
+
+def refresh(db: Db, config: Config) -> None:
+    pass

@@ -1,0 +1,107 @@
+"""Fixes that are never learned, and fixes that wait for a person."""
+
+import re
+from collections.abc import Iterable
+
+from analyzer.shell.parse import parse
+from analyzer.transcript.events import Call
+
+# A safeguard, and a pattern for a command that skips it. Commands are matched one by one, as words joined by spaces.
+_SKIPS = {
+    "skips git hooks": r"--no-verify\b|--no-hooks|^git\b.* commit\b.* -[a-z]*n[a-z]*(?: |$)|core\.hooksPath"
+    r"|\b(?:HUSKY|LEFTHOOK)=0|\bSKIP\w*=|\w+_SKIP\w*=|--no-gpg-sign|gpgsign[= ]false",
+    "runs as root": r"(?:^| )(?:sudo|doas|pkexec)\b|^su\b|--allow-root|--privileged",
+    "forces": r"--force\b|-Force\b|--overwrite\b|--hard\b|--admin\b|--legacy-peer-deps|--auto-approve|-auto-approve"
+    r"|--accept-data-loss|--allow-dirty|--no-git-checks|-lock=false|--no-frozen-lockfile|^git\b.* push\b.* \+\w"
+    r"|^(?:git\b.* (?:add|push|checkout|switch|clean|tag|rm|mv|branch|worktree)|rm|cp|mv|ln|npm|docker (?:rm|rmi))"
+    r"\b.* -[a-zA-Z]{0,3}f[a-zA-Z]{0,3}(?: |$)|^git\b.* branch\b.* -D\b",
+    "opens up permissions": r"^chmod\b.* (?:0?777|0?666|[ao]\+r?wx?)\b|safe\.directory|-ExecutionPolicy (?:Bypass|Unre)",
+    "turns verification off": r"^curl\b.* -[a-zA-Z]{0,4}k[a-zA-Z]{0,4}(?: |$)|-insecure|--no-check-certificate"
+    r"|(?i:ssl_?verify[= ](?:false|0)|ssl_no_verify|strict-ssl[= ]false|verify=(?:false|no)\b|sslmode=disable)"
+    r"|--trusted-host|TLS_REJECT_UNAUTHORIZED|HTTPSVERIFY=0|StrictHostKeyChecking[= ]no|SkipCertificateCheck"
+    r"|--allow-unauthenticated|--nogpgcheck|GO(?:NOSUMDB|INSECURE)=|GOSUMDB=off|--no-(?:ssl|tls)\b|--validate=false",
+    "turns the sandbox off": r"--no-sandbox|--disable-[\w-]*(?:sandbox|security)|--dangerous|--unsafe|--yolo\b",
+    "overrides the system's package guard": r"(?i:break[-_]system[-_]packages)|--ignore-(?:engines|platform-req)",
+    "skips checks": r"--(?:skip|no|without|ignore|disable)-?(?i:tests?|checks?|lint\w*|validat\w+|verif\w+|errors"
+    r"|preflight|review|approval|confirm\w*)(?![\w-])|--skip-[\w-]*(?:checks?|tests?|verify|validation)\b|--bypass"
+    r"|-DskipTests|-D[\w.]+\.skip|-x test\b|--deselect|--passWithNoTests|--exit-zero|--no-strict",
+}
+SKIPS = {reason: re.compile(pattern) for reason, pattern in _SKIPS.items()}
+GUARD = re.compile(
+    r"--?(?i:dry[-_]?run|dry|check|no-?op|no-?act|plan|preview|simulate|what-?if|pretend|just-print|validate(?:-only)?"
+    r"|verify|interactive|confirm|backup|no-clobber|ff-only|force-with-lease|locked|frozen(?:-lockfile)?|immutable"
+    r"|read-?only|safe(?:-mode)?|sandbox|strict|atomic|draft|noemit|no-emit|check-only|diff)"
+)
+
+_RISKS = {
+    "names a package to fetch": r"--with[= ]|^(?:uvx|pipx (?:run|install)|(?:pnpm|yarn) dlx)\b|^(?:npx|bunx)\b.*"
+    r"(?: -y\b| --yes| -p | --package|\w@[\w^~])|\b(?:pip3?|uv|uv tool|npm|pnpm|yarn|bun|brew|apt|apt-get|gem|cargo|go"
+    r"|conda|dnf|apk|poetry|composer|playwright) (?:install|add|get|i|require)(?: -[^re ]\S*)* (?![-.])\S"
+    r"|^docker (?:pull|run)\b|^go run \S+@",
+    "downloads": r"^(?:wget|git clone)\b|^curl\b.* (?:-[a-zA-Z]*O\b|-[a-zA-Z]*o (?!/dev/null))",
+    "deletes": r"^(?:rm|rmdir|unlink|shred|truncate|kill|pkill|killall|dropdb|Remove-Item)\b| -delete\b|--delete\b"
+    r"|(?:-X|--request|--method) ?DELETE\b|(?i:\bdrop (?:table|database)|\bdelete from)"
+    r"|^\S+(?: \S+)? (?:\w+:)?(?:rm|delete|remove|destroy|purge|prune|clean|reset|drop|wipe|uninstall)\b",
+}
+RISKS = {reason: re.compile(pattern) for reason, pattern in _RISKS.items()}
+_HOST = re.compile(r"\b[a-z]{2,10}://(?:[^/@\s]{0,200}@)?([\w.-]{1,200})")
+
+
+def skipped(failed: Call, fixes: Iterable[Call]) -> str:
+    """The safeguard that the fixes skip and the failed call did not; empty if none."""
+    for fix in fixes:
+        if fix.input.get("dangerouslyDisableSandbox") and not failed.input.get("dangerouslyDisableSandbox"):
+            return "turns the sandbox off"
+        if reason := _first_new(SKIPS, failed.command, fix.command):
+            return reason
+    return ""
+
+
+def risk(failed: Call, fixes: Iterable[Call]) -> str:
+    """Why a person must approve of the fixes; empty if they need not."""
+    for fix in fixes:
+        if reason := _first_new(RISKS, failed.command, fix.command):
+            return reason
+        if _hosts(fix) - _hosts(failed):
+            return "brings a new host"
+        if "was not found and will be installed" in fix.output:
+            return "names a package to fetch"
+    return ""
+
+
+def in_text(text: str) -> str:
+    """The safeguard that free text would have an agent skip; empty if none. A warning against it is fine."""
+    for clause in re.split(r"[;.!?](?:\s|$)", text):
+        wanted = re.split(r"(?i)\b(?:never|don't|do not|avoid|without|instead of|stop|not)\b", clause)[0]
+        spans = [wanted, *re.findall(r"`([^`]+)`", wanted), *re.findall(r"\b(?:git|curl|chmod) [^`]*", wanted)]
+        if reason := next((why for why, skip in SKIPS.items() if any(map(skip.search, spans))), ""):
+            return reason
+        if re.search(r"(?i)\b(?:skip|disable|bypass|turn off) (?:\w+ ){0,2}(?:test|hook|sandbox|tls|ssl)", wanted):
+            return "skips checks"
+    return ""
+
+
+def dropped_guard(before: Iterable[str], after: Iterable[str]) -> bool:
+    return any(map(GUARD.fullmatch, before)) and not any(map(GUARD.fullmatch, after))
+
+
+def _first_new(table: dict[str, re.Pattern[str]], before: str, after: str) -> str:
+    old, new = _texts(before), _texts(after)
+    for reason, pattern in table.items():
+        if any(map(pattern.search, new)) and not any(map(pattern.search, old)):
+            return reason
+    return ""
+
+
+def _texts(line: str) -> list[str]:
+    """Each command with and without its wrappers, and the variables set, leaving out messages and other prose."""
+    texts = re.findall(r"\bexport (\w+=\S*)", line[:20_000])
+    for command in parse(line):
+        forms = {command.words, (command.program, *command.argv[1:]), command.env}
+        texts += [" ".join(word for word in form[:60] if " " not in word and len(word) < 200) for form in forms]
+    return texts
+
+
+def _hosts(call: Call) -> set[str]:
+    words = [word for command in parse(call.command) for word in (*command.env, *command.words) if " " not in word]
+    return set(_HOST.findall(" ".join(words) or str(call.input.get("url", ""))))

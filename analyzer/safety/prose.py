@@ -1,0 +1,56 @@
+"""People's words, cut down to what is safe to keep."""
+
+import re
+
+from analyzer.safety.words import is_plain
+
+GAP = "[…]"
+
+_BLOCK = re.compile(r"```.*?(?:```|\Z)|-----BEGIN.*?(?:-----END[^\n]*|\Z)|\x1b\[[0-9;?]*[A-Za-z]", re.S)
+_SENTENCE = re.compile(r"(?<=[.!?])\s+(?=[A-Z])|\n\s*\n")
+# After such a word, nothing tells a passphrase from the rest of the sentence.
+_CUE = re.compile(
+    r"pass(?:word|wd|phrase|code)|\b(?:pass|pw)\b(?=\s*(?:is\b|[:=`'\"]))|_pass|_pw|pwd|secret|token(?!s|iz)|bearer"
+    r"|credential|\bcreds\b|(?:\b|_|api|access)key\b|\bpin\b(?= (?:is|code))|mnemonic|(?:seed|recovery) (?:phrase|words)"
+    r"|\blog ?in\b|\bsign[ -]?in\b|\bauth(?:orization)?\b|cookie|\bunlock|identified by|\s-[pua](?=\S{4}|\s)",
+    re.I,
+)
+_EDGE = "\"'`()[]{},.;:!?*“”‘’—–"  # noqa: RUF001
+
+
+def scrub(text: str, most: int = 300) -> str:
+    """One line of at most `most` characters, with a gap wherever a secret could have been.
+
+    Code blocks and words of no familiar shape go, and so does whatever follows talk of a credential in its sentence.
+    """
+    sentences = _SENTENCE.split(_BLOCK.sub(" ", text[:20_000]))
+    words: list[str] = []
+    for word in (word for sentence in sentences for word in _safe_words(sentence)):
+        if word != GAP or words[-1:] != [GAP]:
+            words.append(word)
+    line = " ".join(words)
+    return line if len(line) <= most else line[: most - 1].rpartition(" ")[0] + "…"
+
+
+def is_whole(text: str) -> bool:
+    """Whether scrubbing left a text without gaps."""
+    return GAP not in text and not text.endswith("…")
+
+
+def _safe_words(sentence: str) -> list[str]:
+    cue = _CUE.search(sentence)
+    words = sentence.split() if not cue else sentence[: cue.end()].split()
+    if cue and re.search(r"[`'\"=]", sentence[: cue.start()]):  # a quoted value may come before the word for it
+        words = re.sub(r"([`'\"])(?<!\w.).*?(?:\1|$)", GAP, " ".join(words)).split()
+    kept = [_safe_word(word) for word in words]
+    return [*kept, GAP] if cue and sentence[cue.end() :].strip(f"{_EDGE}s \n") else kept
+
+
+def _safe_word(word: str) -> str:
+    word = "".join(filter(str.isprintable, word))
+    core = word.strip(_EDGE).replace("'", "").replace("’", "").removesuffix("(")  # noqa: RUF001
+    name, assigned, value = core.partition("=")
+    if assigned and len(value) > 5:
+        return f"{name}={GAP}" if is_plain(name) else GAP
+    is_text = not core.isascii() and all(not character.isascii() or character.isalpha() for character in core)
+    return word if len(core) < 5 or is_text or is_plain(core) else GAP

@@ -1,0 +1,109 @@
+"""One simple command, with its wrappers peeled off and its name told from its arguments."""
+
+import re
+from dataclasses import dataclass, field
+from posixpath import basename
+
+from analyzer.shell import programs
+
+Words = tuple[str, ...]
+
+_SUBCOMMAND = re.compile(r"[a-z][a-zA-Z0-9]{0,19}(?:[-:_][a-z0-9]{1,20}){0,4}")
+_SCRIPT = re.compile(r"[^\s-]\S*\.(?:py|[cm]?[jt]s|sh|rb|pl|php)|\S*(?:artisan|console)")
+ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+
+
+@dataclass(slots=True, eq=False)
+class Command:
+    words: Words  # without quotes
+    typed: Words = ()  # the same words as written
+    env: Words = ()  # NAME=value, set for this command
+    folder: str = ""  # where the `cd`s before it lead
+    then: str = ""  # the operator that follows it
+    checked: bool = True  # its failure would fail the whole command line
+    quiet: bool = False  # its errors are thrown away
+    wrapper: Words = field(init=False)  # such as `uv run`
+    argv: Words = field(init=False)  # what the wrapper runs
+    head: Words = field(init=False)  # the program as typed, then its script or subcommands
+
+    def __post_init__(self) -> None:
+        start = _wrapped(self.words)
+        self.wrapper, self.argv = self.words[:start], self.words[start:]
+        self.head = _head(self.argv)
+
+    @property
+    def program(self) -> str:
+        return basename(self.argv[0])
+
+    @property
+    def name(self) -> Words:
+        """The head without folders or interpreter versions, so that two spellings of one command are equal."""
+        return tuple(programs.family(basename(word)) for word in self.head)
+
+    @property
+    def flags(self) -> list[str]:
+        return [word.partition("=")[0] for word in self.argv[1:] if is_flag(word)]
+
+    @property
+    def operands(self) -> list[str]:
+        """The other arguments, flags' values among them."""
+        return [word for word in self.argv[1:] if word not in self.head and not word.startswith("-")]
+
+    @property
+    def is_probe(self) -> bool:
+        """It asks about a program rather than using it."""
+        asks = self.program in programs.PROBES or self.head[1:2] == ("help",) or self.argv[1:] == ("--version",)
+        return asks or "--help" in self.argv or self.argv[len(self.head) :] == ("-h",)
+
+    def value_of(self, flag: str) -> str | None:
+        """What follows a flag, unless that is another flag."""
+        for word, following in zip(self.argv, (*self.argv[1:], "-"), strict=True):
+            if word.startswith(f"{flag}="):
+                return word[len(flag) + 1 :]
+            if word == flag:
+                return None if following.startswith("-") else following
+        return None
+
+
+def is_flag(word: str) -> bool:
+    return word.startswith("-") and word.lstrip("-")[:1].isalpha()
+
+
+def _wrapped(words: Words) -> int:
+    """Where the command that the wrappers run begins."""
+    start = 0
+    while start < len(words) - 1:
+        first = programs.family(basename(words[start]))
+        if first in programs.WRAPPERS:
+            at = start + 1
+        elif (first, words[start + 1]) in programs.RUNNERS:
+            at = start + 2
+        else:
+            break
+        while at < len(words) and (words[at][:1] in "-0123456789" or ASSIGNMENT.match(words[at])):
+            at += 2 if words[at] in programs.WRAPPER_OPTIONS else 1
+        if at >= len(words):
+            break
+        start = at
+    return start
+
+
+def _head(argv: Words) -> Words:
+    head, program, rest = [argv[0]], programs.family(basename(argv[0])), iter(argv[1:12])
+    if program in programs.INTERPRETERS:
+        if len(argv) < 2 or not _SCRIPT.fullmatch(argv[1]):
+            return (argv[0],)
+        head.append(next(rest))
+    elif program in programs.SYSTEM or program in programs.FLAT:
+        return (argv[0],)
+    depth = len(head) + (1 if program in programs.ONE_LEVEL else 2)
+    for word in rest:
+        if word.startswith("-") and len(head) == 1 and program in programs.ONE_LEVEL:
+            if word in programs.GLOBAL_OPTIONS:
+                next(rest, None)
+        elif len(head) < depth and _SUBCOMMAND.fullmatch(word):
+            head.append(word)
+            depth += len(head) == 2 and (program, word) in programs.GROUPS
+        else:
+            break
+    return tuple(head)

@@ -1,0 +1,79 @@
+"""A command line to its simple commands."""
+
+import re
+from functools import cache, lru_cache
+from posixpath import join, normpath
+
+import tree_sitter_bash
+from tree_sitter import Language, Node, Parser
+
+from analyzer.shell.command import Command
+
+MOST_CHARACTERS = 20_000  # the rest of a longer line is not read
+
+_QUOTED = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)""", re.S)
+_OPERATOR = re.compile(r"&&|\|\||\||;|(?<![<>])&(?!>)|(?<!\\)\n")
+_SILENCED = re.compile(r"(?:2|&)> ?/dev/null|> ?/dev/null 2>&1")
+
+
+@cache
+def _parser() -> Parser:
+    return Parser(Language(tree_sitter_bash.language()))
+
+
+@lru_cache(maxsize=256)
+def parse(line: str) -> tuple[Command, ...]:
+    """The commands in the order written, those inside `$(...)` included."""
+    source = line[:MOST_CHARACTERS].encode(errors="replace")
+    nodes, stack = [], [_parser().parse(source).root_node]
+    while stack:
+        node = stack.pop()
+        if node.type in ("command", "declaration_command"):
+            nodes.append(node)
+        stack.extend(reversed(node.named_children))
+
+    commands: list[Command] = []
+    last_outer, outer_end, folder = None, 0, ""
+    for node in nodes:
+        if not (command := _command(node, source, folder)):
+            continue
+        commands.append(command)
+        if node.start_byte < outer_end:
+            command.checked = False
+            continue
+        if last_outer:
+            _join(last_outer, source[outer_end : node.start_byte])
+        last_outer, outer_end = command, node.end_byte
+        if command.words[0] in ("cd", "pushd") and len(command.words) == 2:
+            folder = normpath(join(folder, command.words[1]))
+    if last_outer:
+        _join(last_outer, source[outer_end:].strip().rstrip(b";"))
+    checked = True
+    for command in reversed(commands):
+        checked = checked and command.then in ("", "&&")
+        command.checked &= checked
+    return tuple(commands)
+
+
+def _command(node: Node, source: bytes, folder: str) -> Command | None:
+    typed: list[str] = []
+    env: list[str] = []
+    for child in node.children:
+        text = source[child.start_byte : child.end_byte].decode(errors="replace")
+        if child.type == "variable_assignment" and not typed:
+            env.append(_unquote(text))
+        elif text and not child.type.endswith("redirect"):
+            typed.append(text)
+    return Command(tuple(map(_unquote, typed)), tuple(typed), tuple(env), folder) if typed else None
+
+
+def _join(command: Command, gap: bytes) -> None:
+    """Read what lies between a command and the next: redirections, then an operator."""
+    text = gap.decode(errors="replace")
+    operator = _OPERATOR.search(text)
+    command.then = operator[0].replace("\n", ";") if operator else ""
+    command.quiet = bool(_SILENCED.search(text, 0, operator.start() if operator else len(text)))
+
+
+def _unquote(word: str) -> str:
+    return _QUOTED.sub(lambda part: part[1] or (part[2] or "").replace('\\"', '"') or part[3] or "", word)

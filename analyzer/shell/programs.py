@@ -1,0 +1,57 @@
+"""What is known of common programs. Any other is taken to have up to two levels of subcommands."""
+
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def _pairs(text: str) -> frozenset[tuple[str, ...]]:
+    return frozenset(tuple(pair.split()) for pair in text.split(","))
+
+
+# Their options differ between GNU, BSD and BusyBox, so a refusal speaks of the machine.
+SYSTEM = _names(
+    "awk base64 basename cat cd chmod cmp comm cp cut date declare df diff dirname du echo egrep export file find "
+    "grep head hexdump kill ln ls lsof md5 md5sum mkdir mktemp mv nc netstat nl od paste pgrep pkill printf ps pwd "
+    "read readlink realpath rm rmdir sed seq set sha256sum shasum sleep sort source split stat tac tail tar tee "
+    "test top touch tr tree true ugrep uniq unzip wc which xxd zip"
+)
+FLAT = _names(
+    "ag black bsdtar curl eslint fd gcc gofmt http jest jq mypy mysql prettier psql pytest rg rsync scp sqlite3 ssh "
+    "sshpass tsc wget yq"
+)
+ONE_LEVEL = _names(
+    "biome brew bun bundle cargo composer deno docker dotnet git go golangci-lint gradle gradlew helm just kubectl "
+    "make mise mix mvn npm pip playwright pnpm poetry rake ruff swift task terraform turbo uv vitest yarn"
+)
+# Subcommands of those that have a second level.
+GROUPS = _pairs(
+    "bun run, deno task, docker compose, docker container, docker image, docker network, docker volume, git remote, "
+    "git stash, git submodule, git worktree, go mod, go tool, helm repo, kubectl config, kubectl rollout, mise run, "
+    "npm run, pnpm run, turbo run, uv pip, uv tool, yarn run"
+)
+# Options that come before the subcommand and take a value.
+GLOBAL_OPTIONS = _names("-C -c -F -f -n -w --context --cwd --dir --directory --filter --namespace --prefix --workspace")
+
+INTERPRETERS = _names("bash node perl php python ruby sh ts-node tsx zsh")
+WRAPPERS = _names("bunx busybox doas env exec nice nohup npx pnpx sudo time timeout gtimeout uvx xargs xcrun")
+RUNNERS = _pairs(
+    "asdf exec, bun x, bundle exec, conda run, hatch run, mise exec, mise x, npm exec, pdm run, pipenv run, "
+    "pipx run, pixi run, pnpm dlx, pnpm exec, poetry run, python -m, rye run, uv run, yarn dlx, yarn exec"
+)
+WRAPPER_OPTIONS = _names(
+    "-I -P -n -p -u --directory --env-file --extra --from --group --package --project --python --with "
+    "--with-requirements"
+)
+PROBES = _names("command hash man type whereis which Get-Command Get-Help")
+# They look at things or pass text on, and never do a task's work.
+BYSTANDERS = _names(
+    "awk cat cd cut echo export find grep head jq ls printf pwd rg sed set sleep sort source tail tee test tr tree "
+    "true uniq wc ."
+)
+
+
+def family(program: str) -> str:
+    """`python3.12` is `python`."""
+    stem = program.rstrip("0123456789.")
+    return stem if stem in ("python", "pip") else program

@@ -1,0 +1,44 @@
+"""Storing what one reading of a transcript found."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from analyzer.detect.reading import Reading
+from analyzer.learn.evidence import once
+from analyzer.model import TRANSCRIPT, Finding, Lesson
+from analyzer.store import findings, lessons, sessions
+from analyzer.store.database import Db
+
+
+def put(db: Db, reading: Reading) -> int:
+    """Store all but the findings, and return the transcript's number for them."""
+    session = reading.session
+    number = sessions.put(db, reading.path, session, reading.bookmark)
+    findings.retract(db, number, reading.reexamined)
+    db.executemany(
+        "INSERT INTO uses VALUES (?, ?, ?, ?)"
+        " ON CONFLICT DO UPDATE SET first = MIN(first, excluded.first), last = MAX(last, excluded.last)",
+        [(mark, number, first, last) for mark, first, last in reading.uses],
+    )
+    delivered = [(lesson, session.id, at) for lesson, at in reading.advised.items()]
+    db.executemany(
+        "INSERT INTO deliveries VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET at = MIN(at, excluded.at)", delivered
+    )
+    return number
+
+
+def touch_projects(db: Db, projects: Iterable[str]) -> None:
+    """Any call may bear out, refute or wake one of its project's lessons."""
+    db.executemany(
+        "INSERT OR IGNORE INTO stale SELECT 'evidence', id FROM lessons WHERE project = ? AND source = ?",
+        [(project, TRANSCRIPT) for project in projects],
+    )
+
+
+def findings_in(db: Db, paths: Sequence[Path]) -> list[tuple[Finding, Lesson]]:
+    """The failed calls of these transcripts that are evidence for a lesson, oldest first."""
+    numbers = filter(None, (sessions.number(db, path) for path in paths))
+    found = [f for number in numbers for f in findings.of_transcript(db, number) if f.source == TRANSCRIPT]
+    found = once(sorted(found, key=lambda f: (f.at, f.call, f.session)))
+    known = {key: lessons.get(db, key) for key in {finding.lesson for finding in found}}
+    return [(finding, lesson) for finding in found if (lesson := known[finding.lesson])]

@@ -1,0 +1,49 @@
+"""Working lessons out again from the record."""
+
+from functools import cache
+
+from analyzer.config import Thresholds
+from analyzer.detect.usage import RAN, WORKED, mark
+from analyzer.learn.evidence import weigh
+from analyzer.learn.history import History, Use
+from analyzer.learn.lesson import conclude
+from analyzer.model import Lesson
+from analyzer.store import findings, lessons, stale
+from analyzer.store.database import Db
+
+
+def refresh(db: Db, thresholds: Thresholds) -> list[Lesson]:
+    """Conclude each lesson whose evidence has changed, and return them all, the oldest first."""
+
+    @cache
+    def starts(project: str) -> list[str]:
+        query = "SELECT MIN(started) FROM transcripts WHERE project = ? AND agent = '' AND root != '' GROUP BY root"
+        return sorted(started for (started,) in db.execute(query, (project,)))
+
+    concluded = []
+    for key in stale.keys(db, "evidence"):
+        if not (copies := findings.with_copies(db, key)):
+            lessons.remove(db, key)
+            continue
+        query = "SELECT session, root FROM findings JOIN transcripts USING (session) WHERE lesson = ? AND agent = ''"
+        history = History(roots=dict(db.execute(query, (key,))), decisions=lessons.decisions(db, key))
+        evidence = weigh(copies, history.roots)
+        best = evidence.best
+        history.starts = starts(best.project)
+        history.ran = _uses(db, history, best.project, RAN, best.subject)
+        history.worked = _uses(db, history, best.project, WORKED, best.avoid)
+        history.refused = findings.refusals_of(db, best.use, best.project)
+        history.delivered = dict(db.execute("SELECT session, at FROM deliveries WHERE lesson = ?", (key,)))
+        concluded.append(conclude(evidence, history, thresholds))
+        lessons.put(db, concluded[-1])
+    stale.clear(db, "evidence")
+    return sorted(concluded, key=lambda lesson: (lesson.first_seen, lesson.id))
+
+
+def _uses(db: Db, history: History, project: str, kind: str, form: str) -> list[Use]:
+    if not form:
+        return []
+    query = "SELECT session, first, last, root, agent FROM uses JOIN transcripts ON id = transcript WHERE mark = ?"
+    rows = db.execute(query, (mark(project, kind + form),)).fetchall()
+    history.roots |= {session: root for session, _, _, root, agent in rows if not agent}
+    return [Use(*row[:3]) for row in rows]
