@@ -15,15 +15,23 @@ def post(key: str, text: str) -> None:
         os.replace(draft, os.path.join(folder, key))
 
 
-def take(most: int = 5) -> list[str]:
-    """The messages to show now."""
-    folder, texts = os.path.join(places.home(), places.NOTICES), []
+def take(most: int = 5, *, headless: bool = False) -> list[str]:
+    """The messages to show now. Nobody may be watching a headless run, so what it shows stays queued for a terminal."""
+    folder = os.path.join(places.home(), places.NOTICES)
+    texts: list[str] = []
     try:
-        for key in sorted(key for key in os.listdir(folder) if key != places.TOLD and key[0] != ".")[:most]:
-            told = os.path.join(places.data_folder(places.NOTICES, places.TOLD), key)
-            os.rename(os.path.join(folder, key), told)
-            with open(told, encoding="utf-8") as file:
+        for key in sorted(key for key in os.listdir(folder) if key != places.TOLD and key[0] != "."):
+            queued, told = os.path.join(folder, key), os.path.join(places.data_folder(places.NOTICES, places.TOLD), key)
+            if headless and os.path.exists(f"{told}.headless"):
+                continue
+            with open(queued, encoding="utf-8", errors="replace") as file:
+                if headless:
+                    os.close(os.open(f"{told}.headless", os.O_CREAT | os.O_EXCL, 0o600))
+                else:
+                    os.rename(queued, told)
                 texts.append(file.read())
+            if len(texts) == most:
+                break
     except OSError:  # none yet, or another hook took it
         pass
     return texts

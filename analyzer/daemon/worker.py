@@ -1,0 +1,141 @@
+"""Working through the queue, a slice of each session at a time, so that a huge one starves no other.
+
+A job is claimed by renaming it, so a hook can queue the session again meanwhile. It is deleted once its work is stored.
+"""
+
+import sqlite3
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from analyzer import __version__, pipeline
+from analyzer.daemon import control, journal
+from analyzer.errors import UserError
+from analyzer.hooks import jobs, notices
+from analyzer.transcript import locate
+
+SLICE = 8 << 20  # bytes of one file at a time
+MOST_FILES = 16  # of one session at a time
+
+OUTSIDE_FAULTS = (UserError, OSError, sqlite3.OperationalError)  # no job is to blame, so the jobs stay queued
+
+Stamp = tuple[int, int, int]
+
+
+class Job(BaseModel):
+    transcript_path: str
+    calls: int = 0
+    errors: int = 0
+    retries: int = 0
+
+
+@dataclass
+class Followed:
+    job: Job
+    claimed: bool = True  # its job's file is waiting to be deleted
+    active: float = field(default_factory=time.monotonic)
+    read: dict[Path, Stamp] = field(default_factory=dict)  # each file as it was when last read to its end
+
+
+@dataclass
+class Worker:
+    log: journal.Log
+    followed: dict[str, Followed] = field(default_factory=dict)  # by session
+
+    def work(self, interrupted: Callable[[], bool] = bool) -> bool:
+        """Give each session that needs it one turn. False if none did."""
+        self.claim()
+        worked = False
+        for session, followed in list(self.followed.items()):
+            if interrupted():
+                break
+            worked |= self._turn(session, followed)
+        return worked
+
+    def forget(self, idle: float) -> None:
+        """Stop following the sessions that have been quiet for so many seconds."""
+        since = time.monotonic() - idle
+        self.followed = {name: one for name, one in self.followed.items() if one.claimed or one.active > since}
+
+    def claim(self) -> None:
+        """New jobs go first: one that a dead daemon left may be what killed it."""
+        left = jobs.names(jobs.WORKING)
+        for name in sorted(jobs.names(jobs.PENDING), key=jobs.queued_at):
+            session = name.removesuffix(jobs.PENDING)
+            _move(session, jobs.PENDING, jobs.WORKING)
+            self._follow(session)
+        for session in (name.removesuffix(jobs.WORKING) for name in left):
+            if session not in self.followed:
+                self._follow(session)
+
+    def _follow(self, session: str) -> None:
+        try:
+            job = Job.model_validate_json(_file(session, jobs.WORKING).read_bytes())
+        except FileNotFoundError:  # another process has done it
+            return
+        except ValidationError as error:
+            self._set_aside(session, error)
+        else:
+            known = self.followed.get(session)
+            self.followed[session] = Followed(job, read=known.read if known else {})
+
+    def _turn(self, session: str, followed: Followed) -> bool:
+        began = time.monotonic()
+        try:
+            stamps = {path: stamp(path) for path in locate.with_subagents(Path(followed.job.transcript_path).resolve())}
+            changed = [path for path, now in stamps.items() if now and now != followed.read.get(path)]
+            result = pipeline.analyze(changed[:MOST_FILES], budget=SLICE) if changed else pipeline.Result()
+        except OUTSIDE_FAULTS:
+            raise
+        except Exception as error:
+            del self.followed[session]
+            self._set_aside(session, error)
+            return True
+        followed.read |= {p: now for p in changed[:MOST_FILES] if p not in result.unfinished and (now := stamps[p])}
+        if changed:
+            followed.active = time.monotonic()
+            counts = followed.job.model_dump(exclude={"transcript_path"}) | {"bad_lines": result.bad_lines}
+            self.log.info("analyzed", session=session, **counts, ms=round((followed.active - began) * 1000))
+        for cause in result.unreadable.values():
+            self.log.warning("unreadable", session=session, cause=cause)
+        if followed.claimed and not result.unfinished and len(changed) <= MOST_FILES:
+            _file(session, jobs.FAILED).unlink(missing_ok=True)
+            _file(session, jobs.WORKING).unlink(missing_ok=True)
+            followed.claimed = False
+        return bool(changed)
+
+    def _set_aside(self, session: str, error: Exception) -> None:
+        self.log.error("set aside", session=session, **journal.describe(error))
+        _move(session, jobs.WORKING, jobs.FAILED)
+        kind = type(error).__name__
+        notices.post(f"failed-{__version__}-{kind}", "skillmend could not analyze a session. Run `skillmend doctor`.")
+
+
+def drain() -> None:
+    """Do all that is queued, in this process."""
+    worker = Worker(journal.open_log())
+    pipeline.analyze([])
+    while worker.work():
+        worker.forget(idle=0)
+    control.set_fault("")
+
+
+def stamp(path: Path) -> Stamp | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return (status.st_ino, status.st_size, status.st_mtime_ns) if path.is_file() else None
+
+
+def _file(session: str, state: str) -> Path:
+    return Path(jobs.folder(), session + state)
+
+
+def _move(session: str, old: str, new: str) -> None:
+    with suppress(FileNotFoundError):
+        _file(session, old).replace(_file(session, new))

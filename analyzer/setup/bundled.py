@@ -1,0 +1,58 @@
+"""The skills that ship with skillmend. A mark beside each copy holds the digest of what we wrote."""
+
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+
+from analyzer import files
+from analyzer.hooks import places
+
+SOURCE = Path(__file__).with_name("skills")
+MARK = ".skillmend"
+
+
+def folder() -> Path:
+    return Path(places.claude_folder(), "skills")
+
+
+def names() -> list[str]:
+    return sorted(skill.parent.name for skill in SOURCE.glob("*/SKILL.md"))
+
+
+def install() -> list[Path]:
+    """Copy the skills in, and return those that were left alone because a person wrote, edited or deleted them."""
+    kept = []
+    for name in names():
+        skill, content = folder() / name / "SKILL.md", (SOURCE / name / "SKILL.md").read_bytes()
+        mark = skill.with_name(MARK)
+        current = skill.is_file() and skill.read_bytes() == content
+        if not current and (skill.exists() or skill.is_symlink() or mark.exists()) and not _is_ours(skill):
+            kept.append(skill)
+            continue
+        skill.parent.mkdir(parents=True, exist_ok=True)
+        if not current:
+            files.replace(skill, content, 0o644)
+        files.replace(mark, _digest(skill), 0o644)
+    return kept
+
+
+def uninstall() -> list[Path]:
+    """Remove our copies, and return those that stay because a person edited them."""
+    kept = []
+    for mark in sorted(folder().glob(f"skillmend-*/{MARK}")):
+        if _is_ours(skill := mark.with_name("SKILL.md")):
+            skill.unlink()
+        kept += [skill] if skill.exists() else []
+        mark.unlink()
+        with suppress(OSError):  # it holds other files
+            mark.parent.rmdir()
+    return kept
+
+
+def _is_ours(skill: Path) -> bool:
+    mark = skill.with_name(MARK)
+    return skill.is_file() and mark.is_file() and mark.read_bytes() == _digest(skill)
+
+
+def _digest(skill: Path) -> bytes:
+    return sha256(skill.read_bytes()).hexdigest().encode()

@@ -1,0 +1,48 @@
+"""Fires the registered hooks as the client does, and waits for the daemon."""
+
+import json
+import subprocess
+import time
+
+from analyzer.hooks import jobs
+
+SKILL = "Deploy with:\n\n```sh\n./shipit push --target <name>\n```\n"
+
+
+def command(world, event="Stop"):
+    settings = json.loads((world.claude / "settings.json").read_text(encoding="utf-8-sig"))
+    return ["/bin/sh", "-c", settings["hooks"][event][-1]["hooks"][0]["command"]]
+
+
+def payload(event, session=None, **fields):
+    named = {"session_id": session.id, "transcript_path": str(session.path), "cwd": str(session.cwd)} if session else {}
+    return json.dumps({"hook_event_name": event, **named, **fields})
+
+
+def fire(world, event, session=None, *, stdin=None, env=None, **fields):
+    """Run the event's hook, which must succeed in silence or with JSON, and return its answer."""
+    stdin = payload(event, session, **fields) if stdin is None else stdin
+    done = subprocess.run(command(world, event), input=stdin, env=env, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stderr) == (0, "")
+    return json.loads(done.stdout) if done.stdout else {}
+
+
+def until(condition, patience=60):
+    deadline = time.monotonic() + patience
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return value
+
+
+def settle():
+    until(lambda: not jobs.owed() and not jobs.owed())
+
+
+def stumble(session, skill=None, program="./shipit"):
+    """A wrong flag, and the right one."""
+    if skill:
+        session.load(skill)
+    session.bash(f"{program} push --target staging", fails="Error: unknown flag: --target", code=2)
+    session.bash(f"{program} push --env staging", prints="Pushed to staging.")
+    return session
