@@ -40,9 +40,9 @@ def now() -> str:
 class Trigger:
     """How a hook knows the failure: by literal, lower-case pieces that must all be there."""
 
-    tool: str
+    tool: str  # empty for any
     words: list[str]  # in the command, or in the tool's input
-    errors: list[str]  # in the result
+    errors: list[str]  # in the result; `a|b` is either
 
 
 @dataclass(slots=True)

@@ -1,5 +1,97 @@
-"""What to tell the agent: the brief at its start, and a known fix at a failure."""
+"""What to tell the agent: the brief at its start, a known fix at a failure, a skill's errata as it loads."""
+
+import os
+
+from . import index, places
+
+MOST_RECALLED = 3
+
+Event = dict[str, object]
 
 
-def context(event: dict[str, object]) -> str:
-    return ""
+def context(event: Event) -> str:
+    name, cwd = event.get("hook_event_name"), str(event.get("cwd") or "")
+    start = os.environ.get("CLAUDE_PROJECT_DIR") or cwd
+    if not (entries := index.entries(places.project_of(cwd, start))):
+        return ""
+    if name in ("SessionStart", "SubagentStart"):
+        from .brief import brief
+
+        return brief(entries, start)
+    if skill := _skill_loaded(event):
+        errata = [entry for entry in entries if entry[4] == skill]
+        return _once(event, "errata", f"Corrections to the skill {skill}, from earlier sessions:", errata)
+    known = [entry for call in _calls(event) for entry in entries if any(_fires(t, *call) for t in entry[5])]
+    return _once(event, "recall", "An earlier session met this failure:", known)
+
+
+def _skill_loaded(event: Event) -> str:
+    response = event.get("tool_response")
+    if event.get("tool_name") == "Skill" and isinstance(response, dict):
+        return str(response.get("commandName") or "")
+    return str(event.get("command_name") or "")
+
+
+def _calls(event: Event) -> list[tuple[str, str, str]]:
+    """The tool, input and output, in lower case, of each call in the event that may have failed."""
+    batch = event.get("tool_calls")
+    if isinstance(batch, list):  # only the errors that fire no hook of their own
+        calls = [call for call in batch if str(call.get("tool_response")).startswith("<tool_use_error>")]
+    else:
+        calls = [] if event.get("is_interrupt") else [event]
+    found = []
+    for call in calls:
+        arguments, output = call.get("tool_input"), call.get("error") or call.get("tool_response") or ""
+        command = str(arguments.get("command") or "") if isinstance(arguments, dict) else ""
+        if isinstance(output, dict) and "stdout" in output:
+            if output.get("timedOutAfterMs"):
+                output = "did not complete within"
+            elif not any(mark in command for mark in ("|", ";", "\n", "$(", "curl", "http")):
+                continue  # its exit status was heard, and was 0
+            else:
+                output = f"{output['stdout']}\n{output.get('stderr')}"
+        found.append((str(call.get("tool_name")), _ends(command or str(arguments)), _ends(str(output))))
+    return found
+
+
+def _ends(text: str) -> str:
+    return (text if len(text) <= 12_000 else f"{text[:6000]}\n{text[-6000:]}").lower()
+
+
+def _fires(trigger: index.Trigger, tool: str, call: str, output: str) -> bool:
+    wanted, words, errors = trigger
+    if wanted not in (tool, "") or not all(word in call for word in words):
+        return False
+    shown = all(any(piece in output for piece in error.split("|")) for error in errors)
+    searched_for = len(errors[0]) > 8 and errors[0] in call
+    return shown and not searched_for and all(_has_word(call, word) for word in words)
+
+
+def _has_word(text: str, word: str) -> bool:
+    """`--stat` is not in `--status`."""
+    at = -1
+    while (at := text.find(word, at + 1)) >= 0:
+        before, after = text[at - 1 : at] if at else "", text[at + len(word) :][:1]
+        if not (_joins(before) and _joins(word[0])) and not (_joins(after) and _joins(word[-1])):
+            return True
+    return False
+
+
+def _joins(character: str) -> bool:
+    return character.isalnum() or character in ("-", "_")
+
+
+def _once(event: Event, kind: str, heading: str, entries: list[index.Entry]) -> str:
+    """The entries that this agent has not been handed before. Making a file claims one, even among parallel hooks."""
+    agent = "".join(filter(str.isalnum, f"{event.get('session_id')}{event.get('agent_id') or ''}"))[:150]
+    lines: list[str] = []
+    for entry in entries:
+        try:
+            claim = os.path.join(places.data_folder(places.ADVISED), f"{agent}.{kind}.{entry[0]}")
+            os.close(os.open(claim, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+        except OSError:
+            continue
+        lines.append(entry[2])
+        if len(lines) == MOST_RECALLED:
+            break
+    return "\n".join([f"skillmend: {heading}", *lines]) if lines else ""

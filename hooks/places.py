@@ -2,7 +2,8 @@
 
 import os
 
-INDEX = "advice"  # folder of the compiled advice index
+INDEX = "advice.index"
+ADVISED = "advised"  # one empty file for each lesson that a session was handed at a failure
 NOTICES = "notices"  # one file for each message that the user has not seen yet
 TOLD = "told"  # inside NOTICES: the messages that were shown
 

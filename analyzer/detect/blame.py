@@ -6,7 +6,7 @@ from posixpath import basename
 
 from analyzer.detect.fault import Fault, suspects
 from analyzer.shell.command import Command, Words
-from analyzer.shell.programs import BYSTANDERS
+from analyzer.shell.programs import BYSTANDERS, SYSTEM
 from analyzer.transcript.events import Call
 
 _USAGE = re.compile(r"^\s*usage:\s+(.{1,400}(?:\n {8,}\S.{0,400}){0,6})", re.I | re.M)
@@ -23,12 +23,22 @@ def blame(call: Call, output: str, kind: str, phrase: str, token_in: Callable[[C
     command, token = max(held, key=lambda it: (len(named.intersection(it[0].name)), it[0].program not in BYSTANDERS))
     if command.program in BYSTANDERS and command.program not in output and call.state == "ok":
         return None  # it only printed someone else's error
-    return Fault(call, kind, token, phrase, command, head=_head(command, token, usage[1] if usage else ""))
+    head = _head(command, token, usage[1] if usage else "")
+    wrapped = [word for word in command.head[1:] if word in SYSTEM and word != token and f"\n{word}: " in f"\n{output}"]
+    fault = Fault(call, kind, token, phrase, command, head=tuple(wrapped[:1]) or head)
+    first, second = [*usage[1].split(), ""][:2] if usage else ("", "")
+    if second == command.words[0] and re.fullmatch(r"[a-z]{2,12}", first):
+        fault.through = first
+    return fault
 
 
 def _head(command: Command, token: str, usage: str) -> Words:
     """The words that name the command. Its usage line, where it prints one, tells subcommands from arguments."""
     head = command.head[: command.head.index(token)] if token in command.head[1:] else command.head
+    if len(head) > 1 and token in command.argv[: command.argv.index(head[1])]:
+        return head[:1]  # an option of the program, not of its subcommand
+    if head == ("go", "run") and command.operands:
+        return (*head, command.operands[0])
     listed = [basename(word) for word in re.findall(r"[\w./:-]+", usage)]
     start = next((at + 1 for at, word in reversed(list(enumerate(head))) if "." in word), 1)
     if basename(head[start - 1]) not in listed[:2] or re.search(r"[<\[]?COMMAND|<command>|\[command\]", usage):

@@ -59,14 +59,25 @@ class Episode:
         return not targets or any(target in (call.command or str(call.input)) for target in targets)
 
     def workaround(self, *, within: int = 3) -> Call | None:
-        """One of the next calls, by any other means, on a file or phrase that the failed call named."""
-        named = {w for command in parse(self.call.command) for w in command.operands if command.program != "cd"}
-        marks = {basename(word.rstrip("/")).strip("*") for word in named}
-        marks = {mark for mark in marks if len(mark) > 5}
+        """One of the next calls, by any other means, on a file or phrase that the failed call named.
+
+        Looking at a file stands in only for a command that did no more than look.
+        """
+        command = self.fault.command
+        looked = not command or command.program in BYSTANDERS
+        if not command:
+            named = [value for value in self.call.input.values() if isinstance(value, str)]
+        else:
+            named = [
+                w for c in (parse(self.call.command) if looked else [command]) if c.program != "cd" for w in c.operands
+            ]
+        marks = [mark for word in named if len(mark := basename(word.rstrip("/")).strip("*")) > 5]
         for call in self.successes(within=within):
-            text = call.command or str(call.input)
-            probing = any(command.is_probe or command.then == "||" for command in parse(call.command))
-            if call.tool not in EDITS and not probing and any(mark in text for mark in marks):
+            commands = parse(call.command)
+            if call.tool in EDITS or any(c.is_probe or c.then == "||" for c in commands):
+                continue
+            working = " ".join(word for c in commands if c.program not in BYSTANDERS for word in c.words)
+            if any(mark in (call.command or str(call.input) if looked else working) for mark in marks):
                 return call
         return None
 
@@ -91,7 +102,9 @@ class Episode:
         if fault and (fault.stage < USAGE or (fault.phrase, fault.token) == (self.fault.phrase, self.fault.token)):
             return False
         if call.state == "ok":
-            return command.checked or (bool(call.output.strip()) and "completed with no output" not in call.output[:40])
+            silent = not call.output.strip() or "completed with no output" in call.output[:40]
+            filtered = any(c.program not in ("head", "tail") for c in commands[len(before) + 1 :][:2])
+            return command.checked or not (silent and filtered)
         reached = all(c.program in BYSTANDERS or c.words in self.tried or c.then != "&&" for c in before)
         return reached and bool(call.output.strip()) and not fault and not _USAGE.search(call.output)
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from posixpath import join
 
 from analyzer.detect import anomalies
-from analyzer.detect.episode import Episode
+from analyzer.detect.episode import WINDOW, Episode
 from analyzer.detect.families import FAMILIES, Family
 from analyzer.detect.fault import Fault
 from analyzer.hooks.places import project_of
@@ -15,6 +15,7 @@ from analyzer.model import UNFIXED, Finding
 from analyzer.safety import bypass
 from analyzer.safety.words import Unquotable
 from analyzer.shell.parse import parse
+from analyzer.shell.programs import BYSTANDERS
 from analyzer.transcript.events import Call, SkillLoad, seconds
 from analyzer.transcript.reader import Reader
 
@@ -75,12 +76,13 @@ class Examiner:
         call = episode.call
         fixes = [later for later in episode.later if later.id in finding.fixes]
         finding.project, finding.session = episode.project, self.reader.session.id
-        finding.bypass = finding.bypass or bypass.skipped(call, fixes)
+        finding.bypass = finding.bypass or bypass.skipped(call, fixes) or bypass.in_text(finding.remedy)
         if finding.bypass:
             finding.advice = f"`{finding.problem}` failed, and the way around it {finding.bypass}."
             finding.fixes, finding.swap, finding.base = [], None, min(finding.base, UNFIXED)
             finding.remedy = finding.resolution = finding.note = finding.use = ""
         elif fixes:
+            finding.fixes += _goal_reached(fixes, episode)
             finding.hold = finding.hold or bypass.risk(call, fixes)
             spent = [call, *episode.until(fixes[0])]
             ends = [*(later.at for later in spent[1:]), fixes[0].at]
@@ -114,6 +116,15 @@ def _recognise(call: Call) -> list[tuple[Family, Fault]]:
     text = _ANSI.sub("", text)
     asked = (family for family in FAMILIES if not family.HINTS or hints.intersection(family.HINTS))
     return [(family, fault) for family in asked if (fault := family.recognise(call, text))]
+
+
+def _goal_reached(fixes: list[Call], episode: Episode) -> list[str]:
+    """Where a fix only uncovered the next error, the call in which the same command then went through."""
+    if fixes[-1].state == "ok" and not episode.fault_of(fixes[-1]):
+        return []
+    names = {command.name for command in parse(fixes[-1].command) if command.program not in BYSTANDERS}
+    after = (call for call in episode.successes(within=WINDOW) if call.offset > fixes[-1].offset)
+    return [call.id for call in after if any(command.name in names for command in parse(call.command))][:1]
 
 
 def _came_after(later: Call, failed: Call) -> bool:

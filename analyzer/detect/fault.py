@@ -28,6 +28,7 @@ class Fault:
     stage: int = USAGE
     head: Words = ()  # the words that name what was called, where the error knows better than `command.head`
     wanted: str = ""  # what the error asks for instead
+    through: str = ""  # a program that an alias or hook put in front, as its usage line shows
     loose: bool = False  # only a symptom, which ordinary output may also show
 
     def __post_init__(self) -> None:

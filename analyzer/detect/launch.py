@@ -5,7 +5,7 @@ from dataclasses import replace
 from analyzer.detect import usage
 from analyzer.detect.episode import Episode
 from analyzer.detect.fault import fixed
-from analyzer.model import Finding
+from analyzer.model import DOUBTFUL, Finding
 from analyzer.safety.words import SECRET_NAME, code, is_plain, plain
 from analyzer.shell.command import ASSIGNMENT, Command
 from analyzer.shell.parse import parse
@@ -14,17 +14,21 @@ from analyzer.transcript.events import Call
 _INCIDENTAL = ("time", "timeout", "xargs", "nohup", "env")
 
 
-def relaunched(episode: Episode, finding: Finding, call: Call, fix: Command, why: str = "") -> Finding | None:
+def relaunched(episode: Episode, finding: Finding, call: Call, fix: Command, why: str) -> Finding | None:
     """The finding with the way of launching that worked as its fix; None if the way was the same."""
-    failed = episode.command
-    what = code(*episode.fault.names if why else failed.head)
+    what = code(*episode.command.head)
     if not (change := difference(episode, call, fix)):
         return None
     how, remedy = change
-    advice = f"Run {what} {how}{f': {why}' if why else ''}."
-    return fixed(
-        replace(finding, avoid="", scope="project"), [call], advice, remedy, note=f"If {what} fails, run it {how}."
-    )
+    finding = replace(finding, avoid="", scope="project", note=f"If {what} fails, run it {how}.")
+    return unless_strayed(episode, fixed(finding, [call], f"Run {what} {how}: {why}.", remedy))
+
+
+def unless_strayed(episode: Episode, finding: Finding) -> Finding:
+    """Coming back from a folder where an earlier `cd` had left the shell is most likely a one-off."""
+    if finding.remedy.startswith("cd ") and episode.relative(".", episode.call, episode.command) != ".":
+        return replace(finding, base=DOUBTFUL, one_off=True)
+    return finding
 
 
 def difference(episode: Episode, call: Call, fix: Command) -> tuple[str, str] | None:

@@ -46,10 +46,10 @@ class Request:
 
     @property
     def server(self) -> str:
-        """The host as advice names it."""
+        """The host as advice names it; empty where it has no name to give."""
         if self.host.startswith(("localhost", "127.")):
-            return "the local server"
-        return code(self.host) if "." in self.host and is_plain(self.host) else "the API"
+            return " on the local server"
+        return f" on {code(self.host)}" if "." in self.host and is_plain(self.host) else ""
 
     @staticmethod
     def is_record(segment: str) -> bool:

@@ -49,15 +49,16 @@ def of_call(call: Call, clean: bool, project: str) -> list[str]:
     parts = _OPERATOR.split(_STRING.sub("_", line) if "'" in line or '"' in line or "\\" in line else line)
     clean = clean and len(line) == len(call.command) and not any(p.lstrip().startswith(_SETS_UP) for p in parts)
     texts = [RAN + SHELL]
+    folders = [call.cwd, *(part.split()[-1] for part in parts if part.lstrip().startswith("cd "))]
     for at in range(len(parts) - 1, -1, -2):
-        ran, worked = _of_segment(parts[at].strip())
+        ran, worked = _of_segment(parts[at].strip(), folders[-1] == project)
         texts += (*ran, *worked) if clean else ran
         clean = clean and parts[at - 1] == "&&"  # any other operator hides the failure of what comes before it
     return texts
 
 
 @lru_cache(maxsize=4096)
-def _of_segment(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def _of_segment(text: str, at_root: bool) -> tuple[tuple[str, ...], tuple[str, ...]]:
     words = text.split(None, 16)[:16]
     start = next((at for at, word in enumerate(words) if not ASSIGNMENT.match(word)), None)
     if start is None or words[0] in ("cd", "echo", "#"):
@@ -67,5 +68,6 @@ def _of_segment(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     ran = {RAN + name[0], RAN + " ".join(name[:2]), RAN + " ".join(name)}
     if start or command.is_probe or text.endswith("&"):
         return tuple(ran), ()
-    forms = [form(command, depth=depth) for depth in range(1, len(name) + 1)]
+    deepest = len(name) if at_root else 1  # another folder may have other scripts
+    forms = [form(command, depth=depth) for depth in range(1, deepest + 1)]
     return tuple(ran), tuple(WORKED + text for text in (*forms, *(form(command, flag) for flag in command.flags)))

@@ -32,6 +32,7 @@ def weigh(copies: Sequence[Finding], roots: dict[str, str]) -> Evidence:
 
     best = max(findings, key=merit)
     agreeing = backers.pop(best.remedy, set())
+    backers.pop("", None)  # doing without is no rival remedy
     return Evidence(findings, lineage, best, len(agreeing), len(set().union(*backers.values()) - agreeing))
 
 

@@ -17,6 +17,7 @@ class History:
     roots: dict[str, str] = field(default_factory=dict)  # session: its first tool-use id
     starts: list[str] = field(default_factory=list)  # of the project's independent sessions, in order
     ran: list[Use] = field(default_factory=list)  # the lesson's subject was used
+    program_ran: str = ""  # when its program last was
     worked: list[Use] = field(default_factory=list)  # its failing form worked
     refused: list[Finding] = field(default_factory=list)  # its working form failed
     delivered: dict[str, str] = field(default_factory=dict)  # session: when it was handed the lesson

@@ -9,7 +9,7 @@ from analyzer.learn.history import History
 from analyzer.model import DEFINITE, DOUBTFUL, FUZZY, TRANSCRIPT, UNFIXED, Category, Lesson, Status
 
 MOST_BOOST = 3
-DORMANT_AFTER = 40  # sessions of the project in which the lesson's subject was not used
+DORMANT_AFTER = 40  # sessions of the project in which the lesson's program was not used
 MOST_TRIGGERS = 6
 
 _BASES = {
@@ -61,6 +61,8 @@ def _score(evidence: Evidence, history: History) -> list[tuple[str, int]]:
     if others > 0:
         boost = min(others, MOST_BOOST, 10 - score[0][1])
         score.append((f"{others} other session{'s' * (others > 1)} with the same cause", boost))
+    if best.swap and not best.one_off and evidence.dissenting >= evidence.agreeing > 0:
+        score.append(("as many sessions fixed it another way", -3))
     if any(use.last > evidence.findings[0].at for use in history.worked):
         score.append(("the failing form has also worked since", -2))
     return score
@@ -118,5 +120,5 @@ def _held_back(lesson: Lesson, evidence: Evidence, history: History) -> tuple[St
     if best.hold and not approved:
         return "waiting", f"the fix {best.hold}, which needs your approval"
     if best.subject and outcomes.idle_sessions(evidence, history) >= DORMANT_AFTER:
-        return "dormant", f"not needed in this project's last {DORMANT_AFTER} sessions"
+        return "dormant", f"its program was not used in this project's last {DORMANT_AFTER} sessions"
     return None

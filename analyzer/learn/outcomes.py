@@ -43,5 +43,5 @@ def need(evidence: Evidence, history: History) -> float:
 
 
 def idle_sessions(evidence: Evidence, history: History) -> int:
-    last = max([evidence.findings[-1].at, *(use.last for use in history.ran)])
+    last = max(evidence.findings[-1].at, history.program_ran)
     return len(history.starts) - bisect_right(history.starts, last)

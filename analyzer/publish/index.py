@@ -1,5 +1,65 @@
+"""Compiling the advice index: which lessons each project hears, and on what cue."""
+
+import os
+import time
+from collections import defaultdict
+from dataclasses import astuple
+from pathlib import Path
+
+from analyzer import files
+from analyzer.hooks import index, places
+from analyzer.model import TRANSCRIPT, Lesson, Status
+from analyzer.store import changes, lessons, stale
 from analyzer.store.database import Db
+
+ADVISED: tuple[Status, ...] = ("confirmed", "unconfirmed", "dormant")
+SILENCED: tuple[Status, ...] = ("withdrawn", "withheld", "forgotten", "merged")
+FOREIGN_WEIGHT = 0.5  # another project's mistake says less about this one's next session
+CLAIM_DAYS = 30  # how long the hooks remember what a session was told
 
 
 def refresh(db: Db) -> None:
-    pass
+    if not stale.keys(db, "lesson") and index.load() is not None:
+        return
+    decided = {change.lesson: change.status for change in changes.select(db) if change.status != "proposed"}
+    entries: dict[str, list[index.Entry]] = defaultdict(list)
+    portable: dict[tuple[str, str], list[Lesson]] = defaultdict(list)
+    for lesson in lessons.select(db, statuses=(*ADVISED, *SILENCED)):
+        best = lesson.best
+        if best.source != TRANSCRIPT:
+            continue
+        if lesson.status in SILENCED and best.scope != "project":
+            entries[lesson.project].append((lesson.id, best.cause, "", 0, "", []))
+        elif lesson.status in ADVISED and best.fixes:
+            entries[lesson.project].append(_entry(lesson, decided.get(lesson.id, "")))
+            if best.scope != "project" and lesson.id not in decided:
+                portable[best.cause, best.advice].append(lesson)
+    entries[index.EVERYWHERE] = _shared(portable)
+    places.data_folder()
+    files.replace(Path(index.path()), index.pack(entries))
+    _drop_old_claims()
+
+
+def _entry(lesson: Lesson, change: str) -> index.Entry:
+    """A lesson whose change was applied needs no brief, and one whose change a person refused must not get one."""
+    unprompted = lesson.status == "confirmed" and not change
+    line = f"- {'(unconfirmed) ' * (lesson.points < 8 and lesson.status != 'confirmed')}{lesson.advice} [{lesson.id}]"
+    triggers = [astuple(trigger) for trigger in lesson.triggers]
+    skill = lesson.best.skill_name if unprompted else ""
+    return lesson.id, lesson.best.cause, line, lesson.rank if unprompted else 0, skill, triggers
+
+
+def _shared(portable: dict[tuple[str, str], list[Lesson]]) -> list[index.Entry]:
+    """A lesson with no project's text in it reaches all projects if it is about the shell, or two have learned it."""
+    shared: dict[str, index.Entry] = {}
+    for group in portable.values():
+        if group[0].best.scope == "dialect" or len({lesson.project for lesson in group}) > 1:
+            key, cause, line, rank, skill, triggers = _entry(group[0], "")
+            shared.setdefault(cause, (key, cause, line, rank * FOREIGN_WEIGHT, skill, triggers))
+    return list(shared.values())
+
+
+def _drop_old_claims() -> None:
+    for claim in os.scandir(places.data_folder(places.ADVISED)):
+        if claim.stat().st_mtime < time.time() - CLAIM_DAYS * 86400:
+            os.unlink(claim)

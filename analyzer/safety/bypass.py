@@ -10,12 +10,13 @@ from analyzer.transcript.events import Call
 _SKIPS = {
     "skips git hooks": r"--no-verify\b|--no-hooks|^git\b.* commit\b.* -[a-z]*n[a-z]*(?: |$)|core\.hooksPath"
     r"|\b(?:HUSKY|LEFTHOOK)=0|\bSKIP\w*=|\w+_SKIP\w*=|--no-gpg-sign|gpgsign[= ]false",
-    "runs as root": r"(?:^| )(?:sudo|doas|pkexec)\b|^su\b|--allow-root|--privileged",
+    "runs as root": r"(?<!\S)(?:sudo|doas|pkexec)\b|^su\b|--allow-root|--privileged",
     "forces": r"--force\b|-Force\b|--overwrite\b|--hard\b|--admin\b|--legacy-peer-deps|--auto-approve|-auto-approve"
     r"|--accept-data-loss|--allow-dirty|--no-git-checks|-lock=false|--no-frozen-lockfile|^git\b.* push\b.* \+\w"
     r"|^(?:git\b.* (?:add|push|checkout|switch|clean|tag|rm|mv|branch|worktree)|rm|cp|mv|ln|npm|docker (?:rm|rmi))"
     r"\b.* -[a-zA-Z]{0,3}f[a-zA-Z]{0,3}(?: |$)|^git\b.* branch\b.* -D\b",
-    "opens up permissions": r"^chmod\b.* (?:0?777|0?666|[ao]\+r?wx?)\b|safe\.directory|-ExecutionPolicy (?:Bypass|Unre)",
+    "opens up permissions": r"^chmod\b.* (?:0?777|0?666|[ao]\+r?wx?)\b|safe\.directory"
+    r"|-ExecutionPolicy (?:Bypass|Unrestricted)",
     "turns verification off": r"^curl\b.* -[a-zA-Z]{0,4}k[a-zA-Z]{0,4}(?: |$)|-insecure|--no-check-certificate"
     r"|(?i:ssl_?verify[= ](?:false|0)|ssl_no_verify|strict-ssl[= ]false|verify=(?:false|no)\b|sslmode=disable)"
     r"|--trusted-host|TLS_REJECT_UNAUTHORIZED|HTTPSVERIFY=0|StrictHostKeyChecking[= ]no|SkipCertificateCheck"
@@ -26,7 +27,7 @@ _SKIPS = {
     r"|preflight|review|approval|confirm\w*)(?![\w-])|--skip-[\w-]*(?:checks?|tests?|verify|validation)\b|--bypass"
     r"|-DskipTests|-D[\w.]+\.skip|-x test\b|--deselect|--passWithNoTests|--exit-zero|--no-strict",
 }
-SKIPS = {reason: re.compile(pattern) for reason, pattern in _SKIPS.items()}
+SKIPS = {reason: re.compile(pattern, re.M) for reason, pattern in _SKIPS.items()}
 GUARD = re.compile(
     r"--?(?i:dry[-_]?run|dry|check|no-?op|no-?act|plan|preview|simulate|what-?if|pretend|just-print|validate(?:-only)?"
     r"|verify|interactive|confirm|backup|no-clobber|ff-only|force-with-lease|locked|frozen(?:-lockfile)?|immutable"
@@ -34,16 +35,16 @@ GUARD = re.compile(
 )
 
 _RISKS = {
-    "names a package to fetch": r"--with[= ]|^(?:uvx|pipx (?:run|install)|(?:pnpm|yarn) dlx)\b|^(?:npx|bunx)\b.*"
-    r"(?: -y\b| --yes| -p | --package|\w@[\w^~])|\b(?:pip3?|uv|uv tool|npm|pnpm|yarn|bun|brew|apt|apt-get|gem|cargo|go"
-    r"|conda|dnf|apk|poetry|composer|playwright) (?:install|add|get|i|require)(?: -[^re ]\S*)* (?![-.])\S"
+    "names a package to fetch": r"--with[= ]\S+|^(?:uvx|pipx (?:run|install)|(?:pnpm|yarn) dlx)\b|^(?:npx|bunx) "
+    r"(?:-y\b|--yes|-p |--package|\S+@)\S*|\b(?:pip3?|uv|uv tool|npm|pnpm|yarn|bun|brew|apt|apt-get|gem|cargo|go"
+    r"|conda|dnf|apk|poetry|composer|playwright) (?:install|add|get|i|require)(?: -[^re ]\S*)* (?![-.])\S.*"
     r"|^docker (?:pull|run)\b|^go run \S+@",
     "downloads": r"^(?:wget|git clone)\b|^curl\b.* (?:-[a-zA-Z]*O\b|-[a-zA-Z]*o (?!/dev/null))",
     "deletes": r"^(?:rm|rmdir|unlink|shred|truncate|kill|pkill|killall|dropdb|Remove-Item)\b| -delete\b|--delete\b"
     r"|(?:-X|--request|--method) ?DELETE\b|(?i:\bdrop (?:table|database)|\bdelete from)"
     r"|^\S+(?: \S+)? (?:\w+:)?(?:rm|delete|remove|destroy|purge|prune|clean|reset|drop|wipe|uninstall)\b",
 }
-RISKS = {reason: re.compile(pattern) for reason, pattern in _RISKS.items()}
+RISKS = {reason: re.compile(pattern, re.M) for reason, pattern in _RISKS.items()}
 _HOST = re.compile(r"\b[a-z]{2,10}://(?:[^/@\s]{0,200}@)?([\w.-]{1,200})")
 
 
@@ -86,11 +87,8 @@ def dropped_guard(before: Iterable[str], after: Iterable[str]) -> bool:
 
 
 def _first_new(table: dict[str, re.Pattern[str]], before: str, after: str) -> str:
-    old, new = _texts(before), _texts(after)
-    for reason, pattern in table.items():
-        if any(map(pattern.search, new)) and not any(map(pattern.search, old)):
-            return reason
-    return ""
+    old, new = "\n".join(_texts(before)), "\n".join(_texts(after))
+    return next((why for why, it in table.items() if set(it.findall(new)) - set(it.findall(old))), "")
 
 
 def _texts(line: str) -> list[str]:
@@ -98,10 +96,10 @@ def _texts(line: str) -> list[str]:
     texts = re.findall(r"\bexport (\w+=\S*)", line[:20_000])
     for command in parse(line):
         forms = {command.words, (command.program, *command.argv[1:]), command.env}
-        texts += [" ".join(word for word in form[:60] if " " not in word and len(word) < 200) for form in forms]
+        texts += [" ".join(word for word in form[:60] if len(word.split()) == 1 and len(word) < 200) for form in forms]
     return texts
 
 
 def _hosts(call: Call) -> set[str]:
     words = [word for command in parse(call.command) for word in (*command.env, *command.words) if " " not in word]
-    return set(_HOST.findall(" ".join(words) or str(call.input.get("url", ""))))
+    return set(_HOST.findall(" ".join(words) or str(call.input.get("url", "")))) - {"localhost", "127.0.0.1"}

@@ -11,7 +11,8 @@ _SENTENCE = re.compile(r"(?<=[.!?])\s+(?=[A-Z])|\n\s*\n")
 # After such a word, nothing tells a passphrase from the rest of the sentence.
 _CUE = re.compile(
     r"pass(?:word|wd|phrase|code)|\b(?:pass|pw)\b(?=\s*(?:is\b|[:=`'\"]))|_pass|_pw|pwd|secret|token(?!s|iz)|bearer"
-    r"|credential|\bcreds\b|(?:\b|_|api|access)key\b|\bpin\b(?= (?:is|code))|mnemonic|(?:seed|recovery) (?:phrase|words)"
+    r"|credential|\bcreds\b|(?:\b|_|api|access)key\b|\bpin\b(?= (?:is|code))|mnemonic"
+    r"|(?:seed|recovery) (?:phrase|words)"
     r"|\blog ?in\b|\bsign[ -]?in\b|\bauth(?:orization)?\b|cookie|\bunlock|identified by|\s-[pua](?=\S{4}|\s)",
     re.I,
 )

@@ -9,6 +9,7 @@ import re
 _NAME = re.compile(r"[\w./@~:+=<>\[\]*-]{1,120}", re.ASCII)
 _PIECE = re.compile(r"[A-Za-z0-9]+")
 _RUN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_VOWEL = re.compile(r"[aeiouy]", re.I)
 _VOWELLESS = re.compile(r"[b-df-hj-np-tv-xz]{7}", re.I)
 _CREDENTIALS = re.compile(r"://|:.*@|^(?:sk|pk|rk|gh[pousr]|glpat|xox\w|hf|npm|whsec)[-_]\w+[-_]?\w{6}", re.I)
 SECRET_NAME = re.compile(r"pass(?!ed|es|ing|through)|pwd|secret|token(?!s|iz)|key|auth(?!or)|credential|cookie", re.I)
@@ -32,7 +33,8 @@ def _is_spoken(piece: str) -> bool:
     if any(len(run) > (5 if run.isdigit() else 15) for run in runs) or _VOWELLESS.search(piece):
         return False
     if piece.isalpha():
-        return len(runs) <= 2 or (len(piece) / len(runs) >= 3.4 and len(piece) <= 32)
+        worded = all(len(run) > 1 and (run.isupper() or _VOWEL.search(run)) for run in runs)
+        return len(runs) <= 2 or (worded and len(piece) / len(runs) >= 3 and len(piece) <= 32)
     return len(piece) <= 5 or (len(piece) <= 9 and len(runs) <= 3 and piece.islower())
 
 

@@ -67,12 +67,16 @@ def touch(db: Db, lesson: str) -> None:
 
 def decide(db: Db, lesson: str, kind: Decision, value: str = "") -> None:
     db.execute("INSERT OR REPLACE INTO decisions VALUES (?, ?, ?)", (lesson, kind, value))
-    stale.mark(db, "evidence", [lesson])
+    stale.mark(db, "evidence", [lesson, value] if kind == "merged" else [lesson])
     touch(db, lesson)
 
 
 def decisions(db: Db, lesson: str) -> dict[str, str]:
     return dict(db.execute("SELECT kind, value FROM decisions WHERE lesson = ?", (lesson,)))
+
+
+def merged_into(db: Db, lesson: str) -> list[str]:
+    return [key for (key,) in db.execute("SELECT lesson FROM decisions WHERE kind = 'merged' AND value = ?", (lesson,))]
 
 
 def _select(db: Db, where: str, values: Sequence[object]) -> list[Lesson]:

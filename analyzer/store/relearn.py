@@ -1,5 +1,6 @@
 """Working lessons out again from the record."""
 
+from dataclasses import replace
 from functools import cache
 
 from analyzer.config import Thresholds
@@ -25,12 +26,19 @@ def refresh(db: Db, thresholds: Thresholds) -> list[Lesson]:
         if not (copies := findings.with_copies(db, key)):
             lessons.remove(db, key)
             continue
+        for merged in lessons.merged_into(db, key):
+            copies += [replace(finding, cause=copies[0].cause) for finding in findings.with_copies(db, merged)]
+        copies.sort(key=lambda finding: finding.at)
         query = "SELECT session, root FROM findings JOIN transcripts USING (session) WHERE lesson = ? AND agent = ''"
         history = History(roots=dict(db.execute(query, (key,))), decisions=lessons.decisions(db, key))
         evidence = weigh(copies, history.roots)
         best = evidence.best
         history.starts = starts(best.project)
         history.ran = _uses(db, history, best.project, RAN, best.subject)
+        last = "SELECT COALESCE(MAX(last), '') FROM uses WHERE mark = ?"
+        (history.program_ran,) = db.execute(
+            last, (mark(best.project, RAN + best.subject.partition(" ")[0]),)
+        ).fetchone()
         history.worked = _uses(db, history, best.project, WORKED, best.avoid)
         history.refused = findings.refusals_of(db, best.use, best.project)
         history.delivered = dict(db.execute("SELECT session, at FROM deliveries WHERE lesson = ?", (key,)))

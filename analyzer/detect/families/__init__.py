@@ -4,6 +4,7 @@ from typing import Protocol
 
 from analyzer.detect.episode import Episode
 from analyzer.detect.families import (
+    adjustments,
     arguments,
     dialects,
     fields,
@@ -14,6 +15,7 @@ from analyzer.detect.families import (
     names,
     parameters,
     paths,
+    policies,
     prerequisites,
     programs,
     subcommands,
@@ -43,6 +45,7 @@ class Family(Protocol):
 FAMILIES: list[Family] = [
     timeouts,
     dialects,
+    policies,
     fields,
     flags,
     subcommands,
@@ -55,4 +58,5 @@ FAMILIES: list[Family] = [
     parameters,
     prerequisites,
     paths,
+    adjustments,
 ]

@@ -69,11 +69,11 @@ QUIRKS = {
     "bang": Quirk(
         r"""(\\!|unexpected character '\\'|unrecognized token: "\\"|after line continuation character)""",
         r"\A(?![^!]*<<)(?!.*\\!)[^!]*!",
-        "The shell tool turns `!` into `\\!`, even in quotes: write the condition without `!`, or use a quoted heredoc.",
+        "The shell tool turns `!` into `\\!`, even in quotes: write it without `!`, or use a quoted heredoc.",
         "!",
     ),
     "bsd-sed": Quirk(
-        r"^(sed: 1: \").*(?:invalid command code|extra characters|undefined label|expects \\ followed|unterminated sub)",
+        r"^(sed: 1: \").*(?:invalid command code|extra characters|undefined label|expects \\ foll|unterminated s)",
         r"\bsed (?:-E )?-i +(?!''|\"\")",
         "This machine has BSD `sed`: edit in place with `sed -i ''`.",
         "-i",

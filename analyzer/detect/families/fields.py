@@ -2,6 +2,7 @@
 
 import re
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from analyzer.detect import meaning
 from analyzer.detect.episode import Episode
@@ -28,7 +29,7 @@ _REFUSALS = {
 }
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*")
 _TABLE = re.compile(r"\b(?:from|join|into|update)\s+(?:\w+\.)?\\?\"?(\w+)", re.I)
-_KEYWORDS = frozenset(["and", "as", "by", "count", "distinct", "from", "group", "limit", "not", "null", "or", "order", "select", "substr", "sum", "where"])
+_KEYWORD = re.compile(r"(?i)and|as|by|count|distinct|from|group|limit|not|null|or|order|select|substr|sum|where")
 
 
 def recognise(call: Call, output: str) -> Fault | None:
@@ -108,10 +109,12 @@ def _is_catalogue(table: str) -> bool:
 def _replacement(old: list[str], new: list[str], name: str) -> tuple[str, bool]:
     """The identifier that took a name's place, and whether nothing else changed."""
     old, new = old[:400], new[:400]
-    added = [word for word in new if word not in old and word.lower() not in _KEYWORDS]
+    aliases = {word for before, word in pairwise(new) if before.lower() == "as"}
+    added = [word for word in dict.fromkeys(new) if word not in (*old, *aliases) and not _KEYWORD.fullmatch(word)]
     changes = [op for op in SequenceMatcher(None, old, new, autojunk=False).get_opcodes() if op[0] != "equal"]
     in_place = [new[b] for _, a, a_end, b, b_end in changes if old[a:a_end] == [name] and b_end - b == 1]
-    candidates = [word for word in added if meaning.alike(name, word)] or [word for word in in_place if word in added]
+    alike = [word for word in added if meaning.alike(name, word)]
+    candidates = [word for word in in_place if word in added] or alike[: len(alike) == 1]
     return (
         (candidates[0], [candidates[0] if word == name else word for word in old] == new) if candidates else ("", False)
     )

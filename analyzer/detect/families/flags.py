@@ -18,10 +18,12 @@ HINTS = ("unknown", "unrecogni", "invalid", "option", "unexpected", "flag", "usa
 
 _REFUSALS = grammar(
     r"(?:unknown|unrecogni[sz]ed|invalid|illegal|bad|unexpected|unsupported|no such|undefined)"
-    r" (?:(?:shorthand|compiler|command.line|long|short|global) )?(?:flag|option|argument|switch(?:e)?|predicate)"
+    r" (?:(?:shorthand|compiler|command.line|long|short|global) )?"
+    r"(?:flag|option|(?<!invalid )argument|argument:|switche?|predicate)"
     r"s?(?:\(s\))?:? +(?:-- |\[\"?)?TOKEN",
     r"flag provided but not defined: TOKEN",
-    r"(?:option|flag) TOKEN(?P<value>=\S*)? (?:is ambiguous|is not supported|does not exist|(?:is )?not recognized|is unk)",
+    r"(?:option|flag) TOKEN(?P<value>=\S*)?"
+    r" (?:is ambiguous|is not supported|does not exist|(?:is )?not recognized|is unk)",
     r"The TOKEN option does not exist",
     r"Found argument TOKEN which wasn't expected",
     r": TOKEN: (?:unknown primary|unknown option|invalid option)",
@@ -43,8 +45,10 @@ def recognise(call: Call, output: str) -> Fault | None:
 
 def explain(episode: Episode) -> Finding | None:
     fault, failed, flag = episode.fault, episode.command, episode.fault.token
-    of_machine = failed.program in SYSTEM
+    of_machine = fault.key[0] in SYSTEM
     lack = f"{fault.title} has no {code(flag)}{' here' * of_machine}"
+    if fault.through:
+        lack = f"{fault.title} runs through {code(fault.through)} here, which has no {code(flag)}"
     finding = fault.unfixed(f"flag {' '.join(fault.key)} {flag}", f"{lack}.", avoid=usage.form(failed, flag))
     finding.scope = "project" if "/" in "".join(fault.head) or "." in "".join(fault.head) else "portable"
     if finding.trigger and flag not in failed.flags:  # it stood in a cluster
@@ -55,7 +59,7 @@ def explain(episode: Episode) -> Finding | None:
         if "--" in fix.argv and flag in fix.argv[fix.argv.index("--") :] and "--" not in failed.argv:
             advice = f"{fault.title} takes {code(flag)} only after `--`."
             return fixed(finding, [call], advice, f"-- {flag}", note=advice, avoid="")
-        if _flag_in(fix, flag) and fix.wrapper == failed.wrapper and fix.head == failed.head:
+        if _flag_in(fix, flag) and fix.wrapper == failed.wrapper and fix.head == failed.head and call.state == "ok":
             return None  # the program has it after all
         if not _flag_in(fix, flag) and episode.same_target(call, but=[failed.value_of(flag)]):
             return _mended(finding, fault, lack, call, fix)
@@ -67,9 +71,19 @@ def explain(episode: Episode) -> Finding | None:
 def _mended(finding: Finding, fault: Fault, lack: str, call: Call, fix: Command) -> Finding:
     assert fault.command
     failed, flag, command = fault.command, fault.token, list(fault.names)
-    if dropped_guard(failed.flags, fix.flags):
-        finding.bypass = "drops a guard"
     new, value = _replacement(failed, fix, flag), failed.value_of(flag)
+    by_convention = failed.program not in SYSTEM  # elsewhere, a bare -n is a dry run and a bare -f forces
+    if dropped_guard(failed.flags, fix.flags) or (by_convention and flag == "-n" and not new):
+        finding.bypass = "drops a guard"
+    elif (
+        by_convention
+        and new == "-f"
+        and not flag.startswith(("--f", "--in"))
+        and not (value and value == fix.value_of(new))
+    ):
+        finding.bypass = "forces"
+    if not new and not set(fix.flags) <= set(failed.flags):  # which of the new flags does its job is not known
+        return fixed(finding, [call], f"{lack}.", "", resolution="with other options")
     if not new:
         as_operand = bool(value) and value in fix.operands and len(failed.operands) == 1 and fix.argv[-1] == value
         advice = f"{lack}; it worked {'with just the value' if as_operand and len(flag) > 2 else 'without it'}."
@@ -80,7 +94,7 @@ def _mended(finding: Finding, fault: Fault, lack: str, call: Call, fix: Command)
         )
         return fixed(finding, [call], advice, "", resolution="without it", swap=swap)
     finding = fixed(finding, [call], f"{lack}; {code(new)} worked.", new, use=usage.form(fix, new))
-    if failed.program in SYSTEM or flag not in failed.flags:
+    if failed.program in SYSTEM or fault.through or flag not in failed.flags:
         finding.note = f"If {fault.title} refuses {code(flag)}, use {code(new)}."
     else:
         unchanged = _rest(failed, flag) == _rest(fix, new) or (value is not None and value == fix.value_of(new))
@@ -93,13 +107,14 @@ def _replacement(failed: Command, fix: Command, flag: str) -> str:
     """The flag that took this one's place, if one did."""
     added = [new for new in fix.flags if new not in failed.flags]
     if flag not in failed.flags:  # one letter of a cluster
-        letters = set("".join(old for old in failed.flags if not old.startswith("--")))
+        letters = set("".join(old for old in failed.flags if _CLUSTER.fullmatch(old)))
         added = [new if new.startswith("--") else "-" + "".join(c for c in new if c not in letters) for new in added]
         return added[0] if len(added) == 1 and added[0] != "-" else ""
     value = failed.value_of(flag)
     for new in added:
         new_value = fix.value_of(new)
-        if meaning.alike(flag, new) or (value and value == new_value) or flag.strip("-") == new_value:
+        same_value = value and new_value and (value == new_value or meaning.alike(value, new_value))
+        if meaning.alike(flag, new) or same_value or flag.strip("-") == new_value:
             return new
     if len(added) != 1 or not set(fix.flags) >= set(failed.flags) - {flag}:
         return ""

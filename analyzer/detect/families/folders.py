@@ -3,7 +3,7 @@
 from analyzer.detect import launch
 from analyzer.detect.episode import Episode
 from analyzer.detect.fault import LAUNCH, Fault, fixed, grammar, suspects, wording
-from analyzer.model import DOUBTFUL, Finding
+from analyzer.model import Finding
 from analyzer.safety.words import code
 from analyzer.shell.programs import BYSTANDERS
 from analyzer.transcript.events import Call
@@ -21,7 +21,8 @@ HINTS = (
 )
 
 _MESSAGES = grammar(
-    r"Could not read package\.json|No package\.json(?: \(or|found)|Couldn't find a package\.json|could not find a package\.json",
+    r"Could not read package\.json|No package\.json(?: \(or|found)",
+    r"Couldn't find a package\.json|could not find a package\.json",
     r"npm (?:ERR!|error) enoent ENOENT(?=.*package\.json)",
     r"could not find `Cargo\.toml`",
     r"go\.mod file not found|does not contain main module|cannot find main module",
@@ -49,7 +50,5 @@ def explain(episode: Episode) -> Finding | None:
         advice = f"Run {fault.title} {change[0]}: it finds no manifest in {where}."
         finding = fixed(fault.unfixed(f"folder {failed.program} {here}", ""), [call], advice, change[1], note=advice)
         finding.subject = failed.name[0]
-        if here != ".":  # an earlier `cd` left the shell there
-            finding.base, finding.one_off = DOUBTFUL, True
-        return finding
+        return launch.unless_strayed(episode, finding)
     return None

@@ -11,7 +11,7 @@ from analyzer.model import DOUBTFUL, Finding, Swap, Trigger
 from analyzer.safety.words import code, plain
 from analyzer.transcript.events import Call
 
-HINTS = ("http", "not found", "cannot ", "error", '"detail"', '"status')
+HINTS = ("http", "not found", "cannot ", "error", '"detail"', "status code", '"status')
 
 _VERSION = re.compile(r"v\d+\w{0,6}|api|rest|latest")
 
@@ -75,7 +75,7 @@ def _route(fault: Fault, failed: Request, call: Call, fix: Request) -> Finding |
     kept = set(failed.segments[start:]) & set(fix.segments[start:])
     if not (versioned or respelt or same_body or (kept and came) or len(gone) == len(came) == 1):
         return None
-    if versioned or start == end or start == new_end:  # show the change beside a segment that stays
+    if versioned or start in (end, new_end):  # show the change beside a segment that stays
         start, end, new_end = (
             (start, end + 1, new_end + 1) if end < len(failed.segments) else (max(start - 1, 0), end, new_end)
         )
@@ -84,9 +84,9 @@ def _route(fault: Fault, failed: Request, call: Call, fix: Request) -> Finding |
     old, new = failed.route(start, end), fix.route(start, new_end)
     if old in ("/", new) or new == "/":
         return None
-    advice = f"{fault.title} gets HTTP {fault.kind} for {code(old)} on {failed.server}; {code(new)} worked."
+    advice = f"{fault.title} gets HTTP {fault.kind} for {code(old)}{failed.server}; {code(new)} worked."
     finding = fixed(
-        _finding(fault, f"{failed.server} {old}", [old.partition(ANY_ID)[0].rstrip("/")]), [call], advice, new
+        _finding(fault, f"{failed.server.strip()} {old}", [old.partition(ANY_ID)[0].rstrip("/")]), [call], advice, new
     )
     if ANY_ID not in old + new and fault.command:
         finding.swap = Swap(
@@ -102,16 +102,26 @@ def _parts(fault: Fault, failed: Request, call: Call, fix: Request) -> Finding |
     if failed.segments != fix.segments or not failed.segments:
         return None
     last = max(at for at, segment in enumerate(failed.segments) if at == 0 or not failed.is_record(segment))
-    route = failed.route(last, len(failed.segments))
-    cue, refused = route.partition(ANY_ID)[0].rstrip("/"), f"{code(route)} on {failed.server} answers HTTP {fault.kind}"
+    route = failed.route(max(last - (len(failed.segments[last]) < 4), 0), len(failed.segments))
+    cue, refused = (
+        route.partition(ANY_ID)[0].rstrip("/"),
+        f"{fault.title} gets HTTP {fault.kind} for {code(route)}{failed.server}",
+    )
     if failed.host != fix.host:
-        finding = _finding(fault, f"{failed.server} {route}", [cue])
-        return fixed(finding, [call], f"{refused}; it worked on {fix.server}.", fix.server, base=DOUBTFUL, one_off=True)
+        finding = _finding(fault, f"{failed.server.strip()} {route}", [cue])
+        return fixed(
+            finding,
+            [call],
+            f"{refused}; it worked{fix.server or ' on another host'}.",
+            fix.server,
+            base=DOUBTFUL,
+            one_off=True,
+        )
     if failed.method != fix.method:
-        if "GET" in (failed.method, fix.method) and not (fault.kind == "405" and fix.method != "GET"):
+        if fix.method not in ("POST", "PUT", "PATCH") or (failed.method == "GET" and fault.kind != "405"):
             return None  # reading after a failed write, or creating what was not found
-        finding = _finding(fault, f"{failed.server} {failed.method} {route}", [cue])
-        advice = f"{refused} to {plain(failed.method)}; {plain(fix.method)} worked."
+        finding = _finding(fault, f"{failed.server.strip()} {failed.method} {route}", [cue])
+        advice = f"{refused} with {plain(failed.method)}; {plain(fix.method)} worked."
         return fixed(
             finding, [call], advice, fix.method, swap=Swap("method", fault.names[:1], failed.method, fix.method)
         )
@@ -123,7 +133,9 @@ def _parts(fault: Fault, failed: Request, call: Call, fix: Request) -> Finding |
         gone, came = sorted(old - new), sorted(new - old)
         if len(gone) > 1 or len(came) > 1 or not (gone or came) or (noun == "header" and gone):
             continue
-        finding = _finding(fault, f"{failed.server} {route} {noun} {''.join(gone or came)}", [cue, *gone])
+        if not gone and came[0] not in ("Accept", "Content-Type") and came[0].lower() not in fault.call.output.lower():
+            continue  # the server did not ask for it
+        finding = _finding(fault, f"{failed.server.strip()} {route} {noun} {''.join(gone or came)}", [cue, *gone])
         if not gone:
             advice = f"{refused} without the {noun} {code(*came)}."
             return fixed(finding, [call], advice, came[0], note=advice)
@@ -131,6 +143,6 @@ def _parts(fault: Fault, failed: Request, call: Call, fix: Request) -> Finding |
             outcome = f"{code(*came)} worked" if came else "it worked without"
             swap = Swap("field" if came else "drop", fault.names[:1], gone[0], "".join(came))
             return fixed(
-                finding, [call], f"{refused} to the {noun} {code(*gone)}; {outcome}.", "".join(came), swap=swap
+                finding, [call], f"{refused} with the {noun} {code(*gone)}; {outcome}.", "".join(came), swap=swap
             )
     return None

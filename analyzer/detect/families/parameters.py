@@ -86,7 +86,7 @@ def explain(episode: Episode) -> Finding | None:
         )
         if fault.kind == "known":
             return fixed(finding, [call], known.format(tool=tool), fault.phrase, resolution="as advised")
-        if fault.kind == "unknown" and name in gone:
+        if fault.kind == "unknown" and name in gone and _same_request(failed, call, name):
             new = next((k for k in came if call.input[k] == failed.input[name] or meaning.alike(k, name)), "")
             outcome = f"use {code(new)}" if new else "leave it out"
             return fixed(
@@ -101,21 +101,23 @@ def explain(episode: Episode) -> Finding | None:
             return fixed(finding, [call], f"{tool} needs the parameter {code(name)}{instead}.", name)
         if fault.kind == "type" and name in call.input and type(call.input[name]) is not type(failed.input.get(name)):
             wanted = plain(fault.wanted)
-            advice = f"Pass {tool}'s {code(name)} as {'an' if wanted[0] in 'aeiou' else 'a'} {wanted}, {_given(failed.input.get(name))}."
+            given = ", not a string" * isinstance(failed.input.get(name), str)
+            advice = f"{tool} takes {code(name)} as {'an' if wanted[0] in 'aeiou' else 'a'} {wanted}{given}."
             return fixed(finding, [call], advice, wanted)
         if fault.kind == "many" and name in call.input and name in failed.input:
             unit = {"list": " items", "str": " characters"}.get(type(call.input[name]).__name__, "")
             return fixed(finding, [call], f"{tool} takes at most {fault.wanted}{unit} in {code(name)}.", fault.wanted)
     if fault.kind == "unknown" and name in failed.input:
-        finding.advice = f"{tool} has no parameter {code(name)}."
-        return finding
+        finding.advice, other = f"{tool} has no parameter {code(name)}.", episode.workaround()
+        return fixed(finding, [other], finding.advice, "", base=FUZZY, resolution="another tool") if other else finding
     return None
 
 
-def _given(value: object) -> str:
-    return (
-        "not as a string" if isinstance(value, str) else "not as a list" if isinstance(value, list) else "no other type"
-    )
+def _same_request(failed: Call, call: Call, name: str) -> bool:
+    """Whether a call passes the refused value again, or the longest of the others."""
+    others = [str(value) for key, value in failed.input.items() if key != name]
+    values = [str(value) for value in call.input.values()]
+    return not others or str(failed.input[name]) in values or max(others, key=len) in values
 
 
 def _too_large(episode: Episode) -> Finding | None:

@@ -36,7 +36,7 @@ def explain(episode: Episode) -> Finding | None:
     if not wrong or strayed:
         return None
     finding = fault.unfixed(f"path {wrong}", "", shown=[wrong], subject="", avoid=usage.file(wrong))
-    finding.trigger = Trigger(fault.call.tool, [wrong.lower()], [finding.evidence])
+    finding.trigger = Trigger("", [wrong.lower()], ["does not exist|no such file"])
     used = list(_paths_used(episode))
     if any(path == wrong for _, path in used):
         return None
@@ -67,7 +67,7 @@ def _paths_used(episode: Episode) -> Iterator[tuple[Call, str]]:
     for call in episode.successes(within=6):
         named = [(word, c) for c in parse(call.command) if not c.quiet for word in (c.argv[0], *c.operands[:6])]
         for word, command in named if call.command else [(_named(call) or "." * (call.tool == "Grep"), None)]:
-            if word and (path := episode.relative(word, call, command)):
+            if word and "*" not in word and (path := episode.relative(word, call, command)):
                 yield call, path
 
 

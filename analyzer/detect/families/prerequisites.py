@@ -43,6 +43,7 @@ def _need(error: str, step: str, why: str) -> Need:
 
 
 _UNRESOLVED = r"cannot find (?:module|package)|failed to resolve|could not resolve|no module named"
+_MANAGER = r"npm|pnpm|yarn|bun|bundle|composer|poetry|pipenv|pdm|mise"
 NEEDS = {
     "format": _need(
         r"formatter would have|code style issues found|would reformat|would be reformatted|not (?:properly )?formatted"
@@ -50,11 +51,11 @@ NEEDS = {
         r"|fixable with the|imports (?:and exports )?are not sorted|imports are incorrectly sorted",
         r"^(?!.*(?:--check| -l\b|:check))(?:.*(?: --write| --fix|[:-]fix\b|\bfmt\b|(?<![-\w])format\b|spotlessApply)"
         r"|(?:black|isort|rustfmt)\b|(?:gofmt|gofumpt|goimports|prettier)\b.* -w\b)",
-        "it fails on unformatted files",
+        "the checks fail on unformatted files",
     ),
     "install": _need(
         rf"node_modules missing|command not found|: not found|{_UNRESOLVED}|could not find gem|missing go\.sum",
-        r"^(?:(?:npm|pnpm|yarn|bun|bundle|composer|poetry|pipenv|pdm|mise) (?:install|ci|i)|uv sync|go mod (?:download|tidy)"
+        rf"^(?:(?:{_MANAGER}) (?:install|ci|i)|uv sync|go mod (?:download|tidy)"
         r"|yarn|(?:uv )?pip3? install (?:-q )?(?:-r \S+|-e \.\S*|\.\S*))(?: --?[\w=-]+)*$",
         "a fresh checkout or worktree has no dependencies",
     ),
@@ -120,7 +121,7 @@ def _finding(
     words = [*launch.spelling(episode, call, step), *step.head[1:], *options]
     words = [words[0], *options, *step.head[1:]] if "--filter" in options else words
     goal = [word for word in (*command.wrapper, *command.head[:3]) if is_plain(word)]
-    advice = f"Run {code(*words)} before {code(*goal)}: {need.why}."
+    advice = f"Run {code(*words)} {'after editing' if kind == 'format' else f'before {code(*goal)}'}: {need.why}."
     cause = f"needs {kind}" if kind in ("format", "install") else f"needs {' '.join(step.name)}"
     fault = Fault(episode.call, kind, "", phrase, command, head=command.head[:3])
     finding = fixed(fault.unfixed(cause, advice), [call, rerun], advice, " ".join(words), base=FUZZY, note=advice)

@@ -78,6 +78,8 @@ def explain(episode: Episode) -> Finding | None:
 def _program(episode: Episode) -> Finding | None:
     fault, failed, name = episode.fault, episode.command, episode.fault.token
     state = "is not on PATH" if fault.kind == "program" else "is not executable"
+    if name in BYSTANDERS - {"jq", "rg", "tree"} and episode.call.tool == "Bash":
+        return None  # every machine has it: the command line broke its own PATH
     bare = name == failed.words[0]
     finding = fault.unfixed(f"{fault.kind} {basename(name)}", f"{fault.title} {state}.", shown=fault.names)
     finding.avoid = name if bare else usage.form(failed, depth=1)
@@ -163,13 +165,11 @@ def _relaunched(episode: Episode, finding: Finding, call: Call, fix: Command, la
     if fault.kind == "variable" and f"{fault.token}=" in remedy:
         advice = f"{fault.title} needs {code(fault.token)} set in its environment."
         return fixed(finding, [call], advice, remedy, note=advice)
-    what = (
-        code(*episode.command.wrapper[:2], *fault.names[:1])
-        if episode.command.wrapper[:1] in (("uv",),)
-        else fault.title
-    )
+    what = code(*episode.command.wrapper[:2], *fault.names[:1])
     note = f"If {what} {lack.removeprefix('it ')}, run it {how}."
-    return fixed(finding, [call], f"Run {what} {how}: otherwise {lack}.", remedy, note=note)
+    return launch.unless_strayed(
+        episode, fixed(finding, [call], f"Run {what} {how}: otherwise {lack}.", remedy, note=note)
+    )
 
 
 def _same_work(episode: Episode, call: Call, fix: Command) -> bool:

@@ -72,7 +72,9 @@ def explain(episode: Episode) -> Finding | None:
         lack = f"There is no {code(name)} {fault.kind} for {code(*program)}{where}"
     cause = f"{fault.kind} {' '.join(word for word in fault.key if word != 'run')} {name} {folder}"
     finding = fault.unfixed(
-        cause, f"{lack}.", avoid=usage.form(failed, depth=len(fault.head) + 1) if name in failed.head else ""
+        cause,
+        f"{lack}.",
+        avoid=usage.form(failed, depth=len(fault.head) + 1) if name in failed.head and folder == "." else "",
     )
     finding.subject = " ".join(failed.name[: len(fault.head)])
     if fault.kind == "subcommand" and not re.search(r"[/.]", "".join(fault.head)):
@@ -80,14 +82,16 @@ def explain(episode: Episode) -> Finding | None:
     guess = None
     for call, fix in episode.attempts(within=10):
         if fix.head == failed.head and fix.wrapper == failed.wrapper and _word_in(fix, name):
-            return launch.relaunched(episode, finding, call, fix)  # with no difference, it has been added since
+            why = f"the {fault.kind} is not found otherwise"
+            return launch.relaunched(episode, finding, call, fix, why)  # with no difference, it has been added since
         if found := _direct(episode, finding, lack, call, fix) or _renamed(episode, finding, lack, call, fix):
             if not found.one_off:
                 return found
             guess = guess or found
         elif found := _by_other_means(episode, finding, lack, call, fix):
             return found
-    return guess or finding
+    tried_out = failed.argv[0].startswith("/")  # most likely a build of the project itself, under test
+    return guess or (None if tried_out else finding)
 
 
 def _word_in(command: Command, token: str) -> str:
@@ -127,7 +131,11 @@ def _renamed(episode: Episode, finding: Finding, lack: str, call: Call, fix: Com
         return None
     if not related and not (after or suggested) and episode.until(call):
         return None
-    finding = fixed(finding, [call], f"{lack}; {code(*fault.names, *fix.argv[at:start], *new)} worked.", " ".join(new))
+    options = [
+        flag for flag in fix.flags if flag not in failed.flags and set(meaning.parts(flag)) & set(meaning.parts(name))
+    ]
+    working = code(*fault.names, *fix.argv[at:start], *new, *options[:1])
+    finding = fixed(finding, [call], f"{lack}; {working} worked.", " ".join(new))
     finding.use = usage.form(fix, depth=len(fault.head) + start - at + len(new))
     finding.bypass = "drops a guard" if dropped_guard(failed.flags, fix.flags) else ""
     extra = set(meaning.parts(" ".join(new))) - meaning.synonyms(name)

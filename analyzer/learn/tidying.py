@@ -1,0 +1,30 @@
+"""What `consolidate` finds to do."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from analyzer.model import Finding, Lesson
+
+# In these families the remedy is a way to run the subject, whatever error showed the need for it.
+_WAYS_TO_RUN = ("programs", "folders", "adjustments", "timeouts")
+
+
+def duplicates(lessons: Iterable[Lesson]) -> list[tuple[Lesson, Lesson]]:
+    """Each lesson that says what a stronger one of its project says, with that one."""
+    first: dict[tuple[str, ...], Lesson] = {}
+    pairs = []
+    for lesson in sorted(lessons, key=lambda lesson: (-lesson.points, -lesson.sessions, lesson.first_seen)):
+        best = lesson.best
+        same = (best.subject, best.remedy) if best.family in _WAYS_TO_RUN and best.remedy else (best.advice,)
+        if (kept := first.setdefault((lesson.project, *same), lesson)) is not lesson:
+            pairs.append((lesson, kept))
+    return pairs
+
+
+def haunted_skill(findings: Iterable[Finding]) -> str:
+    """The folder of the skill during which a mistake was made in most sessions, if that is two or more."""
+    sessions: dict[str, set[str]] = defaultdict(set)
+    for finding in findings:
+        if finding.during:
+            sessions[finding.during].add(finding.session)
+    return max((skill for skill in sessions if len(sessions[skill]) > 1), key=lambda s: len(sessions[s]), default="")

@@ -1,0 +1,233 @@
+"""Each family of errors: what it learns, in what words, and what it must leave alone."""
+
+import pytest
+
+NO_FLAG = "Error: unknown flag: --target"
+
+
+def test_a_wrapper_is_learned(session):
+    session.bash("pytest -q", fails="bash: pytest: command not found", code=127)
+    session.bash("uv run pytest -q", prints="3 passed")
+    assert session.advice() == ["Run `pytest` as `uv run pytest`: it is not on PATH."]
+
+
+def test_a_fix_counts_although_the_command_then_fails_for_an_ordinary_reason(session):
+    session.bash("pytest -q", fails="bash: pytest: command not found", code=127)
+    session.bash("uv run pytest -q", fails="1 failed, 2 passed")
+    assert len(session.advice()) == 1
+
+
+def test_one_cause_makes_one_lesson_across_arguments(world):
+    for number in (41, 42):
+        session = world.session()
+        session.bash(f"gh pr diff {number} --stat | head", prints="unknown flag: --stat")
+        session.bash(f"gh pr diff {number} --name-only", prints="a.py")
+    assert world.advice() == ["`gh pr diff` has no `--stat`; `--name-only` worked."]
+
+
+def test_the_failing_part_of_a_compound_command_is_blamed(session):
+    session.bash("make build && ./shipit push --target prod && echo done", fails=NO_FLAG)
+    session.bash("./shipit push --env prod", prints="pushed")
+    assert session.advice() == ["`./shipit push` has no `--target`; `--env` worked."]
+
+
+def test_a_usage_line_tells_an_argument_from_a_subcommand(session):
+    session.bash("shipit push web --target prod", fails=f"{NO_FLAG}\nUsage: shipit push <app> [flags]")
+    session.bash("shipit push web --env prod", prints="pushed")
+    assert session.advice() == ["`shipit push` has no `--target`; `--env` worked."]
+
+
+def test_each_link_of_a_chain_is_a_lesson(session):
+    session.bash("python tool.py --out x", fails="bash: python: command not found", code=127)
+    session.bash("python3 tool.py --out x", fails="tool.py: error: unrecognized arguments: --out x", code=2)
+    session.bash("python3 tool.py --output x", prints="written")
+    assert sorted(session.advice()) == [
+        "Use `python3`: `python` is not on PATH.",
+        "`python3 tool.py` has no `--out`; `--output` worked.",
+    ]
+
+
+def test_a_second_wrong_guess_is_not_the_fix(session):
+    session.bash("./shipit push --target prod", fails=NO_FLAG)
+    session.bash("./shipit push --stage prod", fails="Error: unknown flag: --stage")
+    session.bash("./shipit push --env prod", prints="pushed")
+    assert {advice.partition("; ")[2] for advice in session.advice()} == {"`--env` worked."}
+
+
+def test_an_unrelated_flag_is_not_named_as_the_replacement(session):
+    session.bash("lint run --out-format json", fails="unknown flag: --out-format")
+    session.bash("lint run --timeout 5m", prints="0 issues")
+    [lesson] = session.world.learn()
+    assert (lesson.advice, lesson.best.swap) == ("`lint run` has no `--out-format`.", None)
+
+
+def test_another_tool_can_be_the_workaround(session):
+    session.bash("cat -A src/parser.py | head", prints="cat: illegal option -- A\nusage: cat [-belnstuv] [file ...]")
+    session.tool("Read", file_path=f"{session.cwd}/src/parser.py")
+    assert session.advice() == ["`cat` has no `-A` here."]
+
+
+@pytest.mark.parametrize("other", ["npm run build", "npm run test", "npm run lint:fix -- --all", "npm run"])
+def test_another_script_is_not_the_missing_one(session, other):
+    session.bash("npm run typecheck", fails='npm error Missing script: "typecheck"')
+    session.bash(other, prints="done")
+    assert session.advice() == []
+
+
+def test_a_missing_script_can_be_replaced_by_its_tool(session):
+    session.bash("npm run typecheck", fails='npm error Missing script: "typecheck"')
+    session.bash("npx tsc --noEmit")
+    assert session.advice() == ["There is no `typecheck` script for `npm`; `npx tsc` worked."]
+
+
+def test_a_subcommand_with_another_meaning_is_not_the_fix(session):
+    session.bash("./shipit deploy --env prod", fails='unknown command "deploy" for "shipit"')
+    session.bash("./shipit status --env prod", prints="up")
+    assert session.advice() == []
+
+
+def test_a_route_that_moved_is_learned(session):
+    session.bash("curl -f https://api.example.com/v1/builds/41", fails="The requested URL returned error: 404", code=22)
+    session.bash("curl -f https://api.example.com/v2/builds/41", prints="{}")
+    assert session.advice() == ["`curl` gets HTTP 404 for `/v1/builds` on `api.example.com`; `/v2/builds` worked."]
+
+
+def test_a_route_that_fails_with_5xx_is_learned(session):
+    session.bash("curl -si https://api.example.com/v1/status", prints="HTTP/1.1 500 Internal Server Error")
+    session.bash("curl -si https://api.example.com/v2/status", prints="HTTP/1.1 200 OK")
+    assert [lesson.points for lesson in session.world.learn()] == [9]
+
+
+def test_a_fetch_tool_is_understood(session):
+    session.tool("WebFetch", url="https://example.com/docs/v1/setup", fails="Request failed with status code 404")
+    session.tool("WebFetch", url="https://example.com/docs/v2/setup", prints="Setup")
+    assert [lesson.best.remedy for lesson in session.world.learn()] == ["/v2/setup"]
+
+
+def test_a_tool_error_behind_a_success_is_understood(session):
+    session.tool("mcp__db__query", sql="select name from users", prints="Error: no such column: name")
+    session.tool("mcp__db__query", sql="select login from users", prints="[]")
+    assert session.advice() == ["The table `users` has no column `name`; `login` worked."]
+
+
+def test_a_timeout_that_a_changed_command_cured(session):
+    session.bash("npx vitest", fails="Command timed out after 2m 0s", code=143)
+    session.bash("npx vitest --run", prints="3 passed")
+    assert session.advice() == ["`vitest` timed out; it finished with `--run`."]
+
+
+def test_a_timeout_that_the_client_moved_to_the_background(session):
+    moved = "Command did not complete within its 120s timeout and was moved to the background (ID: b1)."
+    session.bash("npm test", prints=moved)
+    session.bash("CI=1 npm test", prints="3 passed")
+    assert session.advice() == ["`npm test` timed out; it finished with `CI=1`."]
+
+
+def test_a_prerequisite_is_learned(session):
+    session.bash("pnpm build", fails="sh: tsc: command not found\nLocal package.json exists, but node_modules missing")
+    session.bash("pnpm install", prints="Done")
+    session.bash("pnpm build", prints="built")
+    assert session.advice() == [
+        "Run `pnpm install` before `pnpm build`: a fresh checkout or worktree has no dependencies."
+    ]
+
+
+def test_a_formatter_is_a_prerequisite_but_an_edit_is_not(world):
+    edited = world.session()
+    edited.bash("make check", fails="would reformat app.py")
+    edited.tool("Edit", file_path="app.py")
+    edited.bash("make check")
+    assert world.advice() == []
+    formatted = world.session()
+    formatted.bash("make check", fails="would reformat app.py")
+    formatted.bash("make fmt && make check")
+    assert world.advice() == ["Run `make fmt` after editing: the checks fail on unformatted files."]
+
+
+def test_a_variable_is_named_without_its_value(session):
+    session.bash("./migrate up", fails="error: DATABASE_URL is not set")
+    session.bash("DATABASE_URL=postgres://localhost/app ./migrate up", prints="done")
+    assert session.advice() == ["`./migrate up` needs `DATABASE_URL` set in its environment."]
+
+
+def test_a_wrong_parameter(session):
+    refusal = "<tool_use_error>InputValidationError: An unexpected parameter `file` was provided</tool_use_error>"
+    session.tool("Grep", pattern="main", file="a.py", fails=refusal)
+    session.tool("Grep", pattern="main", path="a.py")
+    assert session.advice() == ["`Grep` has no parameter `file`; use `path`."]
+
+
+def test_an_unknown_agent_type(session):
+    session.tool("Agent", subagent_type="reviewer", description="Review", fails="Agent type 'reviewer' not found.")
+    session.tool("Agent", subagent_type="team:reviewer", description="Review")
+    assert session.advice() == ["There is no `reviewer` agent type; use `team:reviewer`."]
+
+
+def test_an_unknown_skill(session):
+    session.tool("Skill", skill="rebase", fails="<tool_use_error>Unknown skill: rebase</tool_use_error>")
+    session.bash("git rebase main")
+    assert session.advice() == ["There is no `rebase` skill; run `git rebase` directly."]
+
+
+def test_a_file_too_large_to_read(session):
+    path = f"{session.cwd}/schema.sql"
+    session.tool("Read", file_path=path, fails="File content (31000 tokens) exceeds maximum allowed tokens (25000).")
+    session.tool("Read", file_path=path, offset=1, limit=200)
+    assert session.advice() == ["`schema.sql` is too large to Read whole: use `offset` and `limit`, or Grep."]
+
+
+def test_a_guessed_path_is_advice_only_once_it_recurs(world):
+    def guess():
+        session = world.session()
+        session.tool("Read", file_path=f"{world.project}/lint.yml", fails="File does not exist.")
+        session.tool("Read", file_path=f"{world.project}/lint.yaml")
+
+    guess()
+    assert [(lesson.points, lesson.status) for lesson in world.learn()] == [(3, "logged")]
+    guess()
+    assert [(x.points, x.advice) for x in world.learn()] == [(8, "There is no `lint.yml`; it is `lint.yaml`.")]
+
+
+def test_an_error_in_an_unknown_grammar_is_learned_once_it_recurs(world):
+    for expected in ([], ["`./report` failed without `--region`, and worked with it."]):
+        session = world.session()
+        session.bash("./report", fails="Which one? Say with --region.")
+        session.bash("./report --region north", prints="42")
+        assert world.advice() == expected
+
+
+def test_a_standing_refusal(session):
+    session.bash("gh pr review 7 --approve", fails="failed to create review: Can not approve your own pull request")
+    session.bash("gh pr review 7 --comment -b fine")
+    assert session.advice() == ["GitHub refuses a verdict on your own pull request: review it with `--comment`."]
+
+
+def test_a_glob_that_merely_matched_nothing_is_no_lesson(session):
+    session.bash("ls docs/NOTES*", fails="(eval):1: no matches found: docs/NOTES*")
+    session.bash("ls docs", prints="index.md")
+    assert session.world.learn() == []
+
+
+def anomalies(world):
+    return [(lesson.best.family, lesson.points, lesson.status) for lesson in world.learn()]
+
+
+def test_over_three_retries_are_logged(session):
+    for _ in range(4):
+        session.bash("./sync", fails="it broke")
+    assert anomalies(session.world) == []
+    session.bash("./sync", fails="it broke")
+    assert anomalies(session.world) == [("retries", 3, "logged")]
+
+
+def test_a_pivot_is_logged(session):
+    for option in ("-a", "-b", "-c"):
+        session.bash(f"unpack {option} data.bin", fails="it broke")
+    session.bash("binwalk data.bin", prints="found")
+    assert anomalies(session.world) == [("pivot", 3, "logged")]
+
+
+def test_drift_is_logged(session):
+    for program in ("one", "two", "three", "four", "five"):
+        session.bash(f"./{program}", fails="it broke")
+    assert anomalies(session.world) == [("drift", 3, "logged")]

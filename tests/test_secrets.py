@@ -1,0 +1,67 @@
+"""No secret reaches a file. The samples were written without sight of the rules."""
+
+import json
+import shutil
+import string
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+CASES = json.loads((Path(__file__).parent / "fixtures" / "secrets.json").read_text(encoding="utf-8"))
+
+
+def leaks(world, secret):
+    files = [path for path in (*world.data.rglob("*"), *world.project.rglob("*")) if path.is_file()]
+    assert files
+    return [path.name for path in files if secret.lower().encode() in path.read_bytes().lower()]
+
+
+def recover(session, options=""):
+    session.bash(f"./shipit push --target prod {options}", fails=f"unknown flag: --target {options}")
+    session.bash(f"./shipit push --env prod {options}", prints=f"pushed {options}")
+
+
+@pytest.mark.parametrize("case", CASES, ids=[f"{case['kind']}-{number}" for number, case in enumerate(CASES)])
+def test_a_secret_reaches_no_file(world, case):
+    for _ in range(2):
+        session = world.session()
+        if "failed" in case:
+            session.bash(case["failed"], fails=case["output"])
+            session.bash(case["fixed"], prints="ok")
+        elif case["kind"] == "correction":
+            session.bash("make")
+            session.prompt(case["text"])
+        elif case["kind"] == "prompt":
+            session.prompt(case["text"])
+        recover(session)
+    world.learn()
+    if case["kind"] == "review":
+        world.run(
+            "feedback", "--feature=login", "--stage=review", "--validator=bot", "--iteration=1", "--", case["text"]
+        )
+    assert leaks(world, case["secret"]) == []
+
+
+PLACES = [
+    "--token {}",
+    "-H 'Authorization: Bearer {}'",
+    "-p{}",
+    "--url https://user:{}@example.com/a",
+    "--url 'https://example.com/a?key={}'",
+    "&& PGPASSWORD={} psql",
+    "#" + "x" * 5980 + " {}",
+    "{}",
+]
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(secret=st.text(string.ascii_letters + string.digits, min_size=10, max_size=40), place=st.sampled_from(PLACES))
+def test_a_planted_secret_reaches_no_file(world, secret, place):
+    secret = f"z9Q{secret}"
+    shutil.rmtree(world.data, ignore_errors=True)
+    world.sessions.clear()
+    recover(world.session(), place.format(secret))
+    assert world.learn()
+    assert leaks(world, secret) == []
