@@ -1,0 +1,68 @@
+"""A post-mortem: what went wrong in one session, over all its turns and subagents."""
+
+import posixpath
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from analyzer.model import TRANSCRIPT, Finding
+from analyzer.publish import names, todo
+from analyzer.publish.render import render
+from analyzer.publish.standing import Standing, Standings
+from analyzer.store import findings
+
+MOST_ENTRIES = 5
+FRAME_LINES, ENTRY_LINES = 18, 6  # in the template
+
+
+@dataclass
+class Entry:
+    lesson: Standing
+    findings: list[Finding]
+
+    @property
+    def finding(self) -> Finding:
+        """The one that says most."""
+        return max(self.findings, key=lambda finding: (bool(finding.fixes), finding.base))
+
+    @property
+    def is_todo(self) -> bool:
+        return todo.is_open(self.lesson)
+
+    @property
+    def tag(self) -> str:
+        lesson = self.lesson
+        applied = [change for change in lesson.changes if change.status == "applied"]
+        if lesson.status == "waiting" or any(change.status == "proposed" for change in lesson.changes):
+            return "NEEDS-REVIEW"
+        if applied and lesson.status != "withdrawn":
+            return "AUTO-FIXED" if any(change.automatic for change in applied) else "FIXED"
+        return lesson.status.upper()
+
+
+def draw(standings: Standings, key: str) -> dict[str, str]:
+    """A session's log, by its path, if it has one."""
+    met = list(filter(None, map(standings.of, standings.lessons_in(key))))
+    if not met or not (session := standings.session(key)):
+        return {}
+    by_lesson = defaultdict(list)
+    for finding in findings.of_session(standings.db, key):
+        by_lesson[finding.lesson].append(finding)
+    entries = [Entry(lesson, by_lesson[lesson.id]) for lesson in sorted(met, key=lambda lesson: -lesson.points)]
+    room = min(MOST_ENTRIES, (standings.config.caps.log_lines - FRAME_LINES) // ENTRY_LINES)
+    patches = [c for lesson in met for c in lesson.changes if c.session == key and c.status == "applied"]
+    text = render(
+        "log.md.j2",
+        here=names.log(session),
+        todo=names.TODO,
+        session=session,
+        skills=sorted({posixpath.basename(folder) for folder in session.skills}),
+        shown=entries[:room],
+        deferred=entries[room:],
+        workarounds=sum(bool(f.fixes) for entry in entries for f in entry.findings if f.source == TRANSCRIPT),
+        patched=len(patches),
+        threshold=standings.config.thresholds.patch,
+        added=Counter(lesson.status for lesson in met if lesson.origin == key and lesson.status != "withdrawn"),
+        known=sum(bool(lesson.origin) and lesson.origin != key for lesson in met),
+        todos=sum(entry.is_todo for entry in entries),
+    )
+    return {names.log(session): text}

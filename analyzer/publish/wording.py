@@ -1,0 +1,91 @@
+"""The phrases that the logs, the patterns, the report and the commands share."""
+
+import os
+import re
+
+from analyzer.model import TRANSCRIPT, Finding, Outcome
+
+HIDDEN = ("ignored", "forgotten")  # the statuses that no view shows
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def duration(seconds: int) -> str:
+    if seconds < 120:
+        return f"{seconds} s"
+    minutes = round(seconds / 60)
+    return f"{minutes} min" if minutes < 120 else f"{minutes // 60} h {minutes % 60} min"
+
+
+def cost(calls: int, seconds: int) -> str:
+    return count(calls, "call") + f" and {duration(seconds)}" * bool(seconds)
+
+
+def line(text: str) -> str:
+    """Text on one line, with nothing that a terminal would act on."""
+    return text if text.isprintable() else "".join(filter(str.isprintable, " ".join(text.split())))
+
+
+def plain(text: str) -> str:
+    """Text that Markdown shows as it is, with no link, image or HTML."""
+    return re.sub(r"[\\`\[\]<]", r"\\\g<0>", line(text))
+
+
+def code(text: str) -> str:
+    return f"`{line(text).replace('`', chr(39))}`"
+
+
+def place(path: str, project: str = "") -> str:
+    """A path as short as it can be said: from the project, else from the home folder."""
+    if project and path.startswith(f"{project}/"):
+        return path[len(project) + 1 :]
+    home = os.path.expanduser("~")
+    return f"~{path[len(home) :]}" if f"{path}/".startswith(f"{home}/") else path
+
+
+def attempt(finding: Finding) -> str:
+    """The call that failed, in Markdown."""
+    if finding.source != TRANSCRIPT:
+        return f"a finding from {code(finding.source)}"
+    return plain(finding.problem) if finding.problem.startswith("a ") else code(finding.problem)
+
+
+def error(finding: Finding) -> str:
+    """What the failure looked like, in Markdown."""
+    if not finding.evidence or re.fullmatch(r"(HTTP|exit code) \S+", finding.evidence):
+        return plain(finding.evidence)
+    return f"{code(finding.evidence)} in the output"
+
+
+def recovery(finding: Finding) -> str:
+    """What became of one failure."""
+    if finding.bypass:
+        return "no safe fix seen"
+    if not finding.fixes:
+        return "no fix seen"
+    return f"fixed after {cost(finding.calls_lost, finding.seconds_lost)}" + ", with the advice" * finding.advised
+
+
+def outcome(counts: Outcome) -> list[str]:
+    """What was measured of a lesson, a sentence to each count."""
+
+    def repeats(made: int, chances: int) -> str:
+        return f"repeated in {made} of {count(chances, 'later session')} that had the chance"
+
+    before = (
+        repeats(counts.repeats_before, counts.chances_before)
+        if counts.chances_before
+        else "no later chance to repeat it"
+    )
+    after = (
+        repeats(counts.repeats_after, counts.chances_after) if counts.chances_after else "no chance to repeat it yet"
+    )
+    told = f"With the advice, first given on {counts.delivered[:10]}: {after}."
+    lost = [f"Recovering took {cost(counts.calls_lost, counts.seconds_lost)} in all."] * bool(counts.calls_lost)
+    return [f"Without the advice: {before}.", told if counts.delivered else "No session has been told yet.", *lost]
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -1,0 +1,66 @@
+"""Lists that are quick to make: they load no whole lesson, finding or session."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from analyzer.store.database import Db
+
+
+class Row(NamedTuple):
+    id: str
+    project: str
+    status: str
+    category: str
+    source: str
+    points: int
+    sessions: int
+    last_seen: str
+    advice: str
+
+
+_ROWS = f"SELECT {', '.join(Row._fields)}"
+_ORDER = "ORDER BY sessions DESC, points DESC, last_seen DESC, id"
+
+
+def rows(db: Db) -> list[Row]:
+    """Every lesson, the most repeated first."""
+    return list(map(Row._make, db.execute(f"{_ROWS} FROM lessons {_ORDER}")))
+
+
+def matching(db: Db, words: Sequence[str]) -> list[Row]:
+    """The lessons that hold every word, in any letter case, in their id, advice, failing call, error or skill."""
+    fields = ("problem", "evidence", "skill_name")
+    texts = " || ' ' || ".join(f"json_extract(CAST(data AS TEXT), '$.best.{field}')" for field in fields)
+    wanted = [word.casefold() for word in words]
+    found = db.execute(f"{_ROWS}, id || ' ' || advice || ' ' || {texts} FROM lessons {_ORDER}")
+    return [Row._make(row[:-1]) for row in found if all(map(row[-1].casefold().__contains__, wanted))]
+
+
+def regressions(db: Db) -> list[str]:
+    return [key for (key,) in db.execute("SELECT id FROM lessons WHERE category = 'regression'")]
+
+
+def lessons_in(db: Db, session: str) -> list[str]:
+    """A session's lessons, in the order in which it met them."""
+    query = "SELECT lesson FROM findings WHERE session = ? GROUP BY lesson ORDER BY MIN(at), lesson"
+    return [lesson for (lesson,) in db.execute(query, (session,))]
+
+
+def sessions_with(db: Db, lesson: str) -> list[str]:
+    """A lesson's sessions, in the order in which they met it."""
+    query = "SELECT session FROM findings WHERE lesson = ? GROUP BY session ORDER BY MIN(at), session"
+    return [session for (session,) in db.execute(query, (lesson,))]
+
+
+def sessions_with_findings(db: Db) -> list[str]:
+    return [session for (session,) in db.execute("SELECT DISTINCT session FROM findings")]
+
+
+def logs(db: Db, *, project: str | None = None, session: str = "") -> list[tuple[str, str]]:
+    """Each session whose id starts with `session` and the path of its log, the one that was active last first."""
+    query = (
+        "SELECT session, views.path FROM transcripts JOIN views ON owner = 'session ' || session"
+        " WHERE (?1 IS NULL OR project = ?1) AND substr(session, 1, length(?2)) = ?2"
+        " GROUP BY session, views.path ORDER BY MAX(ended) DESC, session"
+    )
+    return db.execute(query, (project, session)).fetchall()
