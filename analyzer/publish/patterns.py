@@ -1,7 +1,7 @@
 """A pattern: one lesson, with its evidence, on a page of its own."""
 
 from analyzer.config import Config
-from analyzer.model import Lesson
+from analyzer.model import TRANSCRIPT, Lesson
 from analyzer.publish import names
 from analyzer.publish.render import render
 from analyzer.publish.standing import ADVISABLE, Standings
@@ -16,7 +16,7 @@ def draw(standings: Standings, key: str) -> dict[str, str]:
     standing = standings.of(key)
     if not standing or not standing.pattern:
         return {}
-    evidence = findings.of_lesson(standings.db, key)[::-1]
+    evidence = [f for f in findings.of_lesson(standings.db, key)[::-1] if f.source == TRANSCRIPT]
     latest = [(finding, standings.session(finding.session)) for finding in evidence[:MOST_EVIDENCE]]
     text = render(
         "pattern.md.j2",

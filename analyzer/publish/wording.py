@@ -59,8 +59,18 @@ def error(finding: Finding) -> str:
     return f"{code(finding.evidence)} in the output"
 
 
+def failure(finding: Finding) -> str:
+    return ", with ".join(filter(None, (attempt(finding), error(finding))))
+
+
+def moment(at: str) -> str:
+    return line(at[:16].replace("T", " "))
+
+
 def recovery(finding: Finding) -> str:
-    """What became of one failure."""
+    """What became of one failure, or what another source saw."""
+    if finding.source != TRANSCRIPT:
+        return f"{finding.source}: {finding.evidence or finding.problem or finding.advice}"
     if finding.bypass:
         return "no safe fix seen"
     if not finding.fixes:

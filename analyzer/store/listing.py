@@ -60,7 +60,12 @@ def logs(db: Db, *, project: str | None = None, session: str = "") -> list[tuple
     """Each session whose id starts with `session` and the path of its log, the one that was active last first."""
     query = (
         "SELECT session, views.path FROM transcripts JOIN views ON owner = 'session ' || session"
-        " WHERE (?1 IS NULL OR project = ?1) AND substr(session, 1, length(?2)) = ?2"
+        " WHERE (?1 IS NULL OR project = ?1) AND substr(session, 1, length(?2)) = ?2 COLLATE NOCASE"
         " GROUP BY session, views.path ORDER BY MAX(ended) DESC, session"
     )
     return db.execute(query, (project, session)).fetchall()
+
+
+def deliveries(db: Db, lesson: str) -> dict[str, str]:
+    """When each session was first handed a lesson."""
+    return dict(db.execute("SELECT session, at FROM deliveries WHERE lesson = ?", (lesson,)))

@@ -1,0 +1,79 @@
+"""The report: one page of what was measured."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import partial
+
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+from analyzer.learn.evidence import Evidence, weigh
+from analyzer.model import TRANSCRIPT, Lesson, Session
+from analyzer.publish import timeline, wording
+from analyzer.publish.render import render
+from analyzer.store import changes, findings, lessons, listing, sessions
+from analyzer.store.database import Db
+
+MOST_CAUSES = 8
+
+_MARKDOWN = MarkdownIt("zero").enable(["backticks", "escape"])  # code spans, and no links, images or HTML
+
+
+def draw(db: Db, project: str | None = None) -> str:
+    """The page for one project, or for all."""
+    read = list(sessions.of_project(db, project))
+    roots = {session.id: session.root for session in read}
+    shown = [lesson for lesson in lessons.select(db, project=project) if lesson.status not in wording.HIDDEN]
+    shown.sort(key=lambda lesson: -lesson.sessions)
+    evidence = {lesson.id: weigh(findings.with_copies(db, lesson.id), roots) for lesson in shown}
+    mistakes = [lesson for lesson in shown if lesson.best.source == TRANSCRIPT]
+    events = [event for lesson in mistakes for event in _events(evidence[lesson.id], listing.deliveries(db, lesson.id))]
+    ended = max((session.ended for session in read), default="")
+    costly = [lesson for lesson in mistakes if lesson.outcome.calls_lost]
+    costly.sort(key=lambda lesson: (-lesson.outcome.calls_lost, -lesson.outcome.seconds_lost))
+    edits = [c for c in changes.select(db)[::-1] if c.lesson in evidence or (not project and c.status == "applied")]
+    return render(
+        "report.html.j2",
+        md=lambda text: Markup(_MARKDOWN.renderInline(wording.line(text))),
+        total=partial(_total, mistakes),
+        project=project,
+        projects=sorted({session.project for session in read} | {lesson.project for lesson in shown}),
+        sessions=len(read),
+        started=min((session.started for session in read if session.started), default=""),
+        ended=ended,
+        lessons=shown,
+        evidence=evidence,
+        timeline=timeline.lay_out(events, ended),
+        costliest=costly[:MOST_CAUSES],
+        friction=_friction(read),
+        changes=edits,
+        owners={lesson.id: lesson for lesson in shown},
+    )
+
+
+def _total(mistakes: Sequence[Lesson], count: str) -> int:
+    return sum(getattr(lesson.outcome, count) for lesson in mistakes)
+
+
+def _events(evidence: Evidence, delivered: dict[str, str]) -> list[tuple[str, str]]:
+    """When each independent session first made a mistake, and whether that was new, a repeat, or against advice."""
+    first, *repeats = sorted(
+        {evidence.lineage[f.session]: f for f in reversed(evidence.findings)}.values(), key=lambda f: f.at
+    )
+    return [
+        (first.at, "first"),
+        *((f.at, "told" if delivered.get(f.session, "~") < f.at else "repeat") for f in repeats),
+    ]
+
+
+def _friction(read: Sequence[Session]) -> list[tuple[str, int, int]]:
+    """Each kind of friction that more than one independent session met, with its times and its sessions."""
+    lineages: dict[str, Counter[str]] = defaultdict(Counter)
+    for session in read:
+        lineages[session.root or session.id] |= Counter(session.friction)  # a fork holds a copy of its parent's
+    times: Counter[str] = Counter()
+    met: Counter[str] = Counter()
+    for counts in lineages.values():
+        times.update(counts)
+        met.update(counts.keys())
+    return sorted(((kind, n, met[kind]) for kind, n in times.items() if met[kind] > 1), key=lambda row: (-row[1], row))
