@@ -1,7 +1,100 @@
+"""Deciding which changes the lessons call for. This reads people's files, and writes only rows."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from analyzer.changes import diffs, owner, patches, rules
 from analyzer.config import Config
-from analyzer.model import Lesson
+from analyzer.model import TRANSCRIPT, Finding, Lesson, short_id
+from analyzer.store import changes
+from analyzer.store import lessons as lesson_store
+from analyzer.store.changes import Change, Edit
 from analyzer.store.database import Db
+
+_REFUTED = ("withdrawn", "withheld")
+_RETIRED = (*_REFUTED, "forgotten", "merged")
 
 
 def plan(db: Db, lessons: list[Lesson], config: Config, propose_only: str = "") -> None:
-    pass
+    new: list[tuple[Change, Lesson, Finding]] = []
+    for lesson in lessons:
+        known = {change.id: change for change in changes.of_lesson(db, lesson.id, moot=True)}
+        _follow(db, lesson, known)
+        if lesson.status in _RETIRED:
+            continue
+        if lesson.best.source != TRANSCRIPT:
+            if (rule := rules.next_change(db, lesson)) and rule != known.get(rule.id):
+                changes.put(db, rule)
+            continue
+        if lesson.category == "doc-fix" and lesson.best.fixes and lesson.status in ("confirmed", "waiting"):
+            for change, loaded in patches.wanted(db, lesson, config):
+                if change.id not in known:
+                    known[change.id] = change
+                    new.append((change, lesson, loaded))
+                else:
+                    _renew(db, known[change.id], change, lesson)
+        if folder := lesson_store.decisions(db, lesson.id).get("noted"):
+            _note(db, lesson, folder, known)
+    propose_only = propose_only or ("" if config.auto_patch else "auto_patch is off")
+    for change, lesson, loaded in sorted(new, key=lambda entry: (entry[0].at, entry[0].id)):
+        _decide(db, change, lesson, loaded, config.caps.patches, propose_only)
+
+
+def _decide(db: Db, change: Change, lesson: Lesson, loaded: Finding, cap: int, propose_only: str) -> None:
+    """A change's one chance to apply itself."""
+    obstacle = patches.fit(change, lesson)
+    if any(_same(other.edit, change.edit) for other in changes.of_file(db, change.path)):
+        change.status = "moot"  # another project's lesson got there first, and what became of that stands
+    if change.status != "moot":
+        change.reason = obstacle or patches.held_back(db, change, lesson, loaded) or propose_only
+        if not change.reason and changes.count_automatic(db, change.session) >= cap:
+            change.reason = f"the session had reached its cap of {cap} patches"
+        if not change.reason:
+            change.automatic, change.intent = True, "apply"
+    changes.put(db, change)
+
+
+def _same(one: Edit, other: Edit) -> bool:
+    return (
+        (one.swap, one.problem) == (other.swap, other.problem)
+        if one.swap
+        else not other.swap and one.line == other.line
+    )
+
+
+def _renew(db: Db, old: Change, new: Change, lesson: Lesson) -> None:
+    """Keep a proposal in step with its lesson's best fix, and bring back one that was set aside with its lesson."""
+    is_open = old.status == "proposed" and not old.intent
+    if (is_open and old.edit.line != new.edit.line and not old.approved) or (old.status == "moot" and old.reason):
+        new.reason, new.notes = patches.fit(new, lesson) or old.reason, old.notes
+        new.reason *= new.status != "moot"
+        changes.put(db, new)
+
+
+def _follow(db: Db, lesson: Lesson, known: dict[str, Change]) -> None:
+    """A retired lesson proposes nothing, but a refuted one proposes to take back what it wrote."""
+    refuted = lesson.status in _REFUTED
+    for change in known.values():
+        if change.status == "proposed" and not change.intent:
+            if not refuted if change.undoes else lesson.status in _RETIRED:
+                changes.put(db, replace(change, status="moot"))
+        elif refuted and not change.undoes and (change.status == "applied" or change.intent == "apply"):
+            key = short_id("undo", change.id)
+            if key not in known or known[key].status == "moot":
+                undo = Change(
+                    key, lesson.id, change.path, "proposed", diffs.backwards(change.diff), change.session, change.at
+                )
+                reason = f"take back change {change.id}: {lesson.reason}"
+                changes.put(db, replace(undo, reason=reason, undoes=change.id, skill=change.skill))
+
+
+def _note(db: Db, lesson: Lesson, folder: str, known: dict[str, Change]) -> None:
+    path = owner.skill_at(folder, "", Path(lesson.project)).path
+    change = patches.bare(lesson, path, lesson.best, Edit(line=lesson.best.note or lesson.advice))
+    if change.id in known:
+        return
+    if owner.already_says(path, change.edit.line):
+        change.status = "moot"
+    else:
+        change.reason = rules.obstacle(change, lesson) or "this keeps happening while the skill is in use"
+    changes.put(db, change)

@@ -1,4 +1,4 @@
-"""Edits to people's files, with what became of each."""
+"""Edits to people's files, with what became of each. No row holds more of a file than the words that were edited."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -6,10 +6,29 @@ from typing import Literal
 
 import orjson
 
+from analyzer.model import Swap
 from analyzer.store import lessons
 from analyzer.store.database import Db
 
-ChangeStatus = Literal["proposed", "applied", "rejected", "undone"]
+ChangeStatus = Literal["proposed", "applied", "rejected", "undone", "moot"]  # a moot one is remembered, never listed
+
+
+@dataclass(slots=True)
+class Edit:
+    """What to do to a file: a swap in place, else a line to add. With neither, a person has yet to word it."""
+
+    swap: Swap | None = None
+    line: str = ""
+    problem: str = ""  # the finding's, which with its cause tells the failing command from others like it
+    cause: str = ""
+
+
+@dataclass(slots=True)
+class Mark:
+    """A line of a patched file, known by its hash, and where in it we wrote."""
+
+    digest: str
+    splices: list[tuple[int, str]]  # the column, and the text that stood there
 
 
 @dataclass(slots=True)
@@ -18,12 +37,22 @@ class Change:
     lesson: str
     path: str  # of the real file
     status: ChangeStatus
-    diff: str
+    diff: str  # with `…` for the file's own words
     session: str  # whose finding caused it
     at: str  # of that finding
     reason: str = ""  # why it was only proposed
     automatic: bool = False  # applied without approval
     notes: list[str] = field(default_factory=list)  # from review
+    edit: Edit = field(default_factory=Edit)
+    skill: bool = True  # else the file is an instruction file
+    undoes: str = ""  # the change that this one proposes to take back
+    intent: Literal["", "apply", "undo"] = ""  # a write that is still owed
+    before: str = ""  # the file's hash on either side of the last write that was begun
+    after: str = ""
+    marks: list[Mark] = field(default_factory=list)  # what undoing a swap needs
+    created: bool = False  # the file did not exist
+    approved: str = ""  # when
+    findings: int = 0  # how many the lesson had by then
 
 
 def put(db: Db, change: Change) -> None:
@@ -32,16 +61,39 @@ def put(db: Db, change: Change) -> None:
     lessons.touch(db, change.lesson)
 
 
-def of_lesson(db: Db, lesson: str) -> list[Change]:
-    return _select(db, "lesson = ?", [lesson])
+def get(db: Db, change: str) -> Change:
+    (found,) = _select(db, "id = ?", [change])
+    return found
+
+
+def of_lesson(db: Db, lesson: str, *, moot: bool = False) -> list[Change]:
+    return _select(db, "lesson = ? AND (status != 'moot' OR ?)", [lesson, moot])
+
+
+def of_file(db: Db, path: str) -> list[Change]:
+    return _select(db, "path = ? AND status != 'moot'", [path])
 
 
 def select(db: Db, status: ChangeStatus | None = None) -> list[Change]:
-    return _select(db, "status = ?", [status]) if status else _select(db, "1", [])
+    return _select(db, "status = ?", [status]) if status else _select(db, "status != 'moot'", [])
+
+
+def owed(db: Db) -> list[Change]:
+    return _select(db, "json_extract(CAST(data AS TEXT), '$.intent') != ''", [])
+
+
+def count_automatic(db: Db, session: str) -> int:
+    return sum(change.automatic for change in _select(db, "session = ?", [session]))
 
 
 def _select(db: Db, where: str, values: Sequence[object]) -> list[Change]:
-    changes = [
-        Change(**orjson.loads(data)) for (data,) in db.execute(f"SELECT data FROM changes WHERE {where}", values)
-    ]
+    changes = [_load(data) for (data,) in db.execute(f"SELECT data FROM changes WHERE {where}", values)]
     return sorted(changes, key=lambda change: (change.at, change.id))
+
+
+def _load(data: bytes) -> Change:
+    row = orjson.loads(data)
+    swap = row["edit"].pop("swap")
+    row["edit"] = Edit(swap and Swap(**swap), **row["edit"])
+    row["marks"] = [Mark(mark["digest"], [(at, old) for at, old in mark["splices"]]) for mark in row["marks"]]
+    return Change(**row)

@@ -1,0 +1,85 @@
+"""Reading and replacing people's files, and the files that are never replaced."""
+
+import os
+import shutil
+import stat
+from pathlib import Path
+
+from analyzer import files
+from analyzer.changes.refusal import Refusal
+from analyzer.hooks import places
+
+MOST_BYTES = 1 << 20
+CHANGED_MEANWHILE = "the file was saved while it was being patched"
+
+
+def read(path: Path) -> str:
+    """The text, such that encoding it gives the same bytes, whatever they are."""
+    try:
+        if not path.is_file():
+            raise Refusal("the file is gone")
+        with path.open("rb") as file:
+            content = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise Refusal(f"the file cannot be read ({error.strerror})") from None
+    if len(content) > MOST_BYTES:
+        raise Refusal("the file is over 1 MiB")
+    if b"\0" in content:
+        raise Refusal("the file is not UTF-8 text")
+    return content.decode(errors="surrogateescape")
+
+
+def in_plugin_cache(path: Path) -> bool:
+    """Whether a plugin's update would overwrite it."""
+    installed = "/plugins/cache/" in str(path) or "/.claude/plugins/" in str(path)
+    return installed or path.is_relative_to(os.path.realpath(Path(places.claude_folder(), "plugins")))
+
+
+def is_protected(path: Path, project: str) -> bool:
+    roots = [Path(os.path.realpath(root)) for root in (places.claude_folder(), project)]
+    roots += [folder for folder in path.parents if folder.name == ".claude" or os.path.exists(folder / ".git")]
+    is_markdown = path.suffix.lower() in (".md", ".mdc") or path.name in ("rules", ".cursorrules")
+    guarded = any(path.is_relative_to(root / name) for root in roots for name in ("hooks", "agents"))
+    own_checkout = Path(project).is_relative_to(path.parent) or "/.claude/skills/" in str(path)
+    return not is_markdown or path.name.lower() == "constitution.md" or (guarded and not own_checkout)
+
+
+def check_writable(path: Path, project: str, change: str) -> None:
+    if in_plugin_cache(path):
+        raise Refusal(f"the skill belongs to a plugin, so tell its author with `skillmend upstream {change}`")
+    if is_protected(path, project):
+        raise Refusal("skillmend never changes this kind of file")
+    if os.path.realpath(path) != str(path):
+        raise Refusal("the path has become a link to another file")
+    if not os.path.isdir(path.parent):
+        raise Refusal("the file is gone")
+    facts = path.stat() if os.path.exists(path) else None
+    if not os.access(path.parent, os.W_OK) or (facts and not facts.st_mode & stat.S_IWUSR):
+        raise Refusal("the file is read-only")
+    if facts and facts.st_nlink > 1:
+        raise Refusal("the file has hard links, which replacing it would break")
+    if facts and os.geteuid() not in (0, facts.st_uid):
+        raise Refusal("the file belongs to another user")
+
+
+def write(path: Path, text: str | None, expected: str | None) -> None:
+    """Replace a file at once, unless it no longer holds what we read. None stands for no file."""
+    staged = path.with_name(f".{path.name}.skillmend-new")
+    try:
+        if text is not None:
+            files.replace(
+                staged, text.encode(errors="surrogateescape"), 0o644 if expected is None else 0o600, durable=True
+            )
+            if expected is not None:
+                facts = path.stat()
+                os.chown(staged, facts.st_uid, facts.st_gid)
+                shutil.copystat(path, staged)
+                os.utime(staged)
+        if (read(path) if os.path.lexists(path) else None) != expected:  # last of all, after the slow sync
+            raise Refusal(CHANGED_MEANWHILE)
+        if text is None:
+            path.unlink()
+        else:
+            staged.replace(path)
+    finally:
+        staged.unlink(missing_ok=True)

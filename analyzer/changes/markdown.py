@@ -1,0 +1,79 @@
+"""Where a Markdown file's prose and code lie. Everything is an offset into the text, which is never rendered."""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate
+from typing import Literal
+
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*[\r\n].*?(?<=[\r\n])---[ \t]*(?![^\r\n])", re.S)
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    kind: Literal["prose", "code", "comment"]
+    start: int
+    end: int
+    lead: str  # the words that introduce it
+    heading: str
+
+
+def lines(text: str) -> list[str]:
+    """With their ends, and split only where Markdown does."""
+    return _LINE.findall(text)
+
+
+@lru_cache(maxsize=4)
+def blocks(text: str) -> list[Block]:
+    """The blocks that hold text, but for front matter and quoted diffs."""
+    from markdown_it import MarkdownIt
+
+    body = int(text.startswith("\ufeff"))
+    body = front.end() if (front := _FRONT_MATTER.match(text, body)) else body
+    starts = list(accumulate(map(len, lines(text[body:])), initial=body))
+    found: list[Block] = []
+    heading = last = ""
+    list_leads = [""]
+    for token in MarkdownIt("commonmark").disable("inline").parse(text[body:]):
+        if token.type.endswith("list_open"):
+            list_leads.append(last if last.rstrip("*_").endswith(":") else list_leads[-1])
+        elif token.type.endswith("list_close"):
+            list_leads.pop()
+            last = ""
+        elif token.type == "heading_close":
+            heading, last = last, ""
+        elif token.map and token.content:
+            start, end = (starts[min(line, len(starts) - 1)] for line in token.map)
+            if token.type == "html_block" and token.content.lstrip().startswith("<!--"):
+                found.append(Block("comment", start, end, "", heading))
+            elif token.type in ("inline", "html_block"):
+                found.append(Block("prose", start, end, list_leads[-1], heading))
+                last = token.content[-300:].strip()
+            elif token.info.strip() not in ("diff", "patch"):
+                start = starts[token.map[0] + (token.type == "fence")]
+                found.append(Block("code", start, end, last or list_leads[-1], heading))
+                last = ""
+    return found
+
+
+def passages(text: str, block: Block) -> Iterator[tuple[int, int, bool]]:
+    """A block's stretches, each with whether it is code."""
+    if block.kind == "code":
+        yield block.start, block.end, True
+        return
+    runs = [run.span() for run in re.compile(r"`+").finditer(text, block.start, block.end)]
+    waiting: dict[int, deque[int]] = defaultdict(deque)
+    for start, end in runs:
+        waiting[end - start].append(start)
+    at = block.start
+    for start, end in runs:
+        alike = waiting[end - start]
+        alike.popleft()
+        if start >= at and alike:
+            yield at, start, False
+            yield end, alike[0], True
+            at = alike[0] + end - start
+    yield at, block.end, False

@@ -1,0 +1,184 @@
+"""The narrowest file that should hold a rule. Nothing here writes."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from glob import escape
+from pathlib import Path
+from typing import Literal
+
+from analyzer.changes import disk
+from analyzer.changes.refusal import Refusal
+from analyzer.hooks import places
+from analyzer.model import Finding
+
+MOST_DEPTH = 5  # of a skill's source in a repository
+
+# In order of preference. Claude Code reads AGENTS.md only where there is no CLAUDE.md.
+_INSTRUCTIONS = (
+    "CLAUDE.md",
+    ".claude/CLAUDE.md",
+    "AGENTS.md",
+    "CLAUDE.local.md",
+    "GEMINI.md",
+    ".cursor/rules",
+    ".cursorrules",
+)
+_NOT_SOURCES = {"node_modules", "vendor", "target", "dist", "build", "tests", "test", "fixtures", "examples", "venv"}
+_FILLER = frozenset({"a", "an", "the", "always", "please", "we", "you", "should", "must", "do", "here", "to"})
+_NEGATION = re.compile(r"\b(?:never|don['\u2019]t|no|avoid)\b")
+
+
+@dataclass(frozen=True, slots=True)
+class Owner:
+    path: Path  # the real file; an instruction file may not exist yet
+    kind: Literal["skill", "instructions"]
+    links: tuple[Path, ...] = ()  # other names for it
+    in_plugin_cache: bool = False
+
+
+def owner_of(finding: Finding) -> Owner:
+    """The finding's skill, else the closest instruction file, else the root one; the global one for a personal rule."""
+    if finding.skill:
+        return skill_at(finding.skill, finding.skill_name, checkout_of(finding))
+    if skill := _skill_named(finding.details.get("skill", ""), checkout_of(finding)):
+        return skill
+    if finding.details.get("scope") == "user":
+        return _owner("instructions", _global_file())
+    for folder in _folders(finding):
+        found = _instructions_in(folder)
+        if found and not disk.is_protected(_real(chosen := _preferred(found)), finding.project):
+            return _owner("instructions", chosen, *found)
+    return _owner("instructions", checkout_of(finding) / "AGENTS.md")  # a new CLAUDE.md would hide any AGENTS.md
+
+
+def skill_at(folder: str, name: str, checkout: Path) -> Owner:
+    """The file of a skill that a session loaded; for an installed plugin, its source if that is in this checkout."""
+    loaded = _owner("skill", _skill_file(Path(folder)))
+    return (loaded.in_plugin_cache and ":" in name and _source(name, checkout)) or loaded
+
+
+def checkout_of(finding: Finding) -> Path:
+    cwd = Path(finding.details.get("cwd") or finding.project)
+    if not os.path.isdir(cwd):  # a worktree that was removed
+        return Path(finding.project)
+    return next((folder for folder in (cwd, *cwd.parents) if os.path.exists(folder / ".git")), cwd)
+
+
+def in_force(finding: Finding) -> list[Path]:
+    """The instruction files that Claude Code reads beside the finding's owner."""
+    found = [] if finding.details.get("scope") == "user" else map(_instructions_in, _folders(finding))
+    return [*(_preferred(paths) for paths in found if paths), _global_file()]
+
+
+def already_says(path: Path | str, text: str) -> bool:
+    """Whether one sentence of a file has the text's words in their order, and does not deny them."""
+    wanted = _gist(text)
+    content = _text(Path(path))
+    if not wanted:
+        return False
+    for sentence in re.split(r"[.!?]\s|\n\s*(?:\n|[-*+#]|\d+\.)", content):
+        if _says(_gist(sentence), wanted):
+            return True
+    return bool(re.search(r"[.!?]\s+\S", text)) and f" {' '.join(wanted)} " in f" {' '.join(_gist(content))} "
+
+
+def _says(words: list[str], wanted: list[str]) -> bool:
+    matched = extra = 0
+    for word in words:
+        if word == wanted[matched]:
+            matched += 1
+            if matched == len(wanted):
+                return extra <= len(wanted) // 2
+        elif word == "not":
+            return False
+        else:
+            extra += matched > 0
+    return False
+
+
+def _gist(text: str) -> list[str]:
+    words = re.findall(r"-{0,2}\w+(?:[./:-]\w+)*", _NEGATION.sub("not", text.lower()))
+    return [word for word in words if word not in _FILLER]
+
+
+def _text(path: Path) -> str:
+    try:
+        return disk.read(path)
+    except Refusal:
+        return ""
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def _owner(kind: Literal["skill", "instructions"], path: Path, *others: Path) -> Owner:
+    real = _real(path)
+    names = dict.fromkeys((path, *others))
+    is_link = os.path.islink if kind == "instructions" else lambda name: name != real
+    links = tuple(name for name in names if is_link(name) and _real(name) == real)
+    return Owner(real, kind, links, disk.in_plugin_cache(real))
+
+
+def _global_file() -> Path:
+    return Path(places.claude_folder(), "CLAUDE.md")
+
+
+def _folders(finding: Finding) -> list[Path]:
+    """From the folder of the file concerned up to the checkout."""
+    root = checkout_of(finding)
+    concerned = Path(os.path.normpath(root / finding.details.get("file", "")))
+    return [folder for folder in (concerned, *concerned.parents) if folder.is_relative_to(root)] or [root]
+
+
+def _instructions_in(folder: Path) -> list[Path]:
+    found = [folder / name for name in _INSTRUCTIONS if os.path.isfile(folder / name)]
+    rules = sorted((folder / ".cursor/rules").glob("*.mdc")) if os.path.isdir(folder / ".cursor/rules") else []
+    return found + [path for path in rules if re.search(r"(?m)^alwaysApply: *true", _text(path))]
+
+
+def _preferred(found: list[Path]) -> Path:
+    """A CLAUDE.md that imports AGENTS.md leaves the rules to it."""
+    shared = next((path for path in found if path.name == "AGENTS.md"), None)
+    imports = shared and re.search(r"(?<![^\s\ufeff])@(?:\.\.?/)?AGENTS\.md\b", _text(found[0]))
+    return shared if shared and imports else found[0]
+
+
+def _skill_file(folder: Path) -> Path:
+    """Spelt as it is on disk."""
+    names = os.listdir(folder) if os.path.isdir(folder) and os.access(folder, os.R_OK) else []
+    return folder / min((name for name in names if name.lower() == "skill.md"), default="SKILL.md")
+
+
+def _skill_named(name: str, checkout: Path) -> Owner | None:
+    plugin, _, short = name.lstrip("/").rpartition(":")
+    if not re.fullmatch(r"\w[\w.-]*", short) or not re.fullmatch(r"[\w.-]*", plugin):
+        return None
+    claude = Path(places.claude_folder())
+    installed = [] if plugin else [checkout / ".claude/skills" / short, claude / "skills" / short]
+    cached = claude.glob(f"plugins/cache/*/{escape(plugin) or '*'}/*/skills/{short}")
+    folders = (*installed, *sorted(cached, key=os.path.getmtime, reverse=True))
+    copies = [file for folder in folders if os.path.isfile(file := _skill_file(folder))]
+    return _source(name.lstrip("/"), checkout, *copies) or (_owner("skill", *copies) if copies else None)
+
+
+def _source(name: str, checkout: Path, *copies: Path) -> Owner | None:
+    plugin, _, short = name.rpartition(":")
+    for folder in _subfolders(checkout):
+        if folder.name == short and os.path.isfile(file := _skill_file(folder)):
+            within = (parent for parent in folder.parents if parent.is_relative_to(checkout))
+            manifests = (path for parent in within for path in parent.glob(".claude-plugin/*.json"))
+            if not plugin or any(re.search(rf'"name"\s*:\s*"{re.escape(plugin)}"', _text(m)) for m in manifests):
+                return _owner("skill", file, *copies)
+    return None
+
+
+def _subfolders(checkout: Path) -> Iterator[Path]:
+    if not os.path.exists(checkout / ".git"):
+        return
+    for folder, names, _ in os.walk(checkout):
+        deep = len(Path(folder).parts) - len(checkout.parts) >= MOST_DEPTH
+        names[:] = [] if deep else sorted(name for name in names if name[0] != "." and name not in _NOT_SOURCES)
+        yield Path(folder)

@@ -1,0 +1,63 @@
+"""Changes that add a rule from a person, a reviewer or an agent. None of them applies itself."""
+
+from pathlib import Path
+
+from analyzer.changes import diffs, disk, drafts, owner
+from analyzer.changes.refusal import Refusal
+from analyzer.model import Lesson, short_id
+from analyzer.store import changes, findings
+from analyzer.store.changes import Change, Edit
+from analyzer.store.database import Db
+
+DID_NOT_HOLD = "fix didn't hold: it happened again after the rule was added"
+
+
+def is_rule(lesson: Lesson) -> bool:
+    """Whether its advice is worded as a line for an existing file."""
+    return lesson.best.details.get("class", "") in ("", "preventable_by_instruction", "preventable_by_skill")
+
+
+def is_ripe(lesson: Lesson) -> bool:
+    """One correction may be a whim."""
+    return lesson.best.source != "correction" or lesson.sessions >= 2
+
+
+def next_change(db: Db, lesson: Lesson) -> Change | None:
+    """The lesson's open change, brought up to date: moot where there is nothing to propose, None once it is decided."""
+    known = changes.of_lesson(db, lesson.id, moot=True)
+    applied = [change for change in known if change.status == "applied" and not change.undoes]
+    if any(change.status in ("rejected", "undone") or change.intent for change in known):
+        return None
+    if applied:
+        last = max(applied, key=lambda change: change.approved)
+        if lesson.last_seen <= last.approved or len(findings.of_lesson(db, lesson.id)) <= last.findings:
+            return None
+    best, target = lesson.best, owner.owner_of(lesson.best)
+    key = short_id("rule", lesson.id, str(len(applied)))
+    change = Change(
+        key, lesson.id, str(target.path), "proposed", "", best.session, best.at, skill=target.kind == "skill"
+    )
+    change.notes = next((other.notes for other in known if other.id == key), [])
+    said = already_said(lesson)
+    change.edit = Edit(line=best.advice if is_rule(lesson) and not said else "")
+    change.diff = diffs.stored(change.path, change.edit, lesson.id)
+    if not applied and not (change.edit.line and is_ripe(lesson)):
+        change.status = "moot"
+    change.reason = DID_NOT_HOLD if applied else obstacle(change, lesson) or "free text needs your approval"
+    return change
+
+
+def already_said(lesson: Lesson) -> Path | None:
+    """The file that has the rule already."""
+    paths = (owner.owner_of(lesson.best).path, *owner.in_force(lesson.best))
+    return next((path for path in paths if owner.already_says(path, lesson.advice)), None)
+
+
+def obstacle(change: Change, lesson: Lesson) -> str:
+    """Why a change could not be applied now; empty if it could."""
+    try:
+        disk.check_writable(Path(change.path), lesson.project, change.id)
+        drafts.to_apply(change)
+    except Refusal as refusal:
+        return str(refusal)
+    return ""
