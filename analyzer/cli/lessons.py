@@ -113,7 +113,8 @@ def show(lesson_id: str, as_json: bool) -> None:
         return
     fields = ("id", "advice", "confidence", "sessions", "status", "reason", "category", "project", "outcome")
     score = [{"reason": reason, "confidence": points / 10} for reason, points in lesson.score]
-    rest = {"score": score, "pattern": pattern, "findings": evidence, "changes": edits}
+    changed = [{"id": edit.id, "path": edit.path, "status": edit.status, "diff": edit.diff} for edit in edits]
+    rest = {"score": score, "pattern": pattern, "findings": evidence, "changes": changed}
     print_json({field: getattr(lesson, field) for field in fields} | rest)
 
 

@@ -9,9 +9,10 @@ from analyzer.publish import names, todo
 from analyzer.publish.render import render
 from analyzer.publish.standing import Standing, Standings
 from analyzer.store import findings
+from analyzer.store.changes import Change
 
 MOST_ENTRIES = 5
-FRAME_LINES, ENTRY_LINES = 18, 6  # in the template
+FRAME_LINES, ENTRY_LINES = 17, 6  # in the template
 
 
 @dataclass
@@ -31,7 +32,7 @@ class Entry:
     @property
     def tag(self) -> str:
         lesson = self.lesson
-        applied = [change for change in lesson.changes if change.status == "applied"]
+        applied = _patches(lesson)
         if lesson.status == "waiting" or any(change.status == "proposed" for change in lesson.changes):
             return "NEEDS-REVIEW"
         if applied and lesson.status != "withdrawn":
@@ -49,7 +50,7 @@ def draw(standings: Standings, key: str) -> dict[str, str]:
         by_lesson[finding.lesson].append(finding)
     entries = [Entry(lesson, by_lesson[lesson.id]) for lesson in sorted(met, key=lambda lesson: -lesson.points)]
     room = min(MOST_ENTRIES, (standings.config.caps.log_lines - FRAME_LINES) // ENTRY_LINES)
-    patches = [c for lesson in met for c in lesson.changes if c.session == key and c.status == "applied"]
+    patches = [change for lesson in met for change in _patches(lesson) if change.session == key]
     text = render(
         "log.md.j2",
         here=names.log(session),
@@ -66,3 +67,7 @@ def draw(standings: Standings, key: str) -> dict[str, str]:
         todos=sum(entry.is_todo for entry in entries),
     )
     return {names.log(session): text}
+
+
+def _patches(lesson: Standing) -> list[Change]:
+    return [change for change in lesson.changes if change.status == "applied" and not change.undoes]

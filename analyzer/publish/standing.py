@@ -71,6 +71,6 @@ class Standings:
         if lesson.best.source != TRANSCRIPT:
             return False
         if lesson.status == "withdrawn":  # only what was once advice can be a false pattern
-            earned = sum(points for _, points in lesson.score if points > 0)
+            earned = sum(points for reason, points in lesson.score if points > 0 and reason != lesson.reason)
             return not lesson.best.hold and earned / 10 >= self.config.thresholds.pattern
         return lesson.status in ADVISABLE
