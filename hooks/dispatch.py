@@ -21,7 +21,7 @@ def main() -> None:
         if answer := respond(wire.decode(_input())):
             print(wire.encode(answer), flush=True)
     except Exception:  # the registered command drops standard error; `doctor` reads it
-        sys.excepthook(*sys.exc_info())  # type: ignore[arg-type]
+        sys.excepthook(*sys.exc_info())
     finally:
         os._exit(0)
 

@@ -5,7 +5,7 @@ import os
 from . import places, wire
 
 FOLDER = "tmp"
-PENDING, WORKING, FAILED = ".pending.json", ".working.json", ".failed.json"
+DRAFT, PENDING, WORKING, FAILED = ".pending.draft", ".pending.json", ".working.json", ".failed.json"
 
 
 def folder() -> str:
@@ -14,7 +14,7 @@ def folder() -> str:
 
 def names(*states: str) -> list[str]:
     try:
-        return sorted(name for name in os.listdir(folder()) if name.endswith(states) and name[0] != ".")
+        return sorted(name for name in os.listdir(folder()) if name.endswith(states))
     except OSError:
         return []
 
@@ -26,7 +26,7 @@ def owed() -> list[str]:
 def put(session: str, fields: dict[str, object]) -> None:
     """Queue a job at once or not at all. One that replaces another keeps its place in the queue."""
     path = os.path.join(places.data_folder(FOLDER), session + PENDING)
-    draft = os.path.join(folder(), f".{session}.{os.getpid()}")
+    draft = os.path.join(folder(), f".{session}.{os.getpid()}{DRAFT}")
     with open(draft, "wb") as file:
         file.write(wire.encode(fields).encode())
     if since := queued_at(session + PENDING):

@@ -69,12 +69,23 @@ def start() -> bool:
 def resume() -> None:
     """See that queued work gets done, and tell the user if it does not."""
     try:
-        if jobs.owed() and not start():
-            oldest = min(filter(None, map(jobs.queued_at, jobs.names(jobs.PENDING))), default=time.time_ns())
-            if time.time() - oldest / 1e9 > MOST_WAIT and time.time() - os.path.getmtime(lock_path()) > MOST_WAIT:
-                notices.post(f"stalled-{oldest}", STALLED)
+        if jobs.owed() and not start() and (since := stuck_since()):
+            notices.post(f"stalled-{since}", STALLED)
     except OSError:  # the data folder cannot be written, which `doctor` reports
         pass
+
+
+def stuck_since() -> int:
+    """When the job was queued that a long-running daemon has not claimed, or 0."""
+    oldest = min(filter(None, map(jobs.queued_at, jobs.names(jobs.PENDING))), default=0)
+    stuck = oldest and running() and time.time() - max(oldest / 1e9, os.path.getmtime(lock_path())) > MOST_WAIT
+    return oldest if stuck else 0
+
+
+def environment() -> dict[str, str]:
+    """All that the daemon keeps of a session's environment, which holds API keys."""
+    folders = {"PATH": os.defpath, "CLAUDE_CONFIG_DIR": places.claude_folder(), "SKILLMEND_HOME": places.home()}
+    return {name: os.environ[name] for name in _KEPT if name in os.environ} | folders
 
 
 def _count_start() -> None:
@@ -87,9 +98,7 @@ def _count_start() -> None:
 def _become_daemon(lock: int) -> None:
     """Leave the session's terminal, pipes, folder and environment behind."""
     try:
-        environment = {name: os.environ[name] for name in _KEPT if name in os.environ}
-        environment |= {"PATH": os.defpath, "CLAUDE_CONFIG_DIR": places.claude_folder()}
-        environment["SKILLMEND_HOME"] = places.home()
+        variables = environment()
         os.setsid()
         os.chdir("/")
         os.dup2(lock, LOCK_FD)
@@ -99,6 +108,6 @@ def _become_daemon(lock: int) -> None:
             os.dup2(null, standard)
             os.set_inheritable(standard, True)
         os.closerange(LOCK_FD + 1, 4096)
-        os.execve(sys.executable, [sys.executable, "-P", "-m", "analyzer.daemon"], environment)
+        os.execve(sys.executable, [sys.executable, "-P", "-m", "analyzer.daemon"], variables)
     finally:
         os._exit(1)

@@ -27,6 +27,11 @@ def fire(world, event, session=None, *, stdin=None, env=None, **fields):
     return json.loads(done.stdout) if done.stdout else {}
 
 
+def enqueue(session):
+    """Queue a job, and start no daemon."""
+    jobs.put(session.id, {"transcript_path": str(session.path)})
+
+
 def until(condition, patience=60):
     deadline = time.monotonic() + patience
     while not (value := condition()):
@@ -36,7 +41,7 @@ def until(condition, patience=60):
 
 
 def settle():
-    until(lambda: not jobs.owed() and not jobs.owed())
+    until(lambda: not (jobs.owed() or jobs.owed()))  # one listing can miss a job that is being renamed
 
 
 def stumble(session, skill=None, program="./shipit"):

@@ -60,9 +60,11 @@ def uninstall(purge: bool) -> None:
     if not purge:
         click.echo(f"What was learned stays in {places.home()}. `skillmend uninstall --purge` deletes it.")
         return
-    for path in removal.remove_data():
-        click.echo(f"Left {path}, which is not ours.")
-    click.echo(f"Deleted the data in {places.home()}.")
+    if left := removal.remove_data():
+        names = ", ".join(path.name for path in left)
+        click.echo(f"Deleted the database. {places.home()} holds other files too, so these are left to you: {names}.")
+    else:
+        click.echo(f"Deleted the data in {places.home()}.")
     if removal.is_private_environment():
         for link in removal.links():
             link.unlink()

@@ -31,6 +31,8 @@ def serve(lock: int, idle: float, *, echo: bool = False) -> None:
     except Exception as error:
         daemon.log.error("crashed", **journal.describe(error))
         raise
+    finally:
+        daemon.watch.close()
     daemon.log.info("stopped", reason=reason)
     os.close(lock)
     # A hook that queued a job just now saw the lock taken, and counts on us.
@@ -59,7 +61,7 @@ class _Daemon:
             if self._work():
                 active = time.monotonic()
                 continue
-            if (quiet := time.monotonic() - active) > idle:
+            if (quiet := time.monotonic() - active) >= idle:
                 _prune()
                 return "idle"
             self.worker.forget(IDLE)
@@ -95,8 +97,8 @@ class _Daemon:
 
 def _prune() -> None:
     """Delete the counts, drafts and failed jobs of sessions that are long over."""
-    queue = Path(jobs.folder())
-    for path in (*Path(places.home(), stop.TALLIES).glob("*"), *queue.glob(".*"), *queue.glob(f"*{jobs.FAILED}")):
+    leftovers = [Path(jobs.folder(), name) for name in jobs.names(jobs.DRAFT, jobs.FAILED)]
+    for path in (*Path(places.home(), stop.TALLIES).glob("*"), *leftovers):
         with suppress(OSError):
             if path.stat().st_mtime < time.time() - KEEP:
                 path.unlink()

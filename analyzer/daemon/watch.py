@@ -33,3 +33,7 @@ class Watch(FileSystemEventHandler):
     def wait(self, seconds: float) -> None:
         self.woken.wait(seconds)
         self.woken.clear()
+
+    def close(self) -> None:
+        self.observer.stop()
+        self.observer.join()

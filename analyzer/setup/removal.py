@@ -9,25 +9,26 @@ from analyzer.setup import settings
 
 PRIVATE = "made-by-install-sh"  # a file that install.sh leaves in the environment it makes
 
-_FOLDERS = (jobs.FOLDER, stop.TALLIES, places.INDEX, places.NOTICES, "patterns", "logs")
-_FILES = ("skillmend.*", ".*.skillmend", "daemon.*", "write.lock", "config.toml", "report.html")
+_FOLDERS = (jobs.FOLDER, stop.TALLIES, places.ADVISED, places.NOTICES, "patterns", "logs")
+_FILES = (places.INDEX, "skillmend.db*", ".*.skillmend", "daemon.lock", "daemon.starts", "daemon.fault", "write.lock")
 
 
 def remove_data() -> list[Path]:
-    """Delete the data, and return what else the folder holds: $SKILLMEND_HOME may name a folder with other uses."""
+    """Delete the data, and return what is left: $SKILLMEND_HOME may name a folder that has other uses."""
     home = Path(places.home())
     settings.backup_path().unlink(missing_ok=True)
     if not home.exists():
         return []
-    if home == Path(places.claude_folder(), "skillmend") and not home.is_symlink():
-        shutil.rmtree(home)
+    files = {path for pattern in _FILES for path in home.glob(pattern)}
+    others = set(home.iterdir()) - files
+    only_ours = bool(files) and {path.name for path in others} <= {*_FOLDERS, "config.toml", "report.html"}
+    if only_ours or home == Path(places.claude_folder(), "skillmend"):
+        shutil.rmtree(home.resolve())
+        home.unlink(missing_ok=True)  # if it was a link
         return []
-    if (home / "skillmend.db").exists():
-        for path in (path for pattern in (*_FOLDERS, *_FILES) for path in home.glob(pattern)):
-            shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
-    if not (left := sorted(home.iterdir())) and not home.is_symlink():
-        home.rmdir()
-    return left
+    for path in files:
+        path.unlink()
+    return sorted(others)
 
 
 def is_private_environment() -> bool:

@@ -13,7 +13,7 @@ from analyzer.errors import UserError
 from analyzer.hooks import dispatch, places
 from analyzer.model import Json
 
-MARK = " # skillmend"
+SILENCER = " 2>/dev/null || true # skillmend"  # ends each of our commands, and so marks it
 EVENTS = (*dispatch.ADVISED, *dispatch.STOPS)
 MATCHERS = {"PostToolUse": "Bash|PowerShell|WebFetch|Skill|mcp__.*"}
 TIMEOUT = 10  # seconds
@@ -33,7 +33,7 @@ def command() -> str:
     """A shell command that is silent and exits 0 even with Python or the script gone: exit 2 would block the agent."""
     home = shlex.quote(places.home())
     where = f"SKILLMEND_HOME=${{SKILLMEND_HOME:-{home}}} " if os.environ.get("SKILLMEND_HOME") else ""
-    return f"{where}{shlex.join([sys.executable, '-I', '-S', str(ENTRY)])} 2>/dev/null || true{MARK}"
+    return f"{where}{shlex.join([sys.executable, '-I', '-S', str(ENTRY)])}{SILENCER}"
 
 
 def load() -> Json:
@@ -94,7 +94,7 @@ def _hooks(group: object) -> list[Json]:
 
 
 def _is_ours(hook: object) -> bool:
-    return isinstance(hook, dict) and str(hook.get("command")).endswith(f"|| true{MARK}")
+    return isinstance(hook, dict) and str(hook.get("command")).endswith(SILENCER)
 
 
 def _without_ours(hooks: Json) -> Json:

@@ -1,0 +1,114 @@
+"""Each link of the chain from a session to a mended skill. A check returns the fault with its fix, or nothing."""
+
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import orjson
+
+from analyzer import config
+from analyzer.errors import UserError
+from analyzer.hooks import launch, places
+from analyzer.setup import bundled, health, removal, settings
+from analyzer.store import database
+
+PATIENCE = 30  # seconds
+
+
+@dataclass
+class Verdict:
+    check: str
+    status: Literal["ok", "warn", "fail"]
+    detail: str
+
+
+def run() -> Iterator[Verdict]:
+    for name, check, fine in _CHECKS:
+        try:
+            fault = check()
+        except UserError as error:
+            fault = str(error)
+        except (OSError, ValueError, sqlite3.Error, subprocess.TimeoutExpired) as error:
+            fault = f"{error}. Mend that, then run `skillmend doctor` again."
+        yield Verdict(name, "ok" if not fault else "warn" if name in _OPTIONAL else "fail", fault or fine)
+
+
+def _hook_runs() -> str:
+    """Run the registered command on an event that needs a scratch data folder and no more."""
+    commands = settings.registered(settings.load()).get("SessionStart") or [settings.command()]
+    command = commands[0].removesuffix(settings.SILENCER)
+    with tempfile.TemporaryDirectory() as scratch:
+        event = orjson.dumps({"hook_event_name": "SessionStart", "session_id": "doctor", "cwd": scratch})
+        fault = _fault_of(["/bin/sh", "-c", command], event, os.environ | {"SKILLMEND_HOME": scratch})
+    return fault and f"The hook fails ({fault}). Run `skillmend install`."
+
+
+def _daemon_loads() -> str:
+    fault = _fault_of([sys.executable, "-P", "-c", "import analyzer.daemon.loop"], b"", launch.environment())
+    return fault and f"The daemon cannot start ({fault}). Install skillmend again."
+
+
+def _fault_of(command: list[str], stdin: bytes, environment: dict[str, str]) -> str:
+    done = subprocess.run(command, input=stdin, env=environment, cwd="/", capture_output=True, timeout=PATIENCE)
+    last_line = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+    return last_line or (f"exit {done.returncode}" if done.returncode else "")
+
+
+def _data_folder() -> str:
+    home = Path(places.home())
+    nearest = next(folder for folder in (home, *home.parents) if folder.exists())
+    try:
+        for folder in (nearest, *filter(Path.is_dir, home.glob("*"))):
+            with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
+                probe.write(bytes(4096))
+    except OSError as error:
+        return f"{folder} cannot be written ({error.strerror}). Mend that, or set SKILLMEND_HOME."
+    if nearest == home and home.stat().st_mode & 0o077:
+        return f"Other users can open {home}. Run `chmod 700` on it."
+    return ""
+
+
+def _config() -> str:
+    config.load()
+    return ""
+
+
+def _database() -> str:
+    with database.reading() as db:
+        (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
+    return "" if verdict == "ok" else f"{database.path()} is damaged. Move it aside, then run `skillmend replay`."
+
+
+def _transcripts() -> str:
+    with database.reading() as db:
+        return health.transcripts(db)
+
+
+def _skills() -> str:
+    if missing := [name for name in bundled.names() if not (bundled.folder() / name).exists()]:
+        return f"{len(missing)} bundled skills are not in {bundled.folder()}. Run `skillmend install`."
+    if not shutil.which("skillmend"):
+        folder = (removal.links() or [Path(sys.executable)])[0].parent
+        return f"The bundled skills call `skillmend`, which is not on PATH. Add {folder} to PATH."
+    return ""
+
+
+_CHECKS: list[tuple[str, Callable[[], str], str]] = [
+    ("settings", health.hooks, "The hooks are registered."),
+    ("hook", _hook_runs, "The hook runs."),
+    ("data", _data_folder, "The data folder is private and writable."),
+    ("config", _config, "The settings are valid."),
+    ("database", _database, "The database is sound."),
+    ("daemon", lambda: _daemon_loads() or health.analyzer(), "The daemon can start, and has met no fault."),
+    ("queue", health.queue, "No job was set aside."),
+    ("transcripts", _transcripts, "Nothing points to a format that cannot be read."),
+    ("skills", _skills, "The bundled skills are in place."),
+]
+_OPTIONAL = ("skills",)

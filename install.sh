@@ -1,0 +1,69 @@
+#!/bin/sh
+# Installs or upgrades skillmend from this checkout, for this user. It asks nothing and keeps the data.
+# Set PYTHON to choose the interpreter.
+set -eu
+
+fail() {
+    printf 'install.sh: %s\n' "$1" >&2
+    exit 1
+}
+
+suitable() {
+    "$1" -I -c 'import sys, ensurepip, sqlite3, venv; sys.exit(sys.version_info < (3, 11))' >/dev/null 2>&1
+}
+
+find_python() {
+    for python in python3 python3.15 python3.14 python3.13 python3.12 python3.11 python \
+        /opt/homebrew/bin/python3 /usr/local/bin/python3 \
+        "${PYENV_ROOT:-$HOME/.pyenv}"/versions/3.*/bin/python3 "$HOME"/.local/share/uv/python/*/bin/python3; do
+        if suitable "$python"; then
+            PYTHON=$python
+            return
+        fi
+    done
+    fail "found no Python 3.11 or later with venv. Get one with 'brew install python', \
+'apt install python3-venv' or 'uv python install', then run this again."
+}
+
+case ${1:-} in
+"") ;;
+-h | --help)
+    echo "Usage: ./install.sh    Installs or upgrades skillmend for this user. Set PYTHON to choose the interpreter."
+    exit
+    ;;
+*) fail "takes no arguments. Run ./install.sh --help." ;;
+esac
+
+checkout=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
+environment=${XDG_DATA_HOME:-$HOME/.local/share}/skillmend/venv
+link=$HOME/.local/bin/skillmend
+unset PYTHONPATH PYTHONHOME
+
+[ -f "$checkout/analyzer/hooks/entry.py" ] || fail "must be run from a whole checkout, with its links. Use git clone."
+if [ -e "$link" ] && [ "$(readlink "$link")" != "$environment/bin/skillmend" ]; then
+    fail "$link was put there by another tool. Upgrade with that tool, or remove the file and run this again."
+fi
+
+if [ -n "${PYTHON:-}" ]; then
+    suitable "$PYTHON" || fail "PYTHON=$PYTHON is not a Python 3.11 or later with venv. Unset it, or name another."
+elif ! "$environment/bin/python" -I -c 'import pip' >/dev/null 2>&1; then
+    find_python
+fi
+if [ -n "${PYTHON:-}" ]; then
+    "$PYTHON" -I -m venv --clear "$environment"
+fi
+: >"$environment/made-by-install-sh"
+
+printf 'Installing skillmend in %s\n' "$environment"
+# pip always installs a folder anew, and leaves the old version in place if it cannot.
+PIP_USER=0 "$environment/bin/python" -I -m pip install --quiet --no-input --disable-pip-version-check "$checkout" ||
+    fail "pip could not install it. See its message above, then run this again."
+mkdir -p "$HOME/.local/bin"
+ln -sf "$environment/bin/skillmend" "$link"
+
+"$link" install --learn </dev/null
+
+case :$PATH: in
+*:"$HOME/.local/bin":*) ;;
+*) printf '\nAdd this line to your shell profile, so that skillmend is found:\n  %s\n' "export PATH=\"\$HOME/.local/bin:\$PATH\"" ;;
+esac
