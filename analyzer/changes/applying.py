@@ -73,7 +73,7 @@ def _finish(db: Db, change: Change) -> None:
         changes.put(db, replace(change, status="applied" if applied else "undone", intent="", before="", after=""))
         for other in changes.of_lesson(db, change.lesson):
             if other.undoes == change.id:
-                changes.put(db, replace(other, status="moot" if applied else "applied"))
+                changes.put(db, replace(other, status="moot" if applied else "undone"))
 
 
 def _give_up(db: Db, change: Change, reason: str) -> None:

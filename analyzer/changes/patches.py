@@ -96,7 +96,7 @@ def held_back(db: Db, change: Change, lesson: Lesson, loaded: Finding) -> str:
         return "the skill belongs to another project, and this fix depends on this one"
     if loaded.skill_loaded < (datetime.now(UTC) - timedelta(days=FRESH_DAYS)).isoformat():
         return f"the skill was loaded over {FRESH_DAYS} days ago"
-    if any(other.status in ("rejected", "undone") for other in changes.of_lesson(db, lesson.id)):
+    if any(other.status in ("rejected", "undone") and not other.undoes for other in changes.of_lesson(db, lesson.id)):
         return "you turned this fix down for another file"
     return ""
 

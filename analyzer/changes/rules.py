@@ -25,7 +25,7 @@ def is_ripe(lesson: Lesson) -> bool:
 def next_change(db: Db, lesson: Lesson) -> Change | None:
     """The lesson's open change, brought up to date: moot where there is nothing to propose, None once it is decided."""
     known = changes.of_lesson(db, lesson.id, moot=True)
-    applied = [change for change in known if change.status == "applied" and not change.undoes]
+    applied = [change for change in known if change.status == "applied"]
     if any(change.status in ("rejected", "undone") or change.intent for change in known):
         return None
     if applied:

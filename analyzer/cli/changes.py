@@ -129,7 +129,7 @@ def undo(key: str) -> None:
 
     with pipeline.editing() as db:
         _, found = deciding.find(db, key)
-        chosen = [c for c in found if (c.status == "applied" and not c.undoes)]
+        chosen = _having(found, "applied")
         if not chosen:
             _nothing_to(found, "undo", "undone", f"Nothing is applied under {key!r}")
         try:
