@@ -1,6 +1,7 @@
 """Looking at lessons, and forgetting one. Looking must be quick, so it imports none of the pipeline."""
 
 import os
+import sys
 from collections.abc import Sequence
 from typing import get_args
 
@@ -150,6 +151,12 @@ def _entry(row: Row) -> Json:
 
 
 def _print_rows(rows: Sequence[Row], *, with_project: bool) -> None:
+    if with_project and sys.stdout.isatty():  # a column for the project would leave the advice too little room
+        for number, path in enumerate(dict.fromkeys(row.project for row in rows)):
+            click.secho("\n" * bool(number) + say.line(say.place(path)), fg="cyan")
+            _print_rows([row for row in rows if row.project == path], with_project=False)
+        return
+
     def cells(row: Row) -> list[str]:
         project = [say.line(names.project(row.project))] * with_project
         return [row.id, *project, str(row.sessions), f"{row.points / 10:.1f}", row.status, say.line(row.advice)]
