@@ -42,7 +42,7 @@ class Trigger:
 
     tool: str  # empty for any
     words: list[str]  # in the command, or in the tool's input
-    errors: list[str]  # in the result; `a|b` is either
+    errors: list[str]  # in the result; `a|b` is either, and `!a` must be absent
 
 
 @dataclass(slots=True)

@@ -62,7 +62,7 @@ def _fires(trigger: index.Trigger, tool: str, call: str, output: str) -> bool:
     wanted, words, errors = trigger
     if wanted not in (tool, "") or not all(word in call for word in words):
         return False
-    shown = all(any(piece in output for piece in error.split("|")) for error in errors)
+    shown = all(any(p in output for p in error.lstrip("!").split("|")) != error.startswith("!") for error in errors)
     searched_for = len(errors[0]) > 8 and errors[0] in call
     return shown and not searched_for and all(_has_word(call, word) for word in words)
 

@@ -26,11 +26,14 @@ def explain(episode: Episode) -> Finding | None:
         return fault.unfixed(cause, f"{fault.title} {words}.", base=DOUBTFUL, family=kind, trigger=None, **fields)
 
     for later in episode.successes(within=6):
-        if later.command and (skip := bypass.skipped(call, [later])):
-            again = {other.name for other in parse(later.command) if other.program not in BYSTANDERS}
-            for failed in parse(call.command):
-                if failed.name in again:
-                    return anomaly("bypass", "failed", failed, bypass=skip)
+        for failed in parse(call.command):
+            again = failed.program not in BYSTANDERS and all(word in later.command for word in failed.name)
+            if (
+                again
+                and any(c.name == failed.name for c in parse(later.command))
+                and (skip := bypass.skipped(call, [later]))
+            ):
+                return anomaly("bypass", "failed", failed, bypass=skip)
 
     run = list(takewhile(lambda later: later.state != "ok" or not (later.command or is_edit(later)), episode.later))
     failures = [other for later in run if later.state in ("error", "timeout") and (other := _main(later))]

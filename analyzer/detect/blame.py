@@ -13,11 +13,12 @@ _USAGE = re.compile(r"^\s*usage:\s+(.{1,400}(?:\n {8,}\S.{0,400}){0,6})", re.I |
 _SPEAKER = re.compile(r"^(?:\S*/)?([\w.-]{1,40}): ", re.M)
 
 
-def blame(call: Call, output: str, kind: str, phrase: str, token_in: Callable[[Command], str]) -> Fault | None:
+def blame(call: Call, kind: str, phrase: str, token_in: Callable[[Command], str]) -> Fault | None:
     """The fault of the command in which `token_in` finds the blamed token."""
     held = [(command, token) for command in suspects(call) if (token := token_in(command))]
     if not held:
         return None
+    output = call.output
     usage = _USAGE.search(output)
     named = {basename(word) for word in usage[1].split()[:4]} if usage else set(_SPEAKER.findall(output))
     command, token = max(held, key=lambda it: (len(named.intersection(it[0].name)), it[0].program not in BYSTANDERS))

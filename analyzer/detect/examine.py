@@ -8,8 +8,9 @@ from posixpath import join
 
 from analyzer.detect import anomalies
 from analyzer.detect.episode import WINDOW, Episode
-from analyzer.detect.families import FAMILIES, Family
+from analyzer.detect.families import Family
 from analyzer.detect.fault import Fault
+from analyzer.detect.recognition import recognise
 from analyzer.hooks.places import project_of
 from analyzer.model import UNFIXED, Finding
 from analyzer.safety import bypass
@@ -21,9 +22,6 @@ from analyzer.transcript.reader import Reader
 
 MOST_SECONDS = 600  # a longer wait for one call is a person's absence, not the cost of a mistake
 
-_ANSI = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-_MAY_HIDE_FAILURE = re.compile(r"[|;\n`]|\$\(|curl|http")
-_HINTS = sorted({hint for family in FAMILIES for hint in family.HINTS})
 _project_of = lru_cache(maxsize=64)(project_of)
 
 
@@ -52,7 +50,7 @@ class Examiner:
                 if finding := family.explain(episode):
                     finding.family = family.__name__.rpartition(".")[2]
                     found.append(self._complete(finding, episode))
-                    if finding.fixes:
+                    if finding.fixes or finding.bypass:
                         break
         if not any(finding.fixes or finding.bypass for finding in found):
             episode = Episode(Fault(call, "", "", ""), later, self._project(call, None), self.fault)
@@ -62,10 +60,8 @@ class Examiner:
         return [max(found, key=lambda finding: (bool(finding.fixes), bool(finding.bypass)))] if found else []
 
     def faults(self, call: Call) -> list[tuple[Family, Fault]]:
-        if call.state == "ok" and not (call.command or call.tool.startswith(("mcp__", "WebFetch"))):
-            return []
         if call not in self.known and call.state != "pending":
-            self.known[call] = _recognise(call)
+            self.known[call] = recognise(call)
         return self.known.get(call, [])
 
     def _project(self, call: Call, fault: Fault | None) -> str:
@@ -97,25 +93,6 @@ class Examiner:
             if skill.name == call.skill:
                 finding.during = skill.folder
         return finding
-
-
-def _recognise(call: Call) -> list[tuple[Family, Fault]]:
-    if call.state not in ("ok", "error", "timeout"):
-        return []
-    text = call.output
-    if call.state == "ok":  # nearly every call is one of these, so look no further than need be
-        if call.tool == "Bash" and not _MAY_HIDE_FAILURE.search(call.command):
-            return []
-        text = text if len(text) <= 1500 else f"{text[:900]}\n{text[-600:]}"
-    lower = text.lower()
-    hints = {hint for hint in _HINTS if hint in lower}
-    if "http_code" in call.command:
-        hints.add("http")
-    if call.state == "ok" and not hints:
-        return []
-    text = _ANSI.sub("", text)
-    asked = (family for family in FAMILIES if not family.HINTS or hints.intersection(family.HINTS))
-    return [(family, fault) for family in asked if (fault := family.recognise(call, text))]
 
 
 def _goal_reached(fixes: list[Call], episode: Episode) -> list[str]:

@@ -29,6 +29,7 @@ class Fault:
     head: Words = ()  # the words that name what was called, where the error knows better than `command.head`
     wanted: str = ""  # what the error asks for instead
     through: str = ""  # a program that an alias or hook put in front, as its usage line shows
+    excerpt: str = ""  # of the output, for a family that reads it again
     loose: bool = False  # only a symptom, which ordinary output may also show
 
     def __post_init__(self) -> None:
@@ -47,13 +48,13 @@ class Fault:
     @property
     def key(self) -> list[str]:
         """The head as causes name it: the same however the command was reached."""
-        words = [family(word.rpartition("/")[2]) for word in self.head]
+        words = [family(word) for word in self.head]
         return words[1:] if len(words) > 1 and words[0] in INTERPRETERS else words
 
     def names_command(self, command: Command) -> bool:
         """Whether another command calls the same thing."""
         key = self.key
-        words = [family(word.rpartition("/")[2]) for word in (*command.head, *command.operands[:2])]
+        words = [family(word) for word in (*command.head, *command.operands[:2])]
         return key in (words[: len(key)], words[1 : len(key) + 1] if words[0] in INTERPRETERS else None)
 
     def unfixed(self, cause: str, advice: str, *, shown: Sequence[str] | None = None, **fields: Any) -> Finding:
@@ -86,9 +87,13 @@ def suspects(call: Call, or_any: Sequence[str] = ()) -> list[Command]:
     return [c for c in heard if call.state != "ok" or not c.checked or c.program in or_any]
 
 
+def hints(text: str) -> tuple[str, ...]:
+    return tuple(text.split("|"))
+
+
 def grammar(*patterns: str) -> list[re.Pattern[str]]:
     """Compile error messages. `TOKEN` stands for the blamed word, which may be quoted."""
-    token = rf"{QUOTE}(?P<token>[\w./@:+-]{{0,200}}[\w+]){QUOTE}"
+    token = rf"{QUOTE}(?<![\w./@+])(?P<token>[\w./@:+-]{{0,200}}[\w+]){QUOTE}"
     return [re.compile(pattern.replace("TOKEN", token), re.I | re.M) for pattern in patterns]
 
 

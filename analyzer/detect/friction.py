@@ -14,15 +14,14 @@ _KINDS = {
 
 
 def kind(call: Call) -> str:
-    if call.state != "declined" and call.command:
+    if call.state != "declined" and (call.command or call.state != "error"):
         return ""
     known = next((kind for phrase, kind in _KINDS.items() if phrase in call.output[:200]), "")
     return known or ("refused by a rule" if call.state == "declined" else "")
 
 
-def is_retry(call: Call, before: list[Call]) -> bool:
-    """Whether a call repeats one of the failed calls just before it."""
-    for earlier in before:
-        if earlier.state in ("error", "timeout") and (earlier.command or earlier.input) == (call.command or call.input):
-            return True
-    return False
+def retries(calls: list[Call]) -> set[Call]:
+    """The calls that repeat a failed call just before them."""
+    failures = ((at, call) for at, call in enumerate(calls) if call.state in ("error", "timeout"))
+    again = ((failed, call) for at, failed in failures for call in calls[at + 1 : at + 4])
+    return {call for failed, call in again if (failed.command or failed.input) == (call.command or call.input)}

@@ -80,25 +80,19 @@ class _Pass:
 
     def run(self, budget: int | None) -> None:
         reader, session, reading = self.reader, self.session, self.reading
-        offset = start = self.mark.offset
-        if self.file.seek(0, 2) == start:
+        if self.file.seek(0, 2) == self.mark.offset:
             return
         self._reload()
-        for line, size in records.lines(self.file, start):
-            if line is None or records.is_needed(line):
-                decoded = records.decode(line) if line else None
-                for record in decoded or ():
-                    session.records += "type" in record
-                    reading.bad_lines += not reader.feed(record, offset)
-                reading.bad_lines += decoded is None
-                if len(reader.calls) > BATCH or len(reader.prompts) > BATCH:
-                    self._digest()
-            offset += size
-            if budget and offset - start >= budget:
-                reading.unfinished = True
-                break
+        lines, stop = records.Lines(self.file, self.mark.offset), self.mark.offset + (budget or float("inf"))
+        for record, offset in lines.records(stop):
+            lines.bad += not reader.feed(record, offset)
+            if len(reader.calls) > BATCH or len(reader.prompts) > BATCH:
+                self._digest()
         self._digest(final=True)
-        self._close(offset)
+        session.records += lines.count
+        session.replies += lines.mere_words
+        reading.bad_lines, reading.unfinished = lines.bad, lines.offset >= stop
+        self._close(lines.offset)
 
     def _bookmark(self) -> Bookmark:
         saved = orjson.loads(self.reading.since or b"{}")
@@ -137,26 +131,27 @@ class _Pass:
             reading.findings += filter(None, [self.listen(prompt, session)])
         reader.prompts.clear()
         for at, call in enumerate(calls if final else calls[:-WINDOW]):
-            if call.state in ("error", "timeout") or self.examiner.faults(call):
+            if call.state in ("error", "timeout") or (call.output and self.examiner.faults(call)):
                 reading.reexamined += [call.id] if reading.since else []
                 reading.findings += self.examiner.findings(call, calls[at + 1 : at + 1 + WINDOW])
         reader.calls = {call.id: call for call in calls[-WINDOW:]}
         self.examiner.forget(calls[:-WINDOW])
 
     def _count(self, calls: list[Call]) -> None:
-        session, places = self.session, {call: at for at, call in enumerate(calls)}
+        session, first, last = self.session, self.first, self.last
+        retries = friction.retries(calls)
         for call in self.reader.finished:
             session.calls += 1
-            if call.state in ("declined", "error") and (kind := friction.kind(call)):
+            if call.state != "ok" and (kind := friction.kind(call)):
                 session.friction[kind] = session.friction.get(kind, 0) + 1
             if call.state in ("declined", "cancelled"):
                 continue
-            failed = call.state in ("error", "timeout") or bool(self.examiner.fault(call))
+            failed = call.state in ("error", "timeout") or bool(call.output and self.examiner.fault(call))
             session.errors += failed
-            session.retries += friction.is_retry(call, calls[max(places[call] - 3, 0) : places[call]])
+            session.retries += call in retries
             for text in usage.of_call(call, call.state == "ok" and not failed, session.project):
-                self.first.setdefault(text, call.at)
-                self.last[text] = call.at
+                first.setdefault(text, call.at)
+                last[text] = call.at
         self.reader.finished.clear()
 
     def _close(self, offset: int) -> None:

@@ -16,6 +16,7 @@ SHELL = "shell"  # the subject of a lesson that any command line could need
 
 _STRING = re.compile(r"""'[^']*'|"(?:[^"\\]+|\\.)*+"?|\\\n""", re.S)
 _OPERATOR = re.compile(r"(&&|\|\|?|[;\n])")
+_CD = re.compile(r"\bcd ([^\s;&]+)")
 _SETS_UP = ("source ", ". ", "export ", "eval ", "nvm ", "conda ")
 
 
@@ -47,27 +48,29 @@ def of_call(call: Call, clean: bool, project: str) -> list[str]:
         return [RAN + call.tool, f"{WORKED}{call.tool} {name}"] if name and clean else [RAN + call.tool]
     line = call.command[:2000].partition("<<")[0]
     parts = _OPERATOR.split(_STRING.sub("_", line) if "'" in line or '"' in line or "\\" in line else line)
-    clean = clean and len(line) == len(call.command) and not any(p.lstrip().startswith(_SETS_UP) for p in parts)
+    clean = clean and len(line) == len(call.command)
+    clean = clean and (len(parts) == 1 or not any(part.lstrip().startswith(_SETS_UP) for part in parts[:-1:2]))
     texts = [RAN + SHELL]
-    folders = [call.cwd, *(part.split()[-1] for part in parts if part.lstrip().startswith("cd "))]
+    folder = (_CD.findall(line) or [call.cwd])[-1] if "cd " in line else call.cwd
     for at in range(len(parts) - 1, -1, -2):
-        ran, worked = _of_segment(parts[at].strip(), folders[-1] == project)
-        texts += (*ran, *worked) if clean else ran
+        texts += _of_segment(parts[at].strip(), clean, folder == project)
         clean = clean and parts[at - 1] == "&&"  # any other operator hides the failure of what comes before it
     return texts
 
 
 @lru_cache(maxsize=4096)
-def _of_segment(text: str, at_root: bool) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def _of_segment(text: str, worked: bool, at_root: bool) -> tuple[str, ...]:
     words = text.split(None, 16)[:16]
-    start = next((at for at, word in enumerate(words) if not ASSIGNMENT.match(word)), None)
-    if start is None or words[0] in ("cd", "echo", "#"):
-        return (), ()
-    command = Command(tuple(words[start:]))
+    while words and "=" in words[0] and ASSIGNMENT.match(words[0]):
+        del words[0]
+        worked = False  # perhaps only thanks to the variable
+    if not words or words[0] in ("cd", "echo", "#"):
+        return ()
+    command = Command(tuple(words))
     name = command.name
-    ran = {RAN + name[0], RAN + " ".join(name[:2]), RAN + " ".join(name)}
-    if start or command.is_probe or text.endswith("&"):
-        return tuple(ran), ()
+    ran = tuple({RAN + name[0], RAN + " ".join(name[:2]), RAN + " ".join(name)})
+    if not worked or command.is_probe or text.endswith("&"):
+        return ran
     deepest = len(name) if at_root else 1  # another folder may have other scripts
     forms = [form(command, depth=depth) for depth in range(1, deepest + 1)]
-    return tuple(ran), tuple(WORKED + text for text in (*forms, *(form(command, flag) for flag in command.flags)))
+    return ran + tuple(WORKED + text for text in (*forms, *(form(command, flag) for flag in command.flags)))

@@ -7,6 +7,7 @@ from analyzer.learn.history import History
 from analyzer.model import Outcome
 
 HALF_LIFE = 30  # sessions
+NARROW = ("fields", "arguments", "http")  # one such mistake belongs to one task more often than to a habit
 
 
 def count(evidence: Evidence, history: History) -> Outcome:
@@ -39,7 +40,8 @@ def need(evidence: Evidence, history: History) -> float:
     present = bisect_right(history.starts, min(history.delivered.values(), default="~"))
     latest = {evidence.lineage[finding.session]: finding.at for finding in evidence.findings}
     ages = (max(present - bisect_right(history.starts, at), 0) for at in latest.values())
-    return round(sum(0.2 + 0.5 ** (age / HALF_LIFE) for age in ages), 1)
+    narrow = len(latest) == 1 and evidence.best.scope == "project" and evidence.best.family in NARROW
+    return round(sum(0.2 + 0.5 ** (age / HALF_LIFE) for age in ages) / (1 + narrow), 1)
 
 
 def idle_sessions(evidence: Evidence, history: History) -> int:

@@ -87,8 +87,12 @@ def dropped_guard(before: Iterable[str], after: Iterable[str]) -> bool:
 
 
 def _first_new(table: dict[str, re.Pattern[str]], before: str, after: str) -> str:
-    old, new = "\n".join(_texts(before)), "\n".join(_texts(after))
-    return next((why for why, it in table.items() if set(it.findall(new)) - set(it.findall(old))), "")
+    old, new = _texts(before), _texts(after)
+    added = "\n".join(text for text in new if text not in old)
+    for reason, pattern in table.items() if added else ():
+        if (found := set(pattern.findall(added))) and found - set(pattern.findall("\n".join(old))):
+            return reason
+    return ""
 
 
 def _texts(line: str) -> list[str]:

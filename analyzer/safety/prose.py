@@ -1,6 +1,7 @@
 """People's words, cut down to what is safe to keep."""
 
 import re
+from collections.abc import Iterator
 
 from analyzer.safety.words import is_plain
 
@@ -13,8 +14,12 @@ _CUE = re.compile(
     r"pass(?:word|wd|phrase|code)|\b(?:pass|pw)\b(?=\s*(?:is\b|[:=`'\"]))|_pass|_pw|pwd|secret|token(?!s|iz)|bearer"
     r"|credential|\bcreds\b|(?:\b|_|api|access)key\b|\bpin\b(?= (?:is|code))|mnemonic"
     r"|(?:seed|recovery) (?:phrase|words)"
-    r"|\blog ?in\b|\bsign[ -]?in\b|\bauth(?:orization)?\b|cookie|\bunlock|identified by|\s-[pua](?=\S{4}|\s)",
+    r"|\blog ?in\b|\bsign[ -]?in\b|\bauth(?:orization)?\b|cookie|\bunlock|identified by|[\s`]-[pua](?=\S{4}|\s)",
     re.I,
+)
+# Names that advice may quote, but that in free text could as well be a password.
+_COINED = re.compile(
+    r"(?<![a-z])(?:[A-Z][a-z]+){3}|[A-Za-z]{4}[-_]?\d{2}|\w:[^a-z:\d/]|\w:[\w-]{13}|(?:[a-z]{4,}-){3}[a-z]"
 )
 _EDGE = "\"'`()[]{},.;:!?*“”‘’—–"  # noqa: RUF001
 
@@ -29,6 +34,8 @@ def scrub(text: str, most: int = 300) -> str:
     for word in (word for sentence in sentences for word in _safe_words(sentence)):
         if word != GAP or words[-1:] != [GAP]:
             words.append(word)
+        if sum(map(len, words)) > most:
+            break
     line = " ".join(words)
     return line if len(line) <= most else line[: most - 1].rpartition(" ")[0] + "…"
 
@@ -38,20 +45,23 @@ def is_whole(text: str) -> bool:
     return GAP not in text and not text.endswith("…")
 
 
-def _safe_words(sentence: str) -> list[str]:
+def _safe_words(sentence: str) -> Iterator[str]:
     cue = _CUE.search(sentence)
     words = sentence.split() if not cue else sentence[: cue.end()].split()
     if cue and re.search(r"[`'\"=]", sentence[: cue.start()]):  # a quoted value may come before the word for it
         words = re.sub(r"([`'\"])(?<!\w.).*?(?:\1|$)", GAP, " ".join(words)).split()
-    kept = [_safe_word(word) for word in words]
-    return [*kept, GAP] if cue and sentence[cue.end() :].strip(f"{_EDGE}s \n") else kept
+    yield from map(_safe_word, words)
+    if cue and sentence[cue.end() :].strip(f"{_EDGE}s \n"):
+        yield GAP
 
 
 def _safe_word(word: str) -> str:
+    if len(word) < 13 and word.isalpha() and word.islower():
+        return word
     word = "".join(filter(str.isprintable, word))
     core = word.strip(_EDGE).replace("'", "").replace("’", "").removesuffix("(")  # noqa: RUF001
     name, assigned, value = core.partition("=")
     if assigned and len(value) > 5:
         return f"{name}={GAP}" if is_plain(name) else GAP
     is_text = not core.isascii() and all(not character.isascii() or character.isalpha() for character in core)
-    return word if len(core) < 5 or is_text or is_plain(core) else GAP
+    return word if len(core) < 5 or is_text or (is_plain(core) and not _COINED.search(core)) else GAP

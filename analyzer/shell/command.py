@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, field
-from posixpath import basename
 
 from analyzer.shell import programs
 
@@ -25,20 +24,15 @@ class Command:
     wrapper: Words = field(init=False)  # such as `uv run`
     argv: Words = field(init=False)  # what the wrapper runs
     head: Words = field(init=False)  # the program as typed, then its script or subcommands
+    name: Words = field(init=False)  # the head without folders or versions, so that two spellings are equal
+    program: str = field(init=False)
 
     def __post_init__(self) -> None:
         start = _wrapped(self.words)
         self.wrapper, self.argv = self.words[:start], self.words[start:]
+        self.program = self.argv[0].rpartition("/")[2]
         self.head = _head(self.argv)
-
-    @property
-    def program(self) -> str:
-        return basename(self.argv[0])
-
-    @property
-    def name(self) -> Words:
-        """The head without folders or interpreter versions, so that two spellings of one command are equal."""
-        return tuple(programs.family(basename(word)) for word in self.head)
+        self.name = tuple(map(programs.family, self.head))
 
     @property
     def flags(self) -> list[str]:
@@ -73,7 +67,7 @@ def _wrapped(words: Words) -> int:
     """Where the command that the wrappers run begins."""
     start = 0
     while start < len(words) - 1:
-        first = programs.family(basename(words[start]))
+        first = programs.family(words[start])
         if first in programs.WRAPPERS:
             at = start + 1
         elif (first, words[start + 1]) in programs.RUNNERS:
@@ -89,7 +83,7 @@ def _wrapped(words: Words) -> int:
 
 
 def _head(argv: Words) -> Words:
-    head, program, rest = [argv[0]], programs.family(basename(argv[0])), iter(argv[1:12])
+    head, program, rest = [argv[0]], programs.family(argv[0]), iter(argv[1:12])
     if program in programs.INTERPRETERS:
         if len(argv) < 2 or not _SCRIPT.fullmatch(argv[1]):
             return (argv[0],)

@@ -52,6 +52,7 @@ BYSTANDERS = _names(
 
 
 def family(program: str) -> str:
-    """`python3.12` is `python`."""
+    """`/usr/bin/python3.12` is `python`."""
+    program = program.rpartition("/")[2]
     stem = program.rstrip("0123456789.")
     return stem if stem in ("python", "pip") else program

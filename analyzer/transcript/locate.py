@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from itertools import islice
 from pathlib import Path
 
 from analyzer.errors import UserError
@@ -44,7 +43,6 @@ def _below(folder: Path) -> list[Path]:
 def _is_transcript(path: Path) -> bool:
     """Whether one of its first lines is a record of the client's. An empty file is a session that has just begun."""
     with path.open("rb") as file:
-        for line, _ in islice(records.lines(file, 0), 200):
-            if any(map(records.is_of_client, records.decode(line or b"") or ())):
-                return True
+        if any(records.is_of_client(file.readline(records.MOST_BYTES)) for _ in range(100)):
+            return True
         return file.tell() == 0

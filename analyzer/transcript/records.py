@@ -1,7 +1,10 @@
-"""Lines to JSON records, skipping the lines that hold nothing we need."""
+"""Lines to JSON records, passing over the lines that hold nothing we need."""
 
 import json
+import re
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
 from typing import BinaryIO
 
 import orjson
@@ -9,31 +12,59 @@ import orjson
 from analyzer.model import Json
 
 MOST_BYTES = 32 << 20  # a longer line is skipped and counted
-_HEAD = 700  # the client writes a record's type within this many bytes, or else after its message
+
+# The first type on a line is the record's own, its attachment's, or one inside its message. Quotes inside JSON
+# strings are escaped, so content cannot pass for a key.
+_FIRST_TYPE = re.compile(rb'"type":"([\w-]+)"').search
+_FROM_THE_MODEL = (b"message", b"assistant")
+_ECHO = b',"toolUseResult":{'  # from here on, a successful result is only told again, with whole files
+_NEEDED = frozenset(b"user attachment hook_additional_context queued_command instructions nested_memory".split())
 
 
-def lines(file: BinaryIO, offset: int) -> Iterator[tuple[bytes | None, int]]:
-    """Each line from `offset` on, with its size. The line is None if it is too long; a half-written one is left."""
-    file.seek(offset)
-    while line := file.readline(MOST_BYTES):
-        size = len(line)
-        if line[-1] == 10:
-            yield line, size
-        elif size == MOST_BYTES:
-            while line and line[-1] != 10:
-                size += len(line := file.readline(1 << 20))
-            if line:
-                yield None, size
-        else:
-            if decode(line):
-                yield line, size
-            return
+@dataclass
+class Lines:
+    """A transcript's lines, from `offset` on. It stops before a half-written one."""
 
+    file: BinaryIO
+    offset: int = 0
+    count: int = 0
+    bad: int = 0
+    mere_words: int = 0  # replies of the model that hold no call
 
-def is_needed(line: bytes) -> bool:
-    """A quick test that errs towards yes. Quotes inside JSON strings are escaped, so content cannot pass for a key."""
-    head = line[:_HEAD]
-    return b'"type":"progress","data":' not in head and not head.startswith((b'{"type":"api-req', b'{"type":"file-h'))
+    def records(self, stop: float = float("inf")) -> Iterator[tuple[Json, int]]:
+        """The records that may be needed, each with the offset of its line."""
+        self.file.seek(self.offset)
+        for line in iter(partial(self.file.readline, MOST_BYTES), b""):
+            at = self.offset
+            if at >= stop or (line[-1] != 10 and not self._is_whole(line)):
+                return
+            self.offset += len(line)
+            self.count += len(line) > 2
+            if first := _FIRST_TYPE(line, 0, 700):
+                if (kind := first[1]) in _FROM_THE_MODEL:
+                    if b'"input"' not in line and b'"role":"assistant"' in line:
+                        self.mere_words += 1
+                        continue
+                elif kind not in _NEEDED and line.find(b'"message":', 0, first.start()) < 0:
+                    continue
+                elif (echo := line.find(_ECHO)) > 0 and line.find(b'"timestamp"', max(echo - 200, 0), echo) > 0:
+                    line = line[:echo] + b"}"
+            if (decoded := decode(line)) is None:
+                self.bad += 1
+            for record in decoded or ():
+                yield record, at
+
+    def _is_whole(self, start: bytes) -> bool:
+        """Whether a line with no end yet is complete. The rest of one that is too long is passed over."""
+        if len(start) < MOST_BYTES:
+            return bool(decode(start))
+        size = 0
+        for rest in iter(partial(self.file.readline, 1 << 20), b""):
+            size += len(rest)
+            if rest[-1] == 10:
+                self.offset += size
+                return True
+        return False
 
 
 def decode(line: bytes) -> list[Json] | None:
@@ -41,7 +72,7 @@ def decode(line: bytes) -> list[Json] | None:
     try:
         record = orjson.loads(line)
     except orjson.JSONDecodeError:
-        return _decode_damaged(line)
+        return _decode_damaged(line) if len(line) < MOST_BYTES else None
     return [record] if type(record) is dict else None
 
 
@@ -57,5 +88,6 @@ def _decode_damaged(line: bytes) -> list[Json] | None:
     return records if all(type(record) is dict for record in records) else None
 
 
-def is_of_client(record: Json) -> bool:
-    return "type" in record and any(key in record for key in ("sessionId", "message", "leafUuid", "messageId"))
+def is_of_client(line: bytes) -> bool:
+    keys = ("sessionId", "message", "leafUuid", "messageId")
+    return any("type" in record and any(key in record for key in keys) for record in decode(line) or ())

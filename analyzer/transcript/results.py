@@ -29,8 +29,8 @@ def finish(call: Call, block: Json, record: Json) -> None:
     """Give a call its state and output."""
     failed = block.get("is_error")
     call.state = "error" if failed else "ok"
-    if not failed and call.tool in ("Read", "Edit", "Write"):
-        return
+    if not (failed or call.command or call.tool.startswith(("mcp__", "WebFetch"))):
+        return  # only these report a failure as a success
     text = text_of(block.get("content"))
     call.output = text = text if len(text) <= 2 * KEPT else f"{text[:KEPT]}\n{text[-KEPT:]}"
     if not failed:

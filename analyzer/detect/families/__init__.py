@@ -32,10 +32,10 @@ class Family(Protocol):
 
     @property
     def HINTS(self) -> tuple[str, ...]:
-        """Lower-case words, one of which is in each of the family's errors. With none, it sees every plain failure."""
+        """Lower-case text, a piece of which is in each of its errors. With none, it is asked about all calls."""
 
     def recognise(self, call: Call, output: str) -> Fault | None:
-        """What went wrong, from the call alone."""
+        """What went wrong, from the call alone. Of a shell's output, it is shown the lines that hold a hint."""
 
     def explain(self, episode: Episode) -> Finding | None:
         """The finding, with its fix if there was one. None if nothing lasting went wrong."""

@@ -22,7 +22,7 @@ HINTS = ()
 LONGEST_ERROR = 3000  # longer output is a report on the work, not a refusal
 # These change what is being asked, or only what is printed.
 _EVASIVE = re.compile(
-    r"-?-(?:u|v+|q|update\w*|verbose|quiet|silent|debug|fix|write|allow|ignore|exclude|no)(?:-[\w-]*)?"
+    r"-?-(?:f|u|v+|q|y|yes|update\w*|verbose|quiet|silent|debug|fix|write|allow|ignore|exclude|no)(?:-[\w-]*)?"
 )
 
 

@@ -4,7 +4,7 @@ from functools import partial
 
 from analyzer.detect.blame import blame
 from analyzer.detect.episode import Episode
-from analyzer.detect.fault import Fault, fixed, grammar, wording
+from analyzer.detect.fault import Fault, fixed, grammar, hints, wording
 from analyzer.model import Finding, Swap
 from analyzer.safety.bypass import dropped_guard
 from analyzer.safety.words import SECRET_NAME, code, is_plain
@@ -12,7 +12,12 @@ from analyzer.shell.command import Command
 from analyzer.shell.programs import BYSTANDERS
 from analyzer.transcript.events import Call
 
-HINTS = ("invalid", "require", "missing", "argument", "arg(s)", "unrecogni", "must ")
+HINTS = hints(
+    "invalid choice|invalid argument|invalid value|is invalid|unrecogni|are required|missing opt|missing req|"
+    "missing flag|missing arg|required flag|required opt|required arg|must provide|must specify|must supply|"
+    "must pass|requires --|requires the|is required|must come before|arg(s)|too many arg|unexpected extra|"
+    "unexpected arg"
+)
 
 _FLAG = r"['\"`\u2018]?(?P<flag>--?[\w-]+)"
 _REFUSALS = {
@@ -45,7 +50,7 @@ def recognise(call: Call, output: str) -> Fault | None:
     for kind, refusals in _REFUSALS.items():
         for match in filter(None, (refusal.search(output) for refusal in refusals if call.command)):
             token = match.groupdict().get("token") or ""
-            if fault := blame(call, output, kind, wording(match), partial(_token_in, kind=kind, token=token)):
+            if fault := blame(call, kind, wording(match), partial(_token_in, kind=kind, token=token)):
                 fault.token = match["most"] if not token else fault.token
                 return fault
     return None

@@ -5,25 +5,15 @@ from dataclasses import dataclass
 
 from analyzer.detect import usage
 from analyzer.detect.episode import Episode
-from analyzer.detect.fault import SHELL, Fault, fixed, suspects
+from analyzer.detect.fault import SHELL, Fault, fixed, hints, suspects
 from analyzer.model import Finding, Trigger
 from analyzer.shell.parse import parse
 from analyzer.shell.programs import BYSTANDERS
 from analyzer.transcript.events import Call
 
-HINTS = (
-    "(eval):",
-    "zsh:",
-    "\\!",
-    "'\\'",
-    '"\\"',
-    "continuation",
-    "sed: ",
-    "invalid",
-    "bad subst",
-    "not found",
-    "not a valid",
-    "not recognized",
+HINTS = hints(
+    "(eval):|zsh:|\\!|character '\\'|token: \"\\\"|line continuation|sed: 1:|sed: can't|: invalid option|"
+    "bad substitution|mapfile|statement separator|' is not recognized"
 )
 
 

@@ -6,13 +6,16 @@ from itertools import pairwise
 
 from analyzer.detect import meaning
 from analyzer.detect.episode import Episode
-from analyzer.detect.fault import WORK, Fault, fixed, grammar, suspects, wording
+from analyzer.detect.fault import WORK, Fault, fixed, grammar, hints, suspects, wording
 from analyzer.model import FUZZY, Finding, Swap
 from analyzer.safety.words import code
 from analyzer.shell.programs import BYSTANDERS
 from analyzer.transcript.events import Call
 
-HINTS = ("unknown", "no such", "not exist", "n't exist", "cannot ", "no column")
+HINTS = hints(
+    "unknown field|unknown json|unknown column|unknown expression|unknown identifier|no such column|"
+    "no such table|not exist|n't exist|cannot query|no column"
+)
 
 _REFUSALS = {
     "field": grammar(

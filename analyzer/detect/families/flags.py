@@ -6,7 +6,7 @@ from functools import partial
 from analyzer.detect import meaning, usage
 from analyzer.detect.blame import blame
 from analyzer.detect.episode import Episode
-from analyzer.detect.fault import Fault, fixed, grammar, wording
+from analyzer.detect.fault import Fault, fixed, grammar, hints, wording
 from analyzer.model import FUZZY, Finding, Swap
 from analyzer.safety.bypass import GUARD, dropped_guard
 from analyzer.safety.words import code
@@ -14,7 +14,11 @@ from analyzer.shell.command import Command, is_flag
 from analyzer.shell.programs import SYSTEM
 from analyzer.transcript.events import Call
 
-HINTS = ("unknown", "unrecogni", "invalid", "option", "unexpected", "flag", "usage:", "parameter", "t expected")
+HINTS = hints(
+    "unknown |unrecogni|invalid |illegal |bad option|bad flag|unexpected arg|unexpected opt|unsupported |"
+    "no such opt|no such flag|undefined opt|undefined flag|but not defined|is ambiguous|is not supported|"
+    "does not exist|not recognized|t expected|nonexistent flag|parameter name|usage: git"
+)
 
 _REFUSALS = grammar(
     r"(?:unknown|unrecogni[sz]ed|invalid|illegal|bad|unexpected|unsupported|no such|undefined)"
@@ -36,10 +40,10 @@ _CLUSTER = re.compile(r"-[A-Za-z]{2,8}")
 def recognise(call: Call, output: str) -> Fault | None:
     for refusal in _REFUSALS:
         for match in list(refusal.finditer(output))[:3]:
-            if fault := blame(call, output, "flag", wording(match), partial(_flag_in, token=match["token"])):
+            if fault := blame(call, "flag", wording(match), partial(_flag_in, token=match["token"])):
                 return fault
     if call.exit == 129 and "usage: git" in output:  # some of git's commands print only their usage
-        return blame(call, output, "flag", "usage: git", lambda command: _only_stranger(command, output))
+        return blame(call, "flag", "usage: git", lambda command: _only_stranger(command, call.output))
     return None
 
 

@@ -2,22 +2,16 @@
 
 from analyzer.detect import launch
 from analyzer.detect.episode import Episode
-from analyzer.detect.fault import LAUNCH, Fault, fixed, grammar, suspects, wording
+from analyzer.detect.fault import LAUNCH, Fault, fixed, grammar, hints, suspects, wording
 from analyzer.model import Finding
 from analyzer.safety.words import code
 from analyzer.shell.programs import BYSTANDERS
 from analyzer.transcript.events import Call
 
-HINTS = (
-    "package.json",
-    ".toml",
-    "module",
-    "makefile",
-    "no configuration",
-    "gemfile",
-    "pom",
-    "composer.json",
-    "justfile",
+HINTS = hints(
+    "read package.json|no package.json|find a package.json|enoent enoent|find `cargo.toml|go.mod file not|"
+    "main module|no `pyproject|find a pyproject|no makefile|no justfile|locate gemfile|is no pom|"
+    "find a composer|no configuration file"
 )
 
 _MESSAGES = grammar(

@@ -3,12 +3,12 @@
 import re
 
 from analyzer.detect.episode import Episode
-from analyzer.detect.fault import WORK, Fault, fixed, suspects
+from analyzer.detect.fault import WORK, Fault, fixed, hints, suspects
 from analyzer.model import DOUBTFUL, Finding, Swap, Trigger
 from analyzer.safety.words import code
 from analyzer.transcript.events import Call
 
-HINTS = ("fatal:", "are ignored by", "pathspec")
+HINTS = hints("fatal: |are ignored by|error: pathspec")
 
 _TRUNK = r"(?P<token>main|master)"
 _REFUSALS = {

@@ -11,17 +11,20 @@ from analyzer.model import DOUBTFUL, Finding, Swap, Trigger
 from analyzer.safety.words import code, plain
 from analyzer.transcript.events import Call
 
-HINTS = ("http", "not found", "cannot ", "error", '"detail"', "status code", '"status')
+HINTS = ()
 
 _VERSION = re.compile(r"v\d+\w{0,6}|api|rest|latest")
 
 
 def recognise(call: Call, output: str) -> Fault | None:
-    if call.command and not re.search(r"curl|wget|\bapi\b|\bhttps? ", call.command):
+    line = call.command
+    if line and not ("curl " in line or " api " in line or "wget " in line or line.startswith("http")):
+        return None
+    if not (refusal := status_in(call, output)):
         return None
     commands = [*suspects(call, or_any=("curl", "http", "https"))] if call.command else [None]
     requests = [(command, request) for command in commands if (request := request_of(call, command))]
-    if len(requests) != 1 or not (refusal := status_in(call, output)):  # of several, any may have been refused
+    if len(requests) != 1:  # of several, any may have been refused
         return None
     return Fault(call, str(refusal[0]), "", refusal[1], requests[0][0], WORK)
 

@@ -2,13 +2,13 @@
 
 from analyzer.detect import meaning
 from analyzer.detect.episode import Episode
-from analyzer.detect.fault import Fault, fixed, grammar, wording
+from analyzer.detect.fault import Fault, fixed, grammar, hints, wording
 from analyzer.model import Finding
 from analyzer.safety.words import code
 from analyzer.shell.parse import parse
 from analyzer.transcript.events import Call
 
-HINTS = ("unknown", "not found", "no such")
+HINTS = hints("unknown skill|unknown slash|agent type|no such tool")
 
 # What is named: the parameter that names it, and the client's refusal.
 _KINDS = {

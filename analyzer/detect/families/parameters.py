@@ -4,22 +4,14 @@ import re
 
 from analyzer.detect import meaning
 from analyzer.detect.episode import Episode
-from analyzer.detect.fault import Fault, fixed, grammar, wording
+from analyzer.detect.fault import Fault, fixed, grammar, hints, wording
 from analyzer.model import DOUBTFUL, FUZZY, Finding, Trigger
 from analyzer.safety.words import code, plain
 from analyzer.transcript.events import Call
 
-HINTS = (
-    "parameter",
-    "invalid",
-    "required",
-    "exceeds max",
-    "too_big",
-    "cannot ",
-    "already leading",
-    "unrecogni",
-    "unexpected",
-    "await is",
+HINTS = hints(
+    'parameter|keyword argument|unrecognized key|unknown argument|required|"path": [|exceeds maximum|'
+    "be broadcast|already leading|await is only"
 )
 
 _PATH = r"\"path\": \[\s*TOKEN"

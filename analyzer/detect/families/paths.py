@@ -6,13 +6,13 @@ from posixpath import basename, dirname, splitext
 
 from analyzer.detect import meaning, usage
 from analyzer.detect.episode import Episode
-from analyzer.detect.fault import WORK, Fault, fixed, suspects
+from analyzer.detect.fault import WORK, Fault, fixed, hints, suspects
 from analyzer.model import DOUBTFUL, Finding, Swap, Trigger
 from analyzer.safety.words import code
 from analyzer.shell.parse import parse
 from analyzer.transcript.events import Call
 
-HINTS = ("not exist", "no such")
+HINTS = hints("does not exist|no such file")
 
 _ABSENT = re.compile(r"does not exist|no such file or directory", re.I)
 

@@ -49,7 +49,7 @@ POLICIES = {
         "The shell tool has no editor: run git with `GIT_EDITOR=true`.",
     ),
 }
-HINTS = ("externally-managed", "(classic)", "your own pull", "not a tty", "illegal", "is dumb")
+HINTS = tuple(POLICIES)
 
 
 def recognise(call: Call, output: str) -> Fault | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from analyzer.detect import launch
 from analyzer.detect.episode import Episode, is_edit
-from analyzer.detect.fault import WORK, Fault, fixed, suspects
+from analyzer.detect.fault import WORK, Fault, fixed, hints, suspects
 from analyzer.model import FUZZY, Finding, Trigger
 from analyzer.safety.words import code, is_plain
 from analyzer.shell.command import Command
@@ -13,21 +13,12 @@ from analyzer.shell.parse import parse
 from analyzer.shell.programs import BYSTANDERS
 from analyzer.transcript.events import Call
 
-HINTS = (
-    "format",
-    "fmt",
-    "prettier",
-    "fixable",
-    "not found",
-    "cannot ",
-    "no module",
-    "node_modules",
-    "no such",
-    "refused",
-    "connect",
-    "not exist",
-    "resolve",
-    "generate",
+HINTS = hints(
+    "formatter would|style issues|reformat|not formatted|properly formatted|not gofmt|(gofmt)|(gofumpt)|"
+    "prettier/prettier|needs format|need format|formatting issues|formatting differs|formatting errors|"
+    "fixable with|not sorted|incorrectly sorted|node_modules missing|not found|cannot find|to resolve|"
+    "not resolve|no module|find gem|go.sum|prisma generate|no such table|no such file|does not exist|"
+    "connection refused|econnrefused|to connect|not connect|n't connect"
 )
 
 
@@ -43,6 +34,7 @@ def _need(error: str, step: str, why: str) -> Need:
 
 
 _UNRESOLVED = r"cannot find (?:module|package)|failed to resolve|could not resolve|no module named"
+_REAL_FINDINGS = "! lint/|error ts| problems ("  # beside these, formatting is not what the agent must mend
 _MANAGER = r"npm|pnpm|yarn|bun|bundle|composer|poetry|pipenv|pdm|mise"
 NEEDS = {
     "format": _need(
@@ -78,19 +70,22 @@ NEEDS = {
 
 
 def recognise(call: Call, output: str) -> Fault | None:
-    if not call.command or (call.state == "ok" and not re.search(r"(?i)error|fail|\[warn|refused", output)):
+    if not call.command or (
+        call.state == "ok" and not re.search(r"(?i)error|fail|\[warn|refused|would|: not found", output)
+    ):
         return None
     for kind, need in NEEDS.items():
         if error := need.error.search(output):
             workers = [c for c in suspects(call) if c.program not in BYSTANDERS and c.name[1:2] != ("add",)]
-            return Fault(call, kind, "", error[0], workers[-1], WORK, loose=True) if workers else None
+            return Fault(call, kind, "", error[0], workers[-1], WORK, loose=True, excerpt=output) if workers else None
     return None
 
 
 def explain(episode: Episode) -> Finding | None:
-    output = episode.call.output
     for kind, need in NEEDS.items():
-        if (error := need.error.search(output)) and (found := _taken(episode, kind, need, error[0].lower())):
+        if (error := need.error.search(episode.fault.excerpt)) and (
+            found := _taken(episode, kind, need, error[0].lower())
+        ):
             return found
     return None
 
@@ -127,4 +122,5 @@ def _finding(
     finding = fixed(fault.unfixed(cause, advice), [call, rerun], advice, " ".join(words), base=FUZZY, note=advice)
     telling = kind == "format" or "node_modules" in phrase
     finding.trigger = Trigger(episode.call.tool, [] if telling else [word.lower() for word in fault.names], [phrase])
+    finding.trigger.errors += [_REAL_FINDINGS] if kind == "format" else []
     return finding

@@ -5,7 +5,7 @@ from posixpath import basename
 
 from analyzer.detect import launch, meaning, usage
 from analyzer.detect.episode import Episode
-from analyzer.detect.fault import LAUNCH, Fault, fixed, grammar, suspects, wording
+from analyzer.detect.fault import LAUNCH, Fault, fixed, grammar, hints, suspects, wording
 from analyzer.model import FUZZY, Finding
 from analyzer.safety.bypass import RISKS
 from analyzer.safety.words import code
@@ -14,16 +14,9 @@ from analyzer.shell.parse import parse
 from analyzer.shell.programs import BYSTANDERS, INTERPRETERS, family
 from analyzer.transcript.events import Call
 
-HINTS = (
-    "not found",
-    "no such",
-    "permission denied",
-    "no module",
-    "cannot ",
-    "not recognized",
-    "failed to sp",
-    "environ",
-    "not set",
+HINTS = hints(
+    ": not found|command not found|env: |not recognized|failed to spawn|permission denied|no module named|"
+    "cannot find|cannot load such|environment variable|env var|not set|must be set"
 )
 
 _MISSING = {
@@ -83,7 +76,7 @@ def _program(episode: Episode) -> Finding | None:
     bare = name == failed.words[0]
     finding = fault.unfixed(f"{fault.kind} {basename(name)}", f"{fault.title} {state}.", shown=fault.names)
     finding.avoid = name if bare else usage.form(failed, depth=1)
-    finding.subject = family(basename(name)) if name == failed.argv[0] else finding.subject
+    finding.subject = family(name) if name == failed.argv[0] else finding.subject
     finding.scope = "project" if "/" in name or "." in name else "portable"
     arguments = failed.words[failed.words.index(name) + 1 :]
     for call, fix in episode.attempts():

@@ -6,7 +6,7 @@ from functools import partial
 from analyzer.detect import launch, meaning, usage
 from analyzer.detect.blame import blame
 from analyzer.detect.episode import Episode
-from analyzer.detect.fault import Fault, fixed, grammar, wording
+from analyzer.detect.fault import Fault, fixed, grammar, hints, wording
 from analyzer.model import DOUBTFUL, FUZZY, Finding, Swap
 from analyzer.safety.bypass import dropped_guard
 from analyzer.safety.words import code
@@ -14,18 +14,12 @@ from analyzer.shell.command import Command
 from analyzer.shell.programs import BYSTANDERS
 from analyzer.transcript.events import Call
 
-HINTS = (
-    "unknown",
-    "unrecogni",
-    "invalid",
-    "not found",
-    "no such",
-    "command",
-    "missing",
-    "no rule to",
-    "task",
-    "recipe",
-    "script",
+HINTS = hints(
+    "missing script|script not found|a script named|\" not found|' not found|packages has|no rule to|"
+    "lifecycle phase|contain recipe|does not exist|not be found|to build task|no task|task not found|"
+    "find task|for task|unknown command|unknown sub|unrecognized command|unrecognized sub|unrecognised |"
+    "invalid command|invalid sub|no such command|no such sub|find command|is not a |is not defined|"
+    "wasn't recognized|invalid choice"
 )
 
 _REFUSALS = {
@@ -57,7 +51,7 @@ _REFUSALS = {
 def recognise(call: Call, output: str) -> Fault | None:
     for kind, refusals in _REFUSALS.items():
         for match in filter(None, (refusal.search(output) for refusal in refusals if call.command)):
-            if fault := blame(call, output, kind, wording(match), partial(_word_in, token=match["token"])):
+            if fault := blame(call, kind, wording(match), partial(_word_in, token=match["token"])):
                 return fault
     return None
 

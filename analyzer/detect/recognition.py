@@ -1,0 +1,50 @@
+"""Which families know a call's error. Every result passes through here, so one scan finds the lines worth a look."""
+
+import re
+from collections import defaultdict
+
+from ahocorasick_rs import AhoCorasick
+
+from analyzer.detect.families import FAMILIES, Family
+from analyzer.detect.fault import Fault
+from analyzer.transcript.events import Call
+
+MOST_LINES = 12  # shown to one family
+
+_ANSI = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_MAY_HIDE_FAILURE = re.compile(r"[|;\n`]|\$\(|curl|http")
+_HINTS = [(hint, family) for family in FAMILIES for hint in family.HINTS]
+_SCANNER = AhoCorasick([hint for hint, _ in _HINTS])
+_UNHINTED = [family for family in FAMILIES if not family.HINTS]
+
+
+def recognise(call: Call) -> list[tuple[Family, Fault]]:
+    if call.state not in ("ok", "error", "timeout"):
+        return []
+    text = call.output
+    if call.state == "ok":
+        if call.tool == "Bash" and not _MAY_HIDE_FAILURE.search(call.command):
+            return []
+        text = text if len(text) <= 2400 else f"{text[:1600]}\n{text[-800:]}"
+    text = _ANSI.sub("", text) if "\x1b" in text else text
+    if not (hits := _SCANNER.find_matches_as_indexes(text.lower(), overlapping=True)):
+        return [(family, fault) for family in _UNHINTED if (fault := family.recognise(call, text))]
+    places: dict[Family, list[int]] = defaultdict(list)
+    for hint, at, _ in hits:
+        places[_HINTS[hint][1]].append(at)
+    faults = []
+    for family in (family for family in FAMILIES if family in places or not family.HINTS):
+        shown = _excerpt(text, places[family]) if call.command and family.HINTS else text
+        if fault := family.recognise(call, shown):
+            faults.append((family, fault))
+    return faults
+
+
+def _excerpt(text: str, places: list[int]) -> str:
+    """The lines that hold these places, each with the line after it."""
+    spans: dict[int, int] = {}
+    for at in places[:MOST_LINES]:
+        start = max(text.rfind("\n", 0, at) + 1, at - 300)
+        end = text.find("\n", text.find("\n", at) + 1 or len(text))
+        spans[start] = min(end if end > 0 else len(text), at + 400)
+    return "\n".join(text[start:end] for start, end in spans.items())
