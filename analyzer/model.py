@@ -1,6 +1,6 @@
 """The records that every stage shares. Times are UTC in ISO 8601, and so sort as text."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from hashlib import sha256
 from typing import Any, Literal, Self
@@ -96,6 +96,10 @@ class Finding:
     def lesson(self) -> str:
         return short_id(self.project, self.cause)
 
+    def doubted(self) -> Self:
+        """The same finding, with a fix that may be a one-off."""
+        return replace(self, base=DOUBTFUL, one_off=True)
+
     @classmethod
     def load(cls, data: Json) -> Self:
         trigger, swap = data.pop("trigger"), data.pop("swap")
@@ -144,7 +148,8 @@ class Lesson:
     def load(cls, data: Json) -> Self:
         score = [(reason, points) for reason, points in data["score"]]
         nested: Json = {"best": Finding.load(data["best"]), "outcome": Outcome(**data["outcome"]), "score": score}
-        return cls(**data | nested | {"triggers": [Trigger(**trigger) for trigger in data["triggers"]]})
+        nested["triggers"] = [Trigger(**trigger) for trigger in data["triggers"]]
+        return cls(**data | nested)
 
 
 @dataclass(slots=True)

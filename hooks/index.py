@@ -40,6 +40,7 @@ def load() -> dict[str, bytes] | None:
 def entries(project: str) -> list[Entry]:
     """What a project hears: its own lessons, and the machine's on any other cause."""
     parts = load() or {}
-    own, shared = (marshal.loads(parts[key]) if key in parts else [] for key in (project, EVERYWHERE))
+    own: list[Entry] = marshal.loads(parts[project]) if project in parts else []
+    shared: list[Entry] = marshal.loads(parts[EVERYWHERE]) if EVERYWHERE in parts else []
     causes = {entry[1] for entry in own}
     return [entry for entry in own if entry[2]] + [entry for entry in shared if entry[1] not in causes]

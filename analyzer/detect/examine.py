@@ -57,6 +57,7 @@ class Examiner:
             with suppress(Unquotable):
                 if (finding := anomalies.explain(episode)) and (finding.bypass or not found):
                     found.append(self._complete(finding, episode))
+        found = [f for f in found if f.fixes or f.bypass or f.skill or not f.one_off]  # a probe, unless it was taught
         return [max(found, key=lambda finding: (bool(finding.fixes), bool(finding.bypass)))] if found else []
 
     def faults(self, call: Call) -> list[tuple[Family, Fault]]:

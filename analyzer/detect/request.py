@@ -7,15 +7,18 @@ from urllib.parse import parse_qsl
 
 from analyzer.safety.words import code, is_plain
 from analyzer.shell.command import Command
+from analyzer.shell.programs import BYSTANDERS
 from analyzer.transcript.events import Call
 
 ANY_ID = "<id>"
+UNTOLD = "4xx or 5xx"  # all that a silent `curl -f` lets on
 
 _URL = re.compile(
     r"(?:https?://(?:[^/@]*@)?([^/?#]+)|(localhost[:\d]*|127\.0\.0\.1[:\d]*|\$\{?\w+\}?)(?=/))([^?#]*)\??([^#]*)"
 )
 _BODY = ("-d", "--data", "--data-raw", "--data-binary", "--json", "-f", "-F", "--field", "--raw-field", "--input")
-_TAKES_VALUE = (*_BODY, "-X", "--method", "--request", "-H", "--header", "-q", "--jq", "-t", "--template", "-e", "-x")
+_METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
+_TAKES_VALUE = ("-X", "--method", "--request", "-H", "--header", "-q", "--jq", "-t", "--template", "-e", "-x")
 _STATUS = re.compile(
     r"(?:^(?:< )?HTTP/[\d.]+ |returned error: |\(HTTP |^HTTP(?:[ _]?(?:status|code))?:? ?|status(?: code)?:? |ERROR "
     r"""|^\{.{0,300}?"(?:status|statusCode|status_code|code)": ?"?)([1-5]\d\d)\b""",
@@ -40,9 +43,17 @@ class Request:
     body: str
     headers: frozenset[str]  # their names
 
+    def names(self, noun: str) -> set[str]:
+        """Of its parameters, fields or headers."""
+        if noun == "field":
+            return set(re.findall(r"""(?:"|^|&|\n)(\w+)(?:" ?:|=)""", self.body[:5000]))
+        return set(self.query if noun == "parameter" else self.headers)
+
     @property
-    def fields(self) -> frozenset[str]:
-        return frozenset(re.findall(r"""(?:"|^|&|\n)(\w+)(?:" ?:|=)""", self.body[:5000]))
+    def tail(self) -> str:
+        """The end of its route, from the last segment that names something."""
+        named = [at for at, segment in enumerate(self.segments) if len(segment) > 3 and not self.is_record(segment)]
+        return self.route(named[-1] if named else 0, len(self.segments))
 
     @property
     def server(self) -> str:
@@ -67,25 +78,23 @@ def request_of(call: Call, command: Command | None) -> Request | None:
     if not command:
         url = _URL.match(str(call.input.get("url", "")))
         return _request(str(call.input.get("method", "GET")), url, "", []) if url else None
-    argv, is_api = command.argv, command.head[1:2] == ("api",)
-    if command.program not in ("curl", "wget", "http", "https") and not is_api:
+    if command.program in BYSTANDERS or command.program == "git":
         return None
-    options = [option for option in _TAKES_VALUE if is_api or option != "-f"]
-    pairs = list(pairwise(argv))
-    free = [word for before, word in pairs if before not in options and not word.startswith("-")]
-    urls = [f"https://{command.program}/{word.lstrip('/')}" for word in free[1:2]] if is_api else free
-    if not (url := next(filter(None, map(_URL.match, urls)), None)):
+    pairs = list(pairwise(command.argv))
+    with_body = [option for option in _BODY if option != "-f" or command.program != "curl"]
+    free = [word for before, word in pairs if before not in (*with_body, *_TAKES_VALUE) and not word.startswith("-")]
+    paths = free[1:2] if free[:1] == ["api"] else [word for word in free if word.startswith("/")]
+    paths = [] if command.program in ("curl", "wget") else [f"https://api/{path}" for path in paths]
+    if not (url := next(filter(None, map(_URL.match, (*free, *paths))), None)):
         return None
-    body = "\n".join(word for before, word in pairs if before in _BODY and before in options)
-    named = [word for before, word in pairs if re.fullmatch(r"-[a-zA-Z]*X|--method|--request", before)]
-    named += [word[2:] for word in argv if re.fullmatch(r"-X[A-Z]+", word)] + [
-        w for w in free[:1] if w.isupper() and w.isalpha()
-    ]
+    body = "\n".join(word for before, word in pairs if before in with_body)
+    methods = (word.removeprefix("-X").upper() for word in command.argv)
+    method = next((word for word in methods if word in _METHODS), "POST" if body else "GET")
     headers = [word.partition(":")[0].title() for before, word in pairs if before in ("-H", "--header")]
-    return _request(named[0] if named else "POST" if body else "GET", url, body, headers)
+    return _request(method, url, body, headers)
 
 
-def status_in(call: Call, output: str) -> tuple[int, str] | None:
+def status_in(call: Call, output: str) -> tuple[str, str] | None:
     """The status of a refusal, with the text that shows it."""
     if call.state == "ok" and not call.command:
         output = output[:150]
@@ -93,11 +102,11 @@ def status_in(call: Call, output: str) -> tuple[int, str] | None:
     if "http_code" in call.command:
         statuses += re.findall(r"(?<![\d.])([1-5]\d\d)\s*\Z", output[-20:])
     if statuses:
-        return (int(statuses[-1]), statuses[-1]) if int(statuses[-1]) >= 400 else None
+        return (statuses[-1], statuses[-1]) if statuses[-1] >= "400" else None
     for status, body in _BODIES.items():
         if match := body.search(output[:500]):
-            return status, match[match.lastindex or 0]
-    return None
+            return str(status), match[match.lastindex or 0]
+    return (UNTOLD, "exit code 22") if call.exit == 22 and "curl " in call.command else None
 
 
 def _request(method: str, url: re.Match[str], body: str, headers: list[str]) -> Request:

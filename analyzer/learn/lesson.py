@@ -56,7 +56,7 @@ def _score(evidence: Evidence, history: History) -> list[tuple[str, int]]:
     if best.one_off and evidence.agreeing > 1:
         score = [("another session repeated that very mistake and fix", FUZZY)]
     others = len(evidence.sessions(f for f in evidence.findings if not f.advised)) - 1
-    if best.one_off:  # sessions that guessed otherwise do not bear the fix out
+    if best.one_off and best.fixes:  # sessions that guessed otherwise do not bear the fix out
         others = evidence.agreeing - 1
     if others > 0:
         boost = min(others, MOST_BOOST, 10 - score[0][1])

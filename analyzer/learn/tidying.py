@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from analyzer.model import Finding, Lesson
 
 # In these families the remedy is a way to run the subject, whatever error showed the need for it.
-_WAYS_TO_RUN = ("programs", "folders", "adjustments", "timeouts")
+_WAYS_TO_RUN = ("programs", "environments", "folders", "adjustments", "timeouts")
 
 
 def duplicates(lessons: Iterable[Lesson]) -> list[tuple[Lesson, Lesson]]:

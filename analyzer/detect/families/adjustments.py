@@ -9,7 +9,7 @@ from dataclasses import replace
 from analyzer.detect import launch
 from analyzer.detect.episode import Episode
 from analyzer.detect.fault import WORK, Fault, fixed
-from analyzer.model import DOUBTFUL, Finding, Swap, Trigger
+from analyzer.model import Finding, Swap, Trigger
 from analyzer.safety.bypass import GUARD
 from analyzer.safety.words import SECRET_NAME, code, is_plain
 from analyzer.shell.command import Command
@@ -55,9 +55,9 @@ def _adjusted(episode: Episode, call: Call, fix: Command) -> Finding | None:
     swap = None
     if not gone and not came:
         change = launch.difference(episode, call, fix)
-        if not change or change[0].startswith("from") or re.search(r"DEBUG|LOG|VERBOSE|TRACE", change[1]):
+        if not change or change.how.startswith("from") or re.search(r"DEBUG|LOG|VERBOSE|TRACE", change.remedy):
             return None
-        advice, remedy = f"{fault.title} failed as it stood, and worked {change[0]}.", change[1]
+        advice, remedy = f"{fault.title} failed as it stood, and worked {change.how}.", change.remedy
     elif not named:
         return None
     elif old or new:
@@ -76,7 +76,7 @@ def _adjusted(episode: Episode, call: Call, fix: Command) -> Finding | None:
     cues = [word.partition("=")[0].strip("-").lower() for word in named[:1]]
     trigger = Trigger(fault.call.tool, finding.trigger.words, [fault.phrase, *cues])
     finding = replace(finding, trigger=trigger, swap=swap, note="" if swap else advice)
-    return fixed(finding, [call], advice, remedy, base=DOUBTFUL, one_off=True)
+    return fixed(finding, [call], advice, remedy).doubted()
 
 
 def _is_named(word: str, output: str) -> bool:

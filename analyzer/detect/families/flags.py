@@ -34,6 +34,9 @@ _REFUSALS = grammar(
     r"Nonexistent flags?: TOKEN",
     r"parameter cannot be found that matches parameter name TOKEN",
 )
+_WIDENS = re.compile(
+    r"-[ay]|--(?:all|yes|global|recursive|prod|production|live|apply|execute|write|fix|prune|publish|no-wait)(?:-\w+)?"
+)
 _CLUSTER = re.compile(r"-[A-Za-z]{2,8}")
 
 
@@ -74,37 +77,42 @@ def explain(episode: Episode) -> Finding | None:
 
 def _mended(finding: Finding, fault: Fault, lack: str, call: Call, fix: Command) -> Finding:
     assert fault.command
-    failed, flag, command = fault.command, fault.token, list(fault.names)
+    failed, flag = fault.command, fault.token
     new, value = _replacement(failed, fix, flag), failed.value_of(flag)
+    finding.bypass = _bypass(failed, fix, flag, new)
+    if new:
+        finding = fixed(finding, [call], f"{lack}; {code(new)} worked.", new, use=usage.form(fix, new))
+        if failed.program in SYSTEM or fault.through or flag not in failed.flags:
+            finding.note = f"If {fault.title} refuses {code(flag)}, use {code(new)}."
+        else:
+            finding.swap = Swap("flag" if _same_effect(failed, fix, flag, new) else "value", fault.names, flag, new)
+        return finding
+    if not set(fix.flags) <= set(failed.flags):  # which of the new flags does its job is not known
+        return fixed(finding, [call], f"{lack}.", "", resolution="with other options")
+    if _rest(fix, "") in (_rest(failed, flag), _rest(failed, flag, value)):
+        finding.swap = Swap("drop", fault.names, flag, "")
+    return fixed(finding, [call], f"{lack}; it worked without it.", "", resolution="without it")
+
+
+def _bypass(failed: Command, fix: Command, flag: str, new: str) -> str:
     by_convention = failed.program not in SYSTEM  # elsewhere, a bare -n is a dry run and a bare -f forces
     if dropped_guard(failed.flags, fix.flags) or (by_convention and flag == "-n" and not new):
-        finding.bypass = "drops a guard"
-    elif (
-        by_convention
-        and new == "-f"
-        and not flag.startswith(("--f", "--in"))
-        and not (value and value == fix.value_of(new))
+        return "drops a guard"
+    names_a_file = flag.startswith(("--f", "--in")) or _same_value(failed, fix, flag, new)
+    return "forces" if by_convention and new == "-f" and not names_a_file else ""
+
+
+def _same_value(failed: Command, fix: Command, flag: str, new: str) -> bool:
+    return failed.value_of(flag) == (fix.value_of(new) or False)
+
+
+def _same_effect(failed: Command, fix: Command, flag: str, new: str) -> bool:
+    """Whether swapping the flag in a document leaves the command doing what its author meant."""
+    if bool(GUARD.fullmatch(flag)) != bool(GUARD.fullmatch(new)) or (
+        _WIDENS.fullmatch(new) and not meaning.alike(flag, new)
     ):
-        finding.bypass = "forces"
-    if not new and not set(fix.flags) <= set(failed.flags):  # which of the new flags does its job is not known
-        return fixed(finding, [call], f"{lack}.", "", resolution="with other options")
-    if not new:
-        as_operand = bool(value) and value in fix.operands and len(failed.operands) == 1 and fix.argv[-1] == value
-        advice = f"{lack}; it worked {'with just the value' if as_operand and len(flag) > 2 else 'without it'}."
-        swap = (
-            Swap("drop", command, flag, "")
-            if _rest(fix, "") in (_rest(failed, flag), _rest(failed, flag, value))
-            else None
-        )
-        return fixed(finding, [call], advice, "", resolution="without it", swap=swap)
-    finding = fixed(finding, [call], f"{lack}; {code(new)} worked.", new, use=usage.form(fix, new))
-    if failed.program in SYSTEM or fault.through or flag not in failed.flags:
-        finding.note = f"If {fault.title} refuses {code(flag)}, use {code(new)}."
-    else:
-        unchanged = _rest(failed, flag) == _rest(fix, new) or (value is not None and value == fix.value_of(new))
-        same_sense = bool(GUARD.fullmatch(flag)) == bool(GUARD.fullmatch(new))
-        finding.swap = Swap("flag" if unchanged and same_sense else "value", command, flag, new)
-    return finding
+        return False
+    return _rest(failed, flag) == _rest(fix, new) or _same_value(failed, fix, flag, new)
 
 
 def _replacement(failed: Command, fix: Command, flag: str) -> str:
@@ -114,16 +122,17 @@ def _replacement(failed: Command, fix: Command, flag: str) -> str:
         letters = set("".join(old for old in failed.flags if _CLUSTER.fullmatch(old)))
         added = [new if new.startswith("--") else "-" + "".join(c for c in new if c not in letters) for new in added]
         return added[0] if len(added) == 1 and added[0] != "-" else ""
-    value = failed.value_of(flag)
+    value = failed.value_of(flag) or ""
     for new in added:
-        new_value = fix.value_of(new)
-        same_value = value and new_value and (value == new_value or meaning.alike(value, new_value))
+        new_value = fix.value_of(new) or ""
+        same_value = _same_value(failed, fix, flag, new) or meaning.alike(value, new_value)
         if meaning.alike(flag, new) or same_value or flag.strip("-") == new_value:
             return new
     if len(added) != 1 or not set(fix.flags) >= set(failed.flags) - {flag}:
         return ""
-    spare = set(_rest(fix, added[0])) - set(_rest(failed, flag))
-    return added[0] if not spare or failed.program in SYSTEM else ""
+    spare, new_value = set(_rest(fix, added[0])) - set(_rest(failed, flag)), fix.value_of(added[0]) or ""
+    other_value = spare == {new_value} and value.isalpha() and new_value.isalpha()
+    return added[0] if not spare or other_value or failed.program in SYSTEM else ""
 
 
 def _rest(command: Command, flag: str, value: str | None = None) -> list[str]:

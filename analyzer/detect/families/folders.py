@@ -41,8 +41,10 @@ def explain(episode: Episode) -> Finding | None:
         if not (change := launch.difference(episode, call, fix)):
             return None
         where = "the project's root" if here == "." else code(f"{here}/")
-        advice = f"Run {fault.title} {change[0]}: it finds no manifest in {where}."
-        finding = fixed(fault.unfixed(f"folder {failed.program} {here}", ""), [call], advice, change[1], note=advice)
+        advice = f"Run {fault.title} {change.how}: it finds no manifest in {where}."
+        finding = fixed(
+            fault.unfixed(f"folder {failed.program} {here}", ""), [call], advice, change.remedy, note=advice
+        )
         finding.subject = failed.name[0]
         return launch.unless_strayed(episode, finding)
     return None

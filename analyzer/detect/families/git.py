@@ -4,7 +4,7 @@ import re
 
 from analyzer.detect.episode import Episode
 from analyzer.detect.fault import WORK, Fault, fixed, hints, suspects
-from analyzer.model import DOUBTFUL, Finding, Swap, Trigger
+from analyzer.model import Finding, Swap, Trigger
 from analyzer.safety.words import code
 from analyzer.transcript.events import Call
 
@@ -45,9 +45,9 @@ def explain(episode: Episode) -> Finding | None:
         return finding
     if fault.kind == "upstream":
         advice = "A new branch has no upstream here: push it first with `git push -u origin HEAD`."
-        finding = fault.unfixed("upstream", advice, base=DOUBTFUL, scope="portable")
+        finding = fault.unfixed("upstream", advice, scope="portable")
         fixes = [call for call, fix in retries if {"-u", "--set-upstream"} & set(fix.flags) and "push" in fix.argv]
-        return fixed(finding, fixes[:1], advice, "git push -u", base=DOUBTFUL, one_off=True) if fixes else None
+        return fixed(finding, fixes[:1], advice, "git push -u").doubted() if fixes else None
     old, new = fault.token, {"main": "master", "master": "main"}[fault.token]
     for call, fix in retries:
         words = re.findall(r"[\w-]+", " ".join(fix.argv))

@@ -1,47 +1,52 @@
 """A request that the server refused, whatever the client's exit status."""
 
 import re
-from difflib import SequenceMatcher
+from dataclasses import dataclass
 
-from analyzer.detect import meaning
+from analyzer.detect import routes
 from analyzer.detect.episode import Episode
 from analyzer.detect.fault import WORK, Fault, fixed, suspects
-from analyzer.detect.request import ANY_ID, Request, request_of, status_in
-from analyzer.model import DOUBTFUL, Finding, Swap, Trigger
+from analyzer.detect.request import ANY_ID, UNTOLD, Request, request_of, status_in
+from analyzer.model import DEFINITE, FUZZY, Finding, Swap, Trigger
 from analyzer.safety.words import code, plain
 from analyzer.transcript.events import Call
 
 HINTS = ()
 
-_VERSION = re.compile(r"v\d+\w{0,6}|api|rest|latest")
+_CLIENTS = ("curl ", " api ", "wget ", "http ", "https ")
 
 
 def recognise(call: Call, output: str) -> Fault | None:
     line = call.command
-    if line and not ("curl " in line or " api " in line or "wget " in line or line.startswith("http")):
+    terse = call.state == "error" and len(output) < 600 and "HTTP" in output  # an in-house client, perhaps
+    if (line and not terse and not any(map(line.__contains__, _CLIENTS))) or not (refusal := status_in(call, output)):
         return None
-    if not (refusal := status_in(call, output)):
-        return None
-    commands = [*suspects(call, or_any=("curl", "http", "https"))] if call.command else [None]
-    requests = [(command, request) for command in commands if (request := request_of(call, command))]
+    commands = [*suspects(call, or_any=("curl", "http", "https"))] if line else [None]
+    requests = [command for command in commands if request_of(call, command)]
     if len(requests) != 1:  # of several, any may have been refused
         return None
-    return Fault(call, str(refusal[0]), "", refusal[1], requests[0][0], WORK)
+    return Fault(call, refusal[0], "", refusal[1], requests[0], WORK)
 
 
 def explain(episode: Episode) -> Finding | None:
-    fault, status = episode.fault, int(episode.fault.kind)
-    failed = request_of(fault.call, fault.command)
-    assert failed
-    retries = list(_retries(episode))
-    if any(request == failed for _, request in retries) or status == 429:
+    fault = episode.fault
+    failed, retries = request_of(fault.call, fault.command), _retries(episode)
+    if not failed or not failed.segments or fault.kind == "429" or any(request == failed for _, request in retries):
         return None
-    for call, request in retries:
-        if found := _route(fault, failed, call, request) or _parts(fault, failed, call, request):
-            found.bypass = f"goes around a {status}" if status in (401, 403) else ""
-            found.subject = found.subject.split()[0]
+    refusal = _Refusal(fault, failed)
+    for call, fix in retries:
+        if fix.segments == failed.segments:
+            found = refusal.host(call, fix) or refusal.method(call, fix) or refusal.part(call, fix)
+        else:
+            found = refusal.route(call, fix)
+        if found:
+            found.bypass = f"goes around a {fault.kind}" if fault.kind in ("401", "403") else found.bypass
             return found
-    return None
+    if fault.kind not in ("404", "405", "410") or failed.is_record(failed.segments[-1]):
+        return None
+    finding = refusal.finding(failed.tail)
+    finding.one_off = True  # most are probes
+    return finding
 
 
 def _retries(episode: Episode) -> list[tuple[Call, Request]]:
@@ -49,103 +54,67 @@ def _retries(episode: Episode) -> list[tuple[Call, Request]]:
         pairs = [(call, request_of(call, fix)) for call, fix in episode.attempts(within=10) if call.state == "ok"]
     else:
         pairs = [(call, request_of(call, None)) for call in episode.successes(within=10)]
-    return [
-        (call, request)
-        for call, request in pairs
-        if request and not episode.fault_of(call) and not status_in(call, call.output)
-    ]
+    return [(call, fix) for call, fix in pairs if fix and not status_in(call, call.output)]
 
 
-def _finding(fault: Fault, cause: str, words: list[str]) -> Finding:
-    finding = fault.unfixed(f"http {cause}", "", shown=[*fault.names, *words], evidence=f"HTTP {fault.kind}")
-    finding.trigger = Trigger(fault.call.tool, [word.lower() for word in words], [fault.phrase.lower()])
-    return finding
+@dataclass
+class _Refusal:
+    """The ways in which a later request may differ from the refused one."""
 
+    fault: Fault
+    failed: Request
 
-def _route(fault: Fault, failed: Request, call: Call, fix: Request) -> Finding | None:
-    """The same request, sent to another route."""
-    if failed.segments == fix.segments or failed.method != fix.method or failed.host != fix.host:
-        return None
-    changes = [op for op in SequenceMatcher(None, failed.segments, fix.segments).get_opcodes() if op[0] != "equal"]
-    start, end, new_end = changes[0][1], changes[-1][2], changes[-1][4]
-    gone = {s for _, a, a_end, _, _ in changes for s in failed.segments[a:a_end]}
-    came = {s for _, _, _, b, b_end in changes for s in fix.segments[b:b_end]}
-    if any(map(failed.is_record, gone | came)) or fault.kind in ("400", "422"):
-        return None  # another record, not another route
-    versioned = all(map(_VERSION.fullmatch, gone ^ came))
-    respelt = len(gone) == len(came) == 1 and (meaning.alike(*gone, *came) or meaning.same_goal(*gone, *came))
-    same_body = bool(failed.body) and failed.body == fix.body
-    kept = set(failed.segments[start:]) & set(fix.segments[start:])
-    if not (versioned or respelt or same_body or (kept and came) or len(gone) == len(came) == 1):
-        return None
-    if versioned or start in (end, new_end):  # show the change beside a segment that stays
-        start, end, new_end = (
-            (start, end + 1, new_end + 1) if end < len(failed.segments) else (max(start - 1, 0), end, new_end)
-        )
-    while start and _VERSION.fullmatch(failed.segments[start - 1]):
-        start -= 1
-    old, new = failed.route(start, end), fix.route(start, new_end)
-    if old in ("/", new) or new == "/":
-        return None
-    advice = f"{fault.title} gets HTTP {fault.kind} for {code(old)}{failed.server}; {code(new)} worked."
-    finding = fixed(
-        _finding(fault, f"{failed.server.strip()} {old}", [old.partition(ANY_ID)[0].rstrip("/")]), [call], advice, new
-    )
-    if ANY_ID not in old + new and fault.command:
-        finding.swap = Swap(
-            "route" if failed.query == fix.query and failed.body == fix.body else "value", fault.names[:1], old, new
-        )
-    if not (versioned or respelt or same_body) or "." in new or fault.call.tool == "WebFetch":
-        finding.base, finding.one_off = DOUBTFUL, True
-    return finding
+    def finding(self, route: str, detail: str = "", *cues: str) -> Finding:
+        fault, words = self.fault, [route.partition(ANY_ID)[0].rstrip("/"), *cues]
+        cause, advice = f"http{self.failed.server} {route} {detail}", f"{self.says(route)}."
+        finding = fault.unfixed(cause, advice, shown=[*fault.names, *words], evidence=f"HTTP {fault.kind}")
+        finding.trigger = Trigger(fault.call.tool, [word.lower() for word in words], [fault.phrase.lower()])
+        return finding
 
+    def says(self, route: str) -> str:
+        return f"{self.fault.title} gets HTTP {self.fault.kind} for {code(route)}{self.failed.server}"
 
-def _parts(fault: Fault, failed: Request, call: Call, fix: Request) -> Finding | None:
-    """The same route, with another method, parameter, field, header or host."""
-    if failed.segments != fix.segments or not failed.segments:
-        return None
-    last = max(at for at, segment in enumerate(failed.segments) if at == 0 or not failed.is_record(segment))
-    route = failed.route(max(last - (len(failed.segments[last]) < 4), 0), len(failed.segments))
-    cue, refused = (
-        route.partition(ANY_ID)[0].rstrip("/"),
-        f"{fault.title} gets HTTP {fault.kind} for {code(route)}{failed.server}",
-    )
-    if failed.host != fix.host:
-        finding = _finding(fault, f"{failed.server.strip()} {route}", [cue])
-        return fixed(
-            finding,
-            [call],
-            f"{refused}; it worked{fix.server or ' on another host'}.",
-            fix.server,
-            base=DOUBTFUL,
-            one_off=True,
-        )
-    if failed.method != fix.method:
-        if fix.method not in ("POST", "PUT", "PATCH") or (failed.method == "GET" and fault.kind != "405"):
+    def route(self, call: Call, fix: Request) -> Finding | None:
+        fault, failed = self.fault, self.failed
+        if fault.kind in ("400", "422") or not (move := routes.move(failed, fix)):
+            return None
+        advice = f"{self.says(move.old)}; {code(move.new)} worked."
+        base = FUZZY if fault.kind == UNTOLD else DEFINITE
+        finding = fixed(self.finding(move.old), [call], advice, move.new, base=base)
+        if ANY_ID not in move.old + move.new and fault.command:
+            only_route = (failed.query, failed.body) == (fix.query, fix.body)
+            finding.swap = Swap("route" if only_route else "value", fault.names[:1], move.old, move.new)
+        return finding if move.certain and fault.call.tool != "WebFetch" else finding.doubted()
+
+    def host(self, call: Call, fix: Request) -> Finding | None:
+        if self.failed.host == fix.host:
+            return None
+        advice = f"{self.says(self.failed.tail)}; it worked{fix.server or ' on another host'}."
+        return fixed(self.finding(self.failed.tail), [call], advice, fix.server.strip()).doubted()
+
+    def method(self, call: Call, fix: Request) -> Finding | None:
+        old, new, route = self.failed.method, fix.method, self.failed.tail
+        if old == new or new not in ("POST", "PUT", "PATCH") or (old == "GET" and self.fault.kind != "405"):
             return None  # reading after a failed write, or creating what was not found
-        finding = _finding(fault, f"{failed.server.strip()} {failed.method} {route}", [cue])
-        advice = f"{refused} with {plain(failed.method)}; {plain(fix.method)} worked."
-        return fixed(
-            finding, [call], advice, fix.method, swap=Swap("method", fault.names[:1], failed.method, fix.method)
-        )
-    for noun, old, new in (
-        ("parameter", set(failed.query), set(fix.query)),
-        ("field", failed.fields, fix.fields),
-        ("header", failed.headers, fix.headers),
-    ):
-        gone, came = sorted(old - new), sorted(new - old)
-        if len(gone) > 1 or len(came) > 1 or not (gone or came) or (noun == "header" and gone):
-            continue
-        if not gone and came[0] not in ("Accept", "Content-Type") and came[0].lower() not in fault.call.output.lower():
-            continue  # the server did not ask for it
-        finding = _finding(fault, f"{failed.server.strip()} {route} {noun} {''.join(gone or came)}", [cue, *gone])
-        if not gone:
-            advice = f"{refused} without the {noun} {code(*came)}."
-            return fixed(finding, [call], advice, came[0], note=advice)
-        if fault.kind in ("400", "422") and re.sub(r"[\W_]", "", gone[0]).lower() != "dryrun":
+        advice = f"{self.says(route)} with {plain(old)}; {new} worked."
+        return fixed(self.finding(route, old), [call], advice, new, swap=Swap("method", self.fault.names[:1], old, new))
+
+    def part(self, call: Call, fix: Request) -> Finding | None:
+        failed, route = self.failed, self.failed.tail
+        for noun in ("parameter", "field", "header") if failed.method == fix.method else ():
+            gone, came = sorted(failed.names(noun) - fix.names(noun)), sorted(fix.names(noun) - failed.names(noun))
+            if len(came) == 1 and not gone and self._asked_for(came[0]):
+                advice = f"{self.says(route)} without the {noun} {code(*came)}."
+                return fixed(self.finding(route, f"{noun} {came[0]}"), [call], advice, came[0], note=advice)
+            if len(gone) != 1 or len(came) > 1 or noun == "header" or self.fault.kind not in ("400", "422"):
+                continue
             outcome = f"{code(*came)} worked" if came else "it worked without"
-            swap = Swap("field" if came else "drop", fault.names[:1], gone[0], "".join(came))
-            return fixed(
-                finding, [call], f"{refused} with the {noun} {code(*gone)}; {outcome}.", "".join(came), swap=swap
-            )
-    return None
+            advice = f"{self.says(route)} with the {noun} {code(*gone)}; {outcome}."
+            swap = Swap("field" if came else "drop", self.fault.names[:1], gone[0], "".join(came))
+            finding = fixed(self.finding(route, f"{noun} {gone[0]}", *gone), [call], advice, "".join(came), swap=swap)
+            finding.bypass = "drops a guard" if re.fullmatch(r"(?i)dry.?run|validate.?only|preview", gone[0]) else ""
+            return finding
+        return None
+
+    def _asked_for(self, name: str) -> bool:
+        return name in ("Accept", "Content-Type") or name.lower() in self.fault.call.output.lower()

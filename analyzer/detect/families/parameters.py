@@ -5,7 +5,7 @@ import re
 from analyzer.detect import meaning
 from analyzer.detect.episode import Episode
 from analyzer.detect.fault import Fault, fixed, grammar, hints, wording
-from analyzer.model import DOUBTFUL, FUZZY, Finding, Trigger
+from analyzer.model import FUZZY, Finding, Trigger
 from analyzer.safety.words import code, plain
 from analyzer.transcript.events import Call
 
@@ -122,6 +122,6 @@ def _too_large(episode: Episode) -> Finding | None:
     for call in episode.successes(within=8):
         in_parts = call.tool == "Grep" or (call.tool == "Read" and "limit" in call.input)
         if in_parts and path in (call.input.get("file_path"), call.input.get("path")):
-            guessed = {"base": DOUBTFUL, "one_off": True} if "limit" in fault.call.input else {"base": FUZZY}
-            return fixed(finding, [call], advice, "in parts", **guessed)
+            found = fixed(finding, [call], advice, "in parts", base=FUZZY)
+            return found.doubted() if "limit" in fault.call.input else found
     return finding if "limit" not in fault.call.input else None

@@ -7,7 +7,7 @@ from posixpath import basename, dirname, splitext
 from analyzer.detect import meaning, usage
 from analyzer.detect.episode import Episode
 from analyzer.detect.fault import WORK, Fault, fixed, hints, suspects
-from analyzer.model import DOUBTFUL, Finding, Swap, Trigger
+from analyzer.model import Finding, Swap, Trigger
 from analyzer.safety.words import code
 from analyzer.shell.parse import parse
 from analyzer.transcript.events import Call
@@ -46,7 +46,7 @@ def explain(episode: Episode) -> Finding | None:
             advice = f"There is no {code(wrong)}; it is {code(basename(path) if same_folder else path)}"
             advice += " in that folder." if same_folder and dirname(path) else "."
             swap = Swap("path", [], wrong, path)
-            return fixed(finding, [call], advice, path, base=DOUBTFUL, one_off=True, swap=swap, use=usage.file(path))
+            return fixed(finding, [call], advice, path, swap=swap, use=usage.file(path)).doubted()
     for call, path in used:
         searched_again = call.tool == fault.call.tool == "Grep" and call.input.get("pattern") == fault.call.input.get(
             "pattern"
@@ -54,7 +54,7 @@ def explain(episode: Episode) -> Finding | None:
         if searched_again and (path == "." or wrong.startswith(f"{path}/")):
             where = code(f"{dirname(wrong)}/") if dirname(wrong) else "the project's root"
             advice = f"There is no {code(wrong)}; search from {where} or above."
-            return fixed(finding, [call], advice, "a wider search", base=DOUBTFUL, one_off=True)
+            return fixed(finding, [call], advice, "a wider search").doubted()
     return None
 
 

@@ -7,7 +7,7 @@ from analyzer.detect import launch, meaning, usage
 from analyzer.detect.blame import blame
 from analyzer.detect.episode import Episode
 from analyzer.detect.fault import Fault, fixed, grammar, hints, wording
-from analyzer.model import DOUBTFUL, FUZZY, Finding, Swap
+from analyzer.model import FUZZY, Finding, Swap
 from analyzer.safety.bypass import dropped_guard
 from analyzer.safety.words import code
 from analyzer.shell.command import Command
@@ -65,19 +65,15 @@ def explain(episode: Episode) -> Finding | None:
         where = f" in {code(f'{folder}/')}" if folder not in (".", None) else ""
         lack = f"There is no {code(name)} {fault.kind} for {code(*program)}{where}"
     cause = f"{fault.kind} {' '.join(word for word in fault.key if word != 'run')} {name} {folder}"
-    finding = fault.unfixed(
-        cause,
-        f"{lack}.",
-        avoid=usage.form(failed, depth=len(fault.head) + 1) if name in failed.head and folder == "." else "",
-    )
+    finding = fault.unfixed(cause, f"{lack}.")
+    finding.avoid = usage.form(failed, depth=len(fault.head) + 1) if name in failed.head and folder == "." else ""
     finding.subject = " ".join(failed.name[: len(fault.head)])
     if fault.kind == "subcommand" and not re.search(r"[/.]", "".join(fault.head)):
         finding.scope = "portable"
     guess = None
     for call, fix in episode.attempts(within=10):
         if fix.head == failed.head and fix.wrapper == failed.wrapper and _word_in(fix, name):
-            why = f"the {fault.kind} is not found otherwise"
-            return launch.relaunched(episode, finding, call, fix, why)  # with no difference, it has been added since
+            return _relaunched(episode, finding, call, fix)
         if found := _direct(episode, finding, lack, call, fix) or _renamed(episode, finding, lack, call, fix):
             if not found.one_off:
                 return found
@@ -89,9 +85,8 @@ def explain(episode: Episode) -> Finding | None:
 
 
 def _word_in(command: Command, token: str) -> str:
-    return (
-        token if token in command.argv[1:6] and not token.startswith("-") and command.program not in BYSTANDERS else ""
-    )
+    holds = token in command.argv[1:6] and not token.startswith("-") and command.program not in BYSTANDERS
+    return token if holds else ""
 
 
 def _direct(episode: Episode, finding: Finding, lack: str, call: Call, fix: Command) -> Finding | None:
@@ -104,60 +99,62 @@ def _direct(episode: Episode, finding: Finding, lack: str, call: Call, fix: Comm
 
 
 def _renamed(episode: Episode, finding: Finding, lack: str, call: Call, fix: Command) -> Finding | None:
-    """The same program, with other words in the refused one's place."""
+    """The same program in the same folder, with other words in the refused one's place."""
     fault, failed, name = episode.fault, episode.command, episode.fault.token
     at = failed.argv.index(name)
-    before, after = failed.argv[1:at], failed.argv[at + 1 :]
-    start = at + (fix.argv[at : at + 1] == ("run",) and fault.kind == "script")
-    if fix.program != failed.program or fix.argv[1:at] != before or len(fix.argv) <= start:
+    start = at + (fix.argv[at : at + 1] == ("run",) and fault.kind == "script")  # `npm test` to `npm run x`
+    end = start + 1 + (fix.argv[start + 1 : start + 2] == (name,))  # `uv list` to `uv pip list`
+    moved = episode.relative(".", call, fix) != episode.relative(".", episode.call, failed)
+    if fix.program != failed.program or fix.argv[1:at] != failed.argv[1:at] or len(fix.argv) <= start or moved:
         return None
-    if episode.relative(".", call, fix) != episode.relative(".", episode.call, failed):
+    word, new, rest = fix.argv[start], " ".join(fix.argv[at:end]), failed.argv[at + 1 :]
+    same_rest = fix.argv[end:] == rest
+    suggested = re.search(rf"(?is)(?:did you mean|similar).{{0,80}}\b{re.escape(word)}(?![\w:-])", fault.call.output)
+    related = end > start + 1 or _same_job(fault.kind, name, word)
+    other_job = meaning.only_looks(word) or (meaning.is_known(name) and meaning.is_known(word))
+    if word.startswith("-") or word == name or not (related or (same_rest and not other_job)):
         return None
-    new = fix.argv[start : start + 2] if fix.argv[start + 1 : start + 2] == (name,) else fix.argv[start : start + 1]
-    same_rest = fix.argv[start + len(new) :] == after
-    suggested = re.search(
-        rf"(?is)(?:did you mean|similar).{{0,80}}(?<![\w-]){re.escape(new[0])}(?![\w:-])", fault.call.output
-    )
-    related = name in new or meaning.alike(name, new[0]) or meaning.same_goal(name, new[0])
-    if new[0].startswith("-") or new == (name,):
-        return None
-    if not related and (not same_rest or (meaning.is_known(name) and meaning.is_known(new[0]))):
-        return None
-    if not related and not (after or suggested) and episode.until(call):
-        return None
-    options = [
-        flag for flag in fix.flags if flag not in failed.flags and set(meaning.parts(flag)) & set(meaning.parts(name))
-    ]
-    working = code(*fault.names, *fix.argv[at:start], *new, *options[:1])
-    finding = fixed(finding, [call], f"{lack}; {working} worked.", " ".join(new))
-    finding.use = usage.form(fix, depth=len(fault.head) + start - at + len(new))
+
+    telling = [flag for flag in fix.flags if flag not in failed.flags and meaning.overlap(flag, name)][:1]
+    finding = fixed(finding, [call], f"{lack}; {code(*fault.names, *new.split(), *telling)} worked.", new)
+    finding.use = usage.form(fix, depth=len(fault.head) + end - at)
     finding.bypass = "drops a guard" if dropped_guard(failed.flags, fix.flags) else ""
-    extra = set(meaning.parts(" ".join(new))) - meaning.synonyms(name)
-    narrowed = (
-        fault.kind != "subcommand" and ":" in new[0] and extra and not meaning.alike(name, new[0].rpartition(":")[2])
-    )
-    kind = "value" if not same_rest or narrowed else "subcommand" if fault.kind == "subcommand" else "script"
-    finding.swap = Swap(kind, fault.names, name, " ".join([*fix.argv[at:start], *new]))  # type: ignore[arg-type]
-    if not related and not (after or suggested):
-        finding.base, finding.one_off = DOUBTFUL, True
-    return finding
+    finding.swap = Swap("subcommand" if fault.kind == "subcommand" else "script", fault.names, name, new)
+    variant = word.startswith(f"{name}:")  # `deploy:prod` is only one of the things that `deploy` may have meant
+    if variant or not same_rest:
+        finding.swap.kind = "value"
+    if variant and not suggested:
+        finding.base = FUZZY
+    return finding if related or rest or suggested else finding.doubted()
+
+
+def _same_job(kind: str, old: str, new: str) -> bool:
+    gnu_style = kind == "target" and {old, new} == {"test", "check"}
+    return gnu_style or meaning.alike(old, new) or meaning.same_goal(old, new)
 
 
 def _by_other_means(episode: Episode, finding: Finding, lack: str, call: Call, fix: Command) -> Finding | None:
     """Another command whose own words say that it does the same job: `npx tsc` for a `typecheck` script."""
-    name = episode.fault.token
-    if fix.program in BYSTANDERS or len(episode.until(call)) > 6 or fix.words in episode.tried:
+    name, same_program = episode.fault.token, fix.program == episode.command.program
+    if not same_program and (episode.fault.kind == "subcommand" or fix.program in (*BYSTANDERS, "git", "gh")):
         return None
-    last = meaning.parts(name)[-1:]
-    telling = [
-        flag
-        for flag in fix.flags
-        if meaning.synonyms("".join(last)) & set(meaning.parts(flag))
-        or set(meaning.parts(name)) & set(meaning.parts(flag))
-    ]
-    own = set(meaning.parts(" ".join([*fix.name, *telling[:1]])))
+    if len(episode.until(call)) > 6 or fix.words in episode.tried:
+        return None
+    telling = [flag for flag in fix.flags if meaning.overlap(flag, name)][:1]
+    own = set(meaning.parts(" ".join([*fix.name, *telling])))
     goals = [part for part in meaning.parts(name) if meaning.is_known(part)] or meaning.parts(name)
-    if not goals or not (all(meaning.synonyms(goal) & own for goal in goals) or "".join(goals) in own):
+    if not goals or not all(meaning.synonyms(goal) & own for goal in goals):
         return None
-    words = [*fix.wrapper, *fix.head, *telling[:1]]
+    words = [*fix.wrapper, *fix.head, *telling]
     return fixed(finding, [call], f"{lack}; {code(*words)} worked.", " ".join(words), base=FUZZY, scope="project")
+
+
+def _relaunched(episode: Episode, finding: Finding, call: Call, fix: Command) -> Finding | None:
+    """The same words, from another folder or package. With no difference, they have been defined since."""
+    if not (change := launch.difference(episode, call, fix)):
+        return None
+    what = code(*episode.command.head)
+    advice = f"Run {what} {change.how}: the {episode.fault.kind} is not found otherwise."
+    note = f"If {what} is not found, run it {change.how}."
+    found = fixed(finding, [call], advice, change.remedy, avoid="", scope="project", note=note)
+    return launch.unless_strayed(episode, found)
