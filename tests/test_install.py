@@ -1,0 +1,199 @@
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from analyzer.hooks import launch
+from analyzer.setup import bundled, settings
+from tests.builder import PROGRAM
+from tests.hooking import SKILL, fire, settle, stumble
+
+THEIRS = {
+    "model": "opus",
+    "future": {"ünknown": [1.5, None, "\ud83d"]},
+    "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say skillmend"}]}], "Someday": []},
+}
+SAVED_AS = {
+    "plain": json.dumps(THEIRS, indent=2).encode(),
+    "one line": json.dumps(THEIRS).encode(),
+    "BOM, CRLF and tabs": b"\xef\xbb\xbf" + json.dumps(THEIRS, indent="\t").replace("\n", "\r\n").encode(),
+}
+
+
+@pytest.mark.parametrize("saved", SAVED_AS.values(), ids=SAVED_AS)
+def test_settings_are_merged_once_and_restored_by_uninstall(world, saved):
+    real = world.home / "dotfiles.json"
+    real.write_bytes(saved)
+    real.chmod(0o640)
+    settings.path().symlink_to(real)
+
+    world.run("install")
+    once = real.read_bytes()
+    world.run("install")
+
+    merged = json.loads(once)
+    assert real.read_bytes() == once
+    assert merged | {"hooks": None} == THEIRS | {"hooks": None}
+    assert merged["hooks"]["Stop"][:-1] == THEIRS["hooks"]["Stop"]
+    assert set(merged["hooks"]) == {*settings.EVENTS, "Someday"}
+    assert [mark in once for mark in (b"\xef\xbb\xbf", b"\r\n\t")] == [b"\r" in saved] * 2
+    assert settings.backup_path().read_bytes() == saved
+    assert settings.path().is_symlink()
+    assert real.stat().st_mode & 0o777 == 0o640
+
+    world.run("uninstall")
+
+    assert real.read_bytes() == saved
+
+
+def test_uninstall_keeps_what_was_added_since(world):
+    settings.register()
+    edited = settings.load() | {"model": "opus"}
+    edited["hooks"]["Stop"][0]["hooks"].append(theirs := {"type": "command", "command": "say done"})
+    settings.path().write_text(json.dumps(edited))
+
+    world.run("uninstall")
+
+    assert settings.load() == {"hooks": {"Stop": [{"hooks": [theirs]}]}, "model": "opus"}
+
+
+def test_installing_from_another_place_replaces_the_old_hooks(world):
+    settings.register()
+    settings.path().write_text(settings.path().read_text().replace("entry.py", "old.py"))
+
+    world.run("install")
+
+    assert settings.registered(settings.load()) == {event: [settings.command()] for event in settings.EVENTS}
+
+
+@pytest.mark.parametrize(
+    ("saved", "cause"),
+    [
+        (b'{\n"model": "opus"\n"hooks": {}}', "line 3"),
+        (b'{\n"name": "Zo\xeb"}', "line 2"),
+        (b"[]", "must be an object"),
+        (b'{"hooks": {"Stop": "say"}}', "to a list"),
+    ],
+)
+@pytest.mark.parametrize("action", ["install", "uninstall"])
+def test_settings_that_do_not_parse_are_left_untouched(world, saved, cause, action):
+    settings.path().write_bytes(saved)
+
+    done = world.run(action, check=False)
+
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert str(settings.path()) in done.stderr
+    assert cause in done.stderr
+    assert settings.path().read_bytes() == saved
+    assert not bundled.folder().exists()
+
+
+def test_read_only_settings_are_left_untouched(world):
+    settings.path().write_text("{}")
+    settings.path().chmod(0o444)
+
+    assert "read-only" in world.run("install", check=False).stderr
+    assert settings.path().read_text() == "{}"
+
+
+def test_bundled_skills_are_upgraded_unless_a_person_has_had_a_hand_in_them(world, monkeypatch):
+    monkeypatch.setattr(bundled, "SOURCE", shutil.copytree(bundled.SOURCE, world.root / "bundle"))
+    untouched, edited, deleted, own = (bundled.folder() / name / "SKILL.md" for name in bundled.names()[:4])
+    own.parent.mkdir(parents=True)
+    own.write_text("Mine from the start.")
+    bundled.install()
+    edited.write_text("Mine now.")
+    deleted.unlink()
+    for source in bundled.SOURCE.glob("*/SKILL.md"):
+        source.write_text("Version two.")
+
+    assert bundled.install() == [edited, deleted, own]
+    assert untouched.read_text() == "Version two."
+
+    bundled.uninstall()
+
+    left = {path: path.read_text() for path in bundled.folder().rglob("*") if path.is_file()}
+    assert left == {edited: "Mine now.", own: "Mine from the start."}
+
+
+def test_a_plain_install_learns_nothing_and_learning_only_proposes(world, session):
+    skill = world.skill("deploy", SKILL)
+    stumble(session, skill)
+    stumble(world.session(), skill)
+
+    world.run("install")
+    assert world.json()["sessions"] == 0
+
+    assert "repeated a mistake" in world.run("install", "--learn").stdout
+    assert [change["status"] for change in world.json("changes")["changes"]] == ["proposed"]
+    assert "--target" in skill.read_text()
+
+
+def test_uninstall_stops_the_daemon_and_purge_leaves_nothing(world, session):
+    world.run("install")
+    fire(world, "Stop", stumble(session))
+    settle()
+
+    world.run("uninstall")
+    assert not launch.running()
+    assert world.json()["sessions"] == 1
+
+    world.run("uninstall", "--purge")
+    assert {path for path in world.home.rglob("*") if path.is_file()} == {settings.path(), session.path}
+    assert settings.load() == {}
+
+
+def test_purge_spares_a_data_folder_that_has_other_uses(world, session, monkeypatch):
+    monkeypatch.setenv("SKILLMEND_HOME", str(world.home))
+    (mine := world.home / "tmp/thesis.txt").parent.mkdir()
+    mine.touch()
+    stumble(session)
+    world.learn()
+
+    assert "left to you" in world.run("uninstall", "--purge").stdout
+
+    assert mine.exists()
+    assert not (world.home / "skillmend.db").exists()
+
+
+def test_doctor_passes_a_sound_install_and_changes_nothing(world):
+    assert "Run `skillmend install`" in world.run("doctor", check=False).stdout
+    assert not list(world.claude.iterdir())
+    world.run("install")
+
+    checks = world.json("doctor", env=os.environ | {"PATH": str(PROGRAM.parent)})["checks"]
+
+    assert {check["status"] for check in checks} == {"ok"}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "check"),
+    [("config.toml", "auto_patch = 7", "config"), ("skillmend.db", "no database" * 100, "database")],
+)
+def test_doctor_names_the_broken_file(world, name, content, check):
+    world.run("install")
+    (world.data / name).write_text(content)
+
+    checks = {
+        verdict["check"]: verdict for verdict in json.loads(world.run("doctor", "--json", check=False).stdout)["checks"]
+    }
+
+    assert checks[check]["status"] == "fail"
+    assert name in checks[check]["detail"]
+
+
+def test_doctor_notices_that_hooks_are_switched_off(world):
+    settings.register()
+    settings.path().write_text(json.dumps(settings.load() | {"disableAllHooks": True}))
+
+    assert "disableAllHooks" in world.run("doctor", check=False).stdout
+
+
+def test_bash_completes_a_command():
+    script = 'eval "$(skillmend completion bash)"; COMP_WORDS=(skillmend doc); COMP_CWORD=1'
+    script += '; _skillmend_completion skillmend; echo "${COMPREPLY[@]}"'
+    environment = os.environ | {"PATH": f"{PROGRAM.parent}:{os.environ['PATH']}"}
+
+    assert subprocess.run(["bash", "-c", script], env=environment, capture_output=True).stdout == b"doctor\n"
