@@ -1,12 +1,41 @@
 """From a session's failure to the skill's file, and back."""
 
+import os
+import re
+import shutil
+from datetime import timedelta
+
+import pytest
+
+from analyzer import pipeline
+from analyzer.changes.section import END, HEADING, START
+from analyzer.hooks import notices
+from analyzer.model import Finding, Swap, Trigger, now
+from analyzer.store import changes as store
+from analyzer.store import database, findings, lessons
+
 PUSH = "Deploy with `./shipit push --target <name>`.\n"
 
 
-def stumble(session, skill, old="--target", new="--env", command="./shipit push"):
-    session.load(skill)
-    session.bash(f"{command} {old} staging", fails=f"Error: unknown flag: {old}")
-    session.bash(f"{command} {new} staging", prints="done")
+def stumble(session, skill, command="./shipit push", name=None):
+    if skill:
+        session.load(skill, name)
+    session.bash(f"{command} --target staging", fails="Error: unknown flag: --target")
+    session.bash(f"{command} --env staging", prints="done")
+
+
+def no_python(session, skill):
+    if skill:
+        session.load(skill)
+    session.bash("python build.py", fails="bash: python: command not found", code=127)
+    session.bash("python3 build.py", prints="built")
+
+
+def proposal(reason):
+    with database.reading() as db:
+        (change,) = store.select(db, "proposed")
+    assert reason in change.reason
+    return change
 
 
 def changes(world):
@@ -29,3 +58,302 @@ def test_a_flag_is_mended_and_an_undo_lasts(world, session):
     world.run("replay")
     assert skill.read_bytes() == original
     assert [change["status"] for change in changes(world)] == ["undone"]
+
+
+def test_the_user_is_told_once(world, session):
+    stumble(session, world.skill("deploy", PUSH))
+    world.learn()
+    (notice,) = [text for text in notices.take() if "undo" in text]
+    assert f"skillmend undo {changes(world)[0]['id']}" in notice
+    stumble(world.session(), world.project / ".claude/skills/deploy/SKILL.md")
+    world.learn()
+    assert notices.take() == []
+
+
+def test_a_cause_on_this_machine_becomes_a_note_that_a_person_may_reword_or_delete(world, session):
+    skill = world.skill("build", "Run `python build.py`.\n", personal=True)
+    original = skill.read_text()
+    no_python(session, skill)
+    (lesson,) = world.learn()
+    line = f"- If `python` is not found, use `python3`. [{lesson.id}]"
+    assert skill.read_text() == f"{original}\n{START}\n{HEADING}\n{line}\n{END}\n"
+
+    for theirs in (original, skill.read_text().replace("is not found", "is absent")):
+        skill.write_text(theirs)
+        no_python(world.session(), skill)
+        world.learn()
+        assert skill.read_text() == theirs
+    assert "stays as you left it" in world.run("undo", lesson.id).stdout
+    assert skill.read_text() == theirs
+
+
+def test_a_route_is_mended_only_on_the_server_that_refused_it(world, session):
+    skill = world.skill("api", "`curl https://a.example.com/v1/items`\n\n`curl https://b.example.com/v1/items`\n")
+    original = skill.read_text()
+    session.load(skill)
+    session.bash("curl -f https://a.example.com/v1/items", fails="curl: (22) The requested URL returned error: 404")
+    session.bash("curl -f https://a.example.com/v2/items", prints="[]")
+    world.learn()
+    assert skill.read_text() == original.replace("v1", "v2", 1)
+
+
+def test_odd_bytes_mode_and_links_stay(world, session):
+    real = world.root / "dotfiles" / "deploy.md"
+    real.parent.mkdir()
+    skill = world.skill("deploy", PUSH)
+    stumble(session, skill)
+    original = b"\xef\xbb\xbf---\r\n# mine\r\nname:   deploy\r\n---\r\ncaf\xe9\n\r\n`./shipit push --target <name>`"
+    real.write_bytes(original)
+    real.chmod(0o640)
+    skill.unlink()
+    skill.symlink_to(real)
+    world.learn()
+    assert real.read_bytes() == original.replace(b"--target", b"--env")
+    assert skill.is_symlink() and real.stat().st_mode & 0o777 == 0o640
+    assert list(real.parent.iterdir()) == [real]
+    written = real.stat().st_mtime_ns
+    world.run("replay")
+    assert real.stat().st_mtime_ns == written
+
+
+def test_only_the_loaded_skill_of_that_name_changes(world, session):
+    others = [world.skill("deploy", PUSH, personal=True), world.skill("unloaded", PUSH)]
+    stumble(session, loaded := world.skill("deploy", PUSH))
+    world.learn()
+    assert "--env" in loaded.read_text()
+    assert all(PUSH in other.read_text() for other in others)
+
+
+def test_each_skill_that_taught_the_mistake_is_mended(world):
+    skills = [world.skill(name, PUSH) for name in ("deploy", "release")]
+    for skill in skills:
+        stumble(world.session(), skill)
+    (lesson,) = world.learn()
+    assert all("--env" in skill.read_text() for skill in skills)
+    world.run("undo", lesson.id)
+    assert all(PUSH in skill.read_text() for skill in skills)
+
+
+def link_to(target):
+    def link(world, skill):
+        real = world.project / target
+        real.parent.mkdir(parents=True, exist_ok=True)
+        skill.rename(real)
+        skill.symlink_to(real)
+
+    return link
+
+
+@pytest.mark.parametrize(
+    ("spoil", "reason"),
+    [
+        (lambda world, skill: skill.chmod(0o444), "read-only"),
+        (lambda world, skill: os.link(skill, world.root / "twin"), "hard links"),
+        (lambda world, skill: skill.write_text(f"{PUSH}\n{START}\n"), "markers"),
+        (lambda world, skill: skill.write_text(f"<<<<<<< a\n{PUSH}=======\n>>>>>>> b\n"), "conflict"),
+        (lambda world, skill: skill.write_text(PUSH + "a" * 2**20), "over 1 MiB"),
+        (lambda world, skill: skill.write_text(PUSH, encoding="utf-16"), "not UTF-8"),
+        (link_to("constitution.md"), "never changes"),
+        (link_to(".claude/agents/deploy.md"), "never changes"),
+        (link_to("hooks/deploy.md"), "never changes"),
+        (link_to(".claude/settings.json"), "never changes"),
+    ],
+)
+def test_a_file_that_may_not_be_written_is_not_even_on_request(world, session, spoil, reason):
+    stumble(session, skill := world.skill("deploy", PUSH))
+    spoil(world, skill)
+    original = skill.read_bytes()
+    world.learn()
+    change = proposal(reason)
+    refused = world.run("apply", change.id, check=False)
+    assert refused.returncode == 1 and reason in refused.stderr
+    assert skill.read_bytes() == original
+
+
+def test_no_folder_is_made_for_a_skill_that_is_gone(world, session):
+    stumble(session, world.skill("deploy", PUSH))
+    shutil.rmtree(world.project / ".claude")
+    world.learn()
+    assert world.run("apply", proposal("gone").id, check=False).returncode == 1
+    assert list(world.project.iterdir()) == []
+
+
+def cached_skill(world):
+    path = world.claude / "plugins/cache/market/ship/1.0/skills/deploy/SKILL.md"
+    path.parent.mkdir(parents=True)
+    path.write_text(PUSH)
+    return path
+
+
+def test_a_plugins_skill_is_never_written(world, session):
+    namesake = world.skill("deploy", PUSH)
+    stumble(session, skill := cached_skill(world), name="ship:deploy")
+    world.learn()
+    change = proposal("skillmend upstream")
+    assert f"skillmend upstream {change.id}" in world.run("apply", change.id, check=False).stderr
+    assert skill.read_text() == PUSH and PUSH in namesake.read_text()
+
+
+def test_a_plugins_source_in_this_repository_is_proposed_instead(world, session):
+    source = world.project / "ship/skills/deploy/SKILL.md"
+    for folder in (source.parent, world.project / ".git", world.project / "ship/.claude-plugin"):
+        folder.mkdir(parents=True)
+    (world.project / "ship/.claude-plugin/plugin.json").write_text('{"name": "ship"}')
+    source.write_text(PUSH)
+    stumble(session, skill := cached_skill(world), name="ship:deploy")
+    world.learn()
+    world.run("apply", proposal("plugin").id)
+    assert "--env" in source.read_text() and skill.read_text() == PUSH
+
+
+def test_a_personal_skill_gets_only_fixes_that_hold_everywhere(world, session):
+    skill = world.skill("deploy", f"{PUSH}\nThen `kite up --target <name>`.\n", personal=True)
+    stumble(session, skill)
+    stumble(session, None, command="kite up")
+    world.learn()
+    assert PUSH in skill.read_text() and "kite up --env" in skill.read_text()
+    world.run("apply", proposal("personal skill").id)
+    assert "--target" not in skill.read_text()
+
+
+def test_an_undo_holds_against_another_projects_lesson(world, session):
+    skill = world.skill("deploy", "`kite up --target <name>`\n", personal=True)
+    stumble(session, skill, command="kite up")
+    world.run("undo", world.learn()[0].id)
+    (other := world.root / "other").mkdir()
+    stumble(world.session(other), skill, command="kite up")
+    assert len(world.learn()) == 2
+    assert "--target" in skill.read_text()
+
+
+def test_a_skill_that_links_to_an_instruction_file_needs_approval(world, session):
+    stumble(session, skill := world.skill("deploy", PUSH))
+    link_to("CLAUDE.md")(world, skill)
+    world.learn()
+    proposal("instruction file")
+
+
+def test_a_skill_loaded_long_ago_is_only_proposed(world):
+    world.clock -= timedelta(days=30)
+    stumble(world.session(), world.skill("deploy", PUSH))
+    world.learn()
+    proposal("30 days")
+
+
+def test_dropping_a_flag_is_only_proposed(world, session):
+    session.load(skill := world.skill("deploy", "`./shipit push --quick -v`\n"))
+    session.bash("./shipit push --quick -v", fails="Error: unknown flag: --quick")
+    session.bash("./shipit push -v", prints="done")
+    world.learn()
+    world.run("apply", proposal("dropping").id)
+    assert "`./shipit push -v`" in skill.read_text()
+
+
+def test_a_command_that_the_client_runs_is_not_altered(world, session):
+    stumble(session, skill := world.skill("deploy", "Now: !`./shipit push --target x`\n"))
+    world.learn()
+    world.run("apply", proposal("in place").id)
+    assert "Now: !`./shipit push --target x`\n" in skill.read_text() and "`--env` worked" in skill.read_text()
+
+
+def test_a_skill_that_its_owner_mended_first_is_left_alone_for_good(world, session):
+    stumble(session, skill := world.skill("deploy", PUSH))
+    skill.write_text("`./shipit push --stage x`\n")
+    world.learn()
+    skill.write_text(PUSH)
+    stumble(world.session(), skill)
+    world.learn()
+    assert skill.read_text() == PUSH and changes(world) == []
+
+
+def test_what_was_proposed_never_applies_itself_and_a_rejection_lasts(world, session):
+    world.data.mkdir()
+    (world.data / "config.toml").write_text("auto_patch = false\n")
+    stumble(session, skill := world.skill("deploy", PUSH))
+    world.learn()
+    (world.data / "config.toml").unlink()
+    stumble(world.session(), skill)
+    world.learn()
+    world.run("reject", proposal("auto_patch is off").id)
+    stumble(world.session(), skill)
+    world.learn()
+    assert PUSH in skill.read_text()
+    assert [change["status"] for change in changes(world)] == ["rejected"]
+
+
+@pytest.mark.parametrize("each_turn", [True, False])
+def test_a_session_patches_three_times_in_transcript_order(world, session, each_turn):
+    programs = ["./zeta", "./alpha", "./omega", "./beta", "./gamma"]
+    skill = world.skill("deploy", "".join(f"- `{program} push --target x`\n" for program in programs))
+    session.load(skill)
+    for program in programs:
+        stumble(session, None, command=f"{program} push")
+        if each_turn:
+            world.learn()
+    world.learn()
+    assert re.findall(r"(\./\w+) push --env", skill.read_text()) == programs[:3]
+    assert [change["status"] for change in changes(world)] == ["applied"] * 3 + ["proposed"] * 2
+
+
+def test_a_refuted_lesson_proposes_its_undo(world, session):
+    stumble(session, skill := world.skill("deploy", PUSH))
+    world.learn()
+    world.session().bash("./shipit push --target staging", prints="done")
+    assert world.learn()[0].status == "withdrawn"
+    assert "--env" in skill.read_text()
+    undo = proposal("take back")
+    assert "-… `./shipit push --env <name>`" in undo.diff
+    world.run("apply", undo.id)
+    assert PUSH in skill.read_text()
+    assert [change["status"] for change in changes(world)] == ["undone", "undone"]
+
+
+def test_a_risky_fix_waits_and_apply_releases_it(world, session):
+    skill = world.skill("tidy", "`./shipit remove --target <name>`\n")
+    finding = Finding("c", "cause", str(world.project), session.id, now(), "Use `--env`.", base=9, fixes=["f"])
+    finding.swap, finding.hold = Swap("flag", ["./shipit", "remove"], "--target", "--env"), "deletes"
+    finding.skill, finding.skill_loaded, finding.trigger = str(skill.parent), now(), Trigger("Bash", [], [])
+    with pipeline.editing() as db:
+        findings.add(db, [finding])
+    proposal("deletes")
+    world.run("apply", finding.lesson)
+    assert "--env" in skill.read_text() and "Use `--env`." in world.advice()
+
+
+def test_a_noted_lesson_is_proposed_to_its_skill(world, session):
+    skill = world.skill("build", "Build it.\n")
+    no_python(session, skill)
+    (lesson,) = world.learn()
+    with pipeline.editing() as db:
+        lessons.decide(db, lesson.id, "noted", str(skill.parent))
+    world.run("apply", proposal("while the skill is in use").id)
+    assert "use `python3`" in skill.read_text()
+
+
+def test_a_save_between_our_read_and_our_write_wins(world, session, monkeypatch):
+    stumble(session, skill := world.skill("deploy", PUSH))
+    theirs = f"{PUSH}Mine.\n"
+    with monkeypatch.context() as patch:
+        patch.setattr(shutil, "copystat", lambda *_: skill.write_text(theirs))
+        world.learn()
+    world.learn()
+    proposal("saved while")
+    assert skill.read_text() == theirs and list(skill.parent.iterdir()) == [skill]
+
+
+def test_none_of_a_skills_other_words_is_stored(world, session):
+    body = "Log in as walrus.\n`PASS=tangerine ./shipit push --target x --token marzipan` or cornflake\nAsk gherkin.\n"
+    stumble(session, skill := world.skill("deploy", body))
+    world.learn()
+    assert "--env" in skill.read_text()
+    world.run("undo", changes(world)[0]["id"])
+    assert body in skill.read_text()
+    stored = b"".join(path.read_bytes() for path in world.data.rglob("*") if path.is_file())
+    assert b"--env" in stored and not re.search(b"walrus|tangerine|marzipan|cornflake|gherkin", stored)
+
+
+@pytest.mark.parametrize("command", ["apply", "reject", "undo"])
+def test_an_unknown_id_is_one_line(world, command):
+    done = world.run(command, "nope", check=False)
+    assert done.returncode == 1
+    assert done.stderr == "skillmend: No change or lesson has the id 'nope'. `skillmend changes` lists them.\n"

@@ -10,7 +10,7 @@ from analyzer.store.changes import Edit
 MOST_LINES = 20
 
 _WORD = re.compile(r"[^\s`]+")
-_HARMLESS = re.compile(r"--[a-z][a-z-]{1,30}|-[A-Za-z]|<[a-z][a-z_-]{0,30}>|[-*\\|]|&&")
+_HARMLESS = re.compile(r"<[a-z][a-z_-]{0,30}>|[-*\\|]|&&")
 
 
 def whole(path: str, before: str, after: str) -> str:
@@ -20,7 +20,7 @@ def whole(path: str, before: str, after: str) -> str:
 
 
 def stored(path: str, edit: Edit, lesson: str, before: str = "", after: str = "") -> str:
-    """Only our own words, flags and placeholders: any other word of the file could be a secret."""
+    """Only our own words and placeholders: any other word of the file could be a secret."""
     swap, rows = edit.swap, []
     if not swap:
         rows = [f"+{editor.learned_line(edit.line, lesson)}"] if edit.line else []
@@ -41,7 +41,8 @@ def backwards(diff: str) -> str:
 
 
 def _elide(line: str, known: list[str]) -> str:
-    longest_first = sorted({part for word in known for part in word.split()}, key=lambda word: (-len(word), word))
+    parts = {part for word in known for part in (*word.split(), word.removeprefix("/")) if part}
+    longest_first = sorted(parts, key=lambda word: (-len(word), word))
     ours = re.compile("|".join(rf"{re.escape(word)}(?![\w-])" for word in longest_first))
 
     def keep(word: re.Match[str]) -> str:

@@ -12,6 +12,8 @@ from analyzer.hooks import places
 MOST_BYTES = 1 << 20
 CHANGED_MEANWHILE = "the file was saved while it was being patched"
 
+_STAGED = ".skillmend-new"
+
 
 def read(path: Path) -> str:
     """The text, such that encoding it gives the same bytes, whatever they are."""
@@ -64,7 +66,7 @@ def check_writable(path: Path, project: str, change: str) -> None:
 
 def write(path: Path, text: str | None, expected: str | None) -> None:
     """Replace a file at once, unless it no longer holds what we read. None stands for no file."""
-    staged = path.with_name(f".{path.name}.skillmend-new")
+    staged = path.with_name(f".{path.name}{_STAGED}")
     try:
         if text is not None:
             files.replace(
@@ -83,3 +85,9 @@ def write(path: Path, text: str | None, expected: str | None) -> None:
             staged.replace(path)
     finally:
         staged.unlink(missing_ok=True)
+
+
+def sweep(path: Path) -> None:
+    """Remove what a killed write left beside a file."""
+    for leftover in path.parent.glob(f".*{_STAGED}*"):
+        leftover.unlink()

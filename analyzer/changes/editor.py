@@ -32,7 +32,8 @@ def patch(text: str, edit: Edit, lesson: str, *, skill: bool = True) -> Patched:
         found = [site for site in sites.find(text, edit) if not (span and span[0] <= site.start < span[1])]
         if not found:
             raise Refusal("the file no longer holds the failing command")
-        patched = _swap(text, [(site.start, site.old, edit.swap.new) for site in found], edit.swap.new)
+        new = sites.as_written(edit.swap).new
+        patched = _swap(text, [(site.start, site.old, new) for site in found], new)
     else:
         patched = Patched(section.add(text, _checked(edit.line, lesson), capped=skill))
     if not inert.acts_alike(text, patched.text, skill=skill):
@@ -44,7 +45,7 @@ def unpatch(text: str, edit: Edit, lesson: str, marks: list[Mark], *, skill: boo
     """The text without our edit, or without as much of it as a person has left."""
     section.locate(text)
     if edit.swap:
-        restored = _splice(text, _ours(text, edit, edit.swap, marks))
+        restored = _splice(text, _ours(text, sites.as_written(edit.swap), marks))
     else:
         restored = section.remove(text, learned_line(edit.line, lesson))
     if not inert.acts_alike(text, restored, skill=skill):
@@ -96,7 +97,7 @@ def _candidates(lines: list[str], new: str, written: set[str]) -> list[tuple[int
     return [(number, key) for number, key in keyed if new or key in written]
 
 
-def _ours(text: str, edit: Edit, swap: Swap, marks: list[Mark]) -> list[Splice]:
+def _ours(text: str, swap: Swap, marks: list[Mark]) -> list[Splice]:
     """Find our words again: by their line's hash, wherever it has moved, or else as the same command."""
     lines = markdown.lines(text)
     starts = list(accumulate(map(len, lines), initial=0))
@@ -116,13 +117,12 @@ def _ours(text: str, edit: Edit, swap: Swap, marks: list[Mark]) -> list[Splice]:
         return splices
     for mark, number in zip(altered, strangers, strict=True):
         hits = [hit.start() for hit in sites.whole(swap.new).finditer(lines[number])]
-        if len(hits) == len(mark.splices) and _runs_program(lines[number], edit):
+        if len(hits) == len(mark.splices) and _runs_program(lines[number], swap):
             splices += [(starts[number] + hit, swap.new, swap.old) for hit in hits]
     return splices
 
 
-def _runs_program(line: str, edit: Edit) -> bool:
+def _runs_program(line: str, swap: Swap) -> bool:
     """Whether a line still teaches the program, and has not become a remark on the old form."""
-    assert edit.swap
-    remark = sites.whole(edit.swap.old).search(line.replace(edit.swap.new, " "))
-    return not remark and sites.mentions(line.lstrip(), " ".join([*edit.swap.command[:1], edit.swap.new]))
+    remark = sites.whole(swap.old).search(line.replace(swap.new, " "))
+    return not remark and sites.mentions(line.lstrip(), " ".join([*swap.command[:1], swap.new]))

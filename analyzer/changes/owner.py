@@ -53,8 +53,8 @@ def owner_of(finding: Finding) -> Owner:
     return _owner("instructions", checkout_of(finding) / "AGENTS.md")  # a new CLAUDE.md would hide any AGENTS.md
 
 
-def skill_at(folder: str, name: str, checkout: Path) -> Owner:
-    """The file of a skill that a session loaded; for an installed plugin, its source if that is in this checkout."""
+def skill_at(folder: str, name: str = "", checkout: Path = Path()) -> Owner:
+    """The file of a skill that a session loaded. Given a plugin skill's name, its source in the checkout comes first."""
     loaded = _owner("skill", _skill_file(Path(folder)))
     return (loaded.in_plugin_cache and ":" in name and _source(name, checkout)) or loaded
 

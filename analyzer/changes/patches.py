@@ -31,9 +31,8 @@ def wanted(db: Db, lesson: Lesson, config: Config) -> Iterator[tuple[Change, Fin
     """A bare change for each skill that taught the mistake, with the last finding that loaded that skill."""
     evidence = findings.of_lesson(db, lesson.id)
     by_file: dict[Path, list[Finding]] = {}
-    for folder, name in dict.fromkeys((f.skill, f.skill_name) for f in evidence if f.skill):
-        path = owner.skill_at(folder, name, Path(lesson.project)).path
-        by_file.setdefault(path, []).extend(f for f in evidence if f.skill == folder)
+    for folder in dict.fromkeys(f.skill for f in evidence if f.skill):
+        by_file.setdefault(owner.skill_at(folder).path, []).extend(f for f in evidence if f.skill == folder)
     clincher = _clincher(lesson, evidence, config)
     for path, taught in by_file.items():
         cause = max(clincher, taught[0], key=lambda finding: finding.at)
@@ -51,9 +50,10 @@ def edit_of(best: Finding) -> Edit:
     return Edit(best.swap, best.note or best.advice, best.problem, f"{best.cause} {best.avoid}")
 
 
-def fit(change: Change, lesson: Lesson) -> str:
+def fit(change: Change, lesson: Lesson, loaded: Finding) -> str:
     """Fit a change to its file, and return what in the file stands in its way. It is moot if nothing needs mending."""
-    edit, path, remark = change.edit, Path(change.path), ""
+    path = owner.skill_at(loaded.skill, loaded.skill_name, Path(lesson.project)).path
+    change.path, edit, remark = str(path), change.edit, ""
     try:
         text = disk.read(path)
         if not sites.find(text, edit):

@@ -1,7 +1,6 @@
 """Deciding which changes the lessons call for. This reads people's files, and writes only rows."""
 
 from dataclasses import replace
-from pathlib import Path
 
 from analyzer.changes import diffs, owner, patches, rules
 from analyzer.config import Config
@@ -32,7 +31,7 @@ def plan(db: Db, lessons: list[Lesson], config: Config, propose_only: str = "") 
                     known[change.id] = change
                     new.append((change, lesson, loaded))
                 else:
-                    _renew(db, known[change.id], change, lesson)
+                    _renew(db, known[change.id], change, lesson, loaded)
         if folder := lesson_store.decisions(db, lesson.id).get("noted"):
             _note(db, lesson, folder, known)
     propose_only = propose_only or ("" if config.auto_patch else "auto_patch is off")
@@ -42,7 +41,7 @@ def plan(db: Db, lessons: list[Lesson], config: Config, propose_only: str = "") 
 
 def _decide(db: Db, change: Change, lesson: Lesson, loaded: Finding, cap: int, propose_only: str) -> None:
     """A change's one chance to apply itself."""
-    obstacle = patches.fit(change, lesson)
+    obstacle = patches.fit(change, lesson, loaded)
     if any(_same(other.edit, change.edit) for other in changes.of_file(db, change.path)):
         change.status = "moot"  # another project's lesson got there first, and what became of that stands
     if change.status != "moot":
@@ -62,13 +61,12 @@ def _same(one: Edit, other: Edit) -> bool:
     )
 
 
-def _renew(db: Db, old: Change, new: Change, lesson: Lesson) -> None:
+def _renew(db: Db, old: Change, new: Change, lesson: Lesson, loaded: Finding) -> None:
     """Keep a proposal in step with its lesson's best fix, and bring back one that was set aside with its lesson."""
     is_open = old.status == "proposed" and not old.intent
     if (is_open and old.edit.line != new.edit.line and not old.approved) or (old.status == "moot" and old.reason):
-        new.reason, new.notes = patches.fit(new, lesson) or old.reason, old.notes
-        new.reason *= new.status != "moot"
-        changes.put(db, new)
+        reason = patches.fit(new, lesson, loaded) or old.reason
+        changes.put(db, replace(new, reason="" if new.status == "moot" else reason, notes=old.notes))
 
 
 def _follow(db: Db, lesson: Lesson, known: dict[str, Change]) -> None:
@@ -89,7 +87,7 @@ def _follow(db: Db, lesson: Lesson, known: dict[str, Change]) -> None:
 
 
 def _note(db: Db, lesson: Lesson, folder: str, known: dict[str, Change]) -> None:
-    path = owner.skill_at(folder, "", Path(lesson.project)).path
+    path = owner.skill_at(folder).path
     change = patches.bare(lesson, path, lesson.best, Edit(line=lesson.best.note or lesson.advice))
     if change.id in known:
         return

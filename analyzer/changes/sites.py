@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 from posixpath import basename
 
@@ -49,6 +49,15 @@ def find(text: str, edit: Edit) -> list[Site]:
     return [site for site in sorted(found) if reach[bisect_left(live, (site.start + len(site.old), 0))] <= site.start]
 
 
+def as_written(swap: Swap) -> Swap:
+    """A route is replaced without its first slash, which a document may leave out."""
+    return replace(swap, old=swap.old[1:], new=swap.new[1:]) if _is_route(swap) else swap
+
+
+def _is_route(swap: Swap) -> bool:
+    return swap.kind in ("route", "value") and swap.old.startswith("/") and swap.new.startswith("/")
+
+
 def mentions(text: str, problem: str) -> bool:
     """Whether the document still has all the words of the failing call together, and not as a warning."""
     words = [word.removeprefix("./").lstrip("/") for word in problem.split()]
@@ -85,7 +94,7 @@ def _arguments(example: Example, swap: Swap, edit: Edit) -> Iterator[list[Word]]
             continue
         rest = words[end:] if example.in_code else _until_prose(words, at, end)
         deeper = Command((*swap.command, *map(_core, rest))).head[len(swap.command) :]
-        if swap.old in deeper or swap.kind == "route" or set(deeper) <= set(edit.cause.split()):
+        if swap.old in deeper or _is_route(swap) or set(deeper) <= set(edit.cause.split()):
             yield rest  # else it is another subcommand
 
 
@@ -138,7 +147,7 @@ def _within(words: list[Word], swap: Swap, edit: Edit) -> Iterator[Site]:
         return
     if swap.old.startswith("-"):
         yield from _flags(words, cores, swap)
-    elif swap.kind == "route" or (is_http and swap.old.startswith("/")):
+    elif _is_route(swap):
         yield from _routes(words, swap)
     elif swap.kind in ("subcommand", "script"):
         at = _past_name(["", *cores], 0, ["", swap.old]) - 2
@@ -155,7 +164,7 @@ def _within(words: list[Word], swap: Swap, edit: Edit) -> Iterator[Site]:
 def _same_server(command: str, cause: str) -> bool:
     """Unless both hosts are known, they may be one."""
     servers = {Request("", host, (), {}, "", frozenset()).server for host in _HOST.findall(command)}
-    return not servers or "the API" in cause or any(server in cause or server == "the API" for server in servers)
+    return not servers or " on " not in cause or any(server in cause for server in servers)
 
 
 def _flags(words: list[Word], cores: list[str], swap: Swap) -> Iterator[Site]:
@@ -181,11 +190,12 @@ def _routes(words: list[Word], swap: Swap) -> Iterator[Site]:
             r"""["'<]?(?:https?://[^/]*|localhost[:\d]*|[\d.:]{7,}|\$\{?\w+\}?|<[^>]*>)?([^?#\s]*)""", word[0]
         )
         assert url
-        path = url[1].rstrip("\"'>.,")
+        bare = not url[1].startswith("/")  # as in `gh api repos/...`
+        path = "/" * bare + url[1].rstrip("\"'>.,")
         at = f"{path}/".find(f"{swap.old}/")
         mended = f"{swap.new}/" in f"{path}/" and swap.new not in swap.old
-        if at >= 0 and not mended and not re.search(r"^[@.~]|[=:]", path[:at]):
-            yield Site(word.start() + url.start(1) + at, swap.old, path[:at])
+        if at >= 0 and not mended and not re.search(r"^/[@.~]|[=:]", path[:at]):
+            yield Site(word.start() + url.start(1) + at + 1 - bare, swap.old[1:], path[:at])
 
 
 def _fields(words: list[Word], swap: Swap, is_http: bool) -> Iterator[Site]:

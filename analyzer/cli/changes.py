@@ -69,8 +69,8 @@ def apply(key: str) -> None:
             raise UserError(f"The evidence for {key!r} is gone. Use `skillmend reject` or `skillmend undo` on it.")
         waiting, free_text = lesson.status == "waiting", lesson.best.source != TRANSCRIPT
         chosen = _having(found, "proposed") or [c for c in _having(found, "undone", "rejected") if not c.undoes]
-        if free_text and waiting and not found and (rule := rules.next_change(db, lesson)) and rule.edit.line:
-            chosen = [rule]
+        if free_text and waiting and (rule := rules.next_change(db, lesson)):  # as its file stands now
+            chosen = [rule] if rule.edit.line else []
         if not chosen and not waiting:
             _nothing_to(found, "apply", "applied", f"Lesson {lesson.id} is {lesson.status} and proposes no change")
             return

@@ -1,0 +1,229 @@
+"""Which occurrences the editor touches, and that it leaves every other byte."""
+
+import pytest
+from hypothesis import given, settings
+
+from analyzer.changes import editor
+from analyzer.changes.refusal import Refusal
+from analyzer.changes.section import END, HEADING, START
+from analyzer.model import Swap
+from analyzer.store.changes import Edit
+from tests import skill_texts
+from tests.skill_texts import LESSON
+
+FLAG = Edit(Swap("flag", ["./shipit", "push"], "--target", "--env"), problem="./shipit push --target")
+NOTE = Edit(line="If `python` is not found, use `python3`.")
+
+
+def patched(text, edit=FLAG):
+    result = skill_texts.patch(text, edit)
+    return result.text if result else text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Run `./shipit push --target <name>`.",
+        "Run ./shipit push --target <name> to deploy.",
+        "./shipit push --target staging",
+        "```bash\n$ ./shipit push --target=<name>  # takes a minute\n```",
+        "```\ncd app && CI=1 timeout 60 ./shipit push -v \\\n  --target $ENV | tee log\n```",
+        "```\r\n./shipit push \\\r\n  --target x\r\n```\r\n",
+        "1. Deploy:\n\n   ```sh\n   ./shipit push [--target <name>]\n   ```",
+        "Deploy:\n\n    shipit push <app> --target x",
+        "> Use `./shipit push\n> --target x`",
+        "| Deploy | `./shipit push --target x` |",
+        "```\nurl=$(${CLAUDE_SKILL_DIR}/shipit push --target $1)\n```",
+        "If the tests do not fail, run `./shipit push --target x`.",
+        "Don't forget to run `./shipit push --target x`.",
+        "Never push by hand. Run `./shipit push --target x`.",
+        "Do not use git; use `./shipit push --target x`.",
+        "```\n# It's quick\n./shipit push --target x\n# That's all\n```",
+        "**./shipit push --target** <name>",
+        "<example>\n./shipit push --target x\n</example>",
+    ],
+)
+def test_the_command_is_mended_however_it_is_written(text):
+    assert patched(text) == text.replace("--target", "--env")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "`./shipit pull --target x`",
+        "`./shipit push docs --target x`",
+        "`./shipit push && cargo build --target x`",
+        "`./shipit push $(cargo metadata --target x)`",
+        "`./shipit push -- make --target x`",
+        "`./shipit push --target-dir x`",
+        '`./shipit push -m "the --target flag"`',
+        "`echo ./shipit push --target x`",
+        "`./shipit push --target x --env y`",
+        "Run ./shipit push and then cargo build --target x.",
+        "---\ndescription: ./shipit push --target x\n---\n",
+        "\ufeff---\r\n# ./shipit push --target x\r\nname: a\r\n---\r\n",
+        "Never run `./shipit push --target x`.",
+        "Do not run ./shipit push --target x.",
+        "Use `./shipit push --env x`, not `./shipit push --target x`.",
+        "`./shipit push --target x` is deprecated.",
+        "./shipit push --target x no longer works.",
+        "~~`./shipit push --target x`~~",
+        "Don't do this:\n\n```\n./shipit push --target x\n```",
+        "Avoid:\n\n- `rm -r`\n- `./shipit push --target x`",
+        "## Common mistakes\n\n`./shipit push --target x`",
+        "```\n# Wrong\n./shipit push --target x\n```",
+        "```\n./shipit push --target x  # fails\n```",
+        "```diff\n- ./shipit push --target x\n```",
+        "<!-- ./shipit push --target x -->",
+        "Status: !`./shipit push --target x`",
+        "```!\n./shipit push --target x\n```",
+    ],
+)
+def test_what_is_not_that_command_taught_stays(text):
+    assert patched(text) == text
+    assert patched(f"{text}\n\n# Next\n\n`./shipit push --target y`").endswith("`./shipit push --env y`")
+
+
+@pytest.mark.parametrize(
+    ("swap", "problem", "before", "after"),
+    [
+        (
+            Swap("subcommand", ["./shipit"], "push", "release"),
+            "./shipit push",
+            "`./shipit push x`, `git push`, `./shipit log push`",
+            "`./shipit release x`, `git push`, `./shipit log push`",
+        ),
+        (
+            Swap("script", ["npm", "run"], "check", "lint"),
+            "npm run check",
+            "To check, `npm run check -- a`, then `npm run check:types`",
+            "To check, `npm run lint -- a`, then `npm run check:types`",
+        ),
+        (
+            Swap("flag", ["python", "tools/gen.py"], "--out", "--output"),
+            "python tools/gen.py --out",
+            "`uv run python3 tools/gen.py --out a`, `python docs/gen.py --out a`",
+            "`uv run python3 tools/gen.py --output a`, `python docs/gen.py --out a`",
+        ),
+        (
+            Swap("field", ["gh", "pr", "view"], "merged", "mergedAt"),
+            "gh pr view merged",
+            "`gh pr view --json id,merged -q .merged`, `gh pr view --json merged,mergedAt` `gh pr view merged`",
+            "`gh pr view --json id,mergedAt -q .mergedAt`, `gh pr view --json merged,mergedAt` `gh pr view merged`",
+        ),
+        (
+            Swap("field", ["curl"], "name", "title"),
+            "curl /items name",
+            """`curl $API/items -d '{"name": "<name>"}'`, `curl $API/users -d '{"name": 1}'`""",
+            """`curl $API/items -d '{"title": "<name>"}'`, `curl $API/users -d '{"name": 1}'`""",
+        ),
+        (
+            Swap("route", ["curl"], "/items", "/api/items"),
+            "curl /items",
+            "`curl https://a.example.com/items/<id>` `curl $A/api/items` `curl $A/items2` `curl https://b.example.com/items`",
+            "`curl https://a.example.com/api/items/<id>` `curl $A/api/items` `curl $A/items2` `curl https://b.example.com/items`",
+        ),
+        (
+            Swap("route", ["gh"], "/v1/items", "/v2/items"),
+            "gh /v1/items",
+            "`gh api v1/items`",
+            "`gh api v2/items`",
+        ),
+        (
+            Swap("method", ["curl"], "POST", "PUT"),
+            "curl /items",
+            "`curl -XPOST $A/items`, `curl -X POST $A/users`",
+            "`curl -XPUT $A/items`, `curl -X POST $A/users`",
+        ),
+        (
+            Swap("drop", ["tool"], "--fast", ""),
+            "tool --fast",
+            "`tool --fast -v`, `tool --fast=<n>`, `tool --fast <maybe-its-value>`",
+            "`tool -v`, `tool`, `tool --fast <maybe-its-value>`",
+        ),
+        (Swap("path", [], "ci.yml", "ci.yaml"), "", "Edit `ci.yml`, `my-ci.yml`.", "Edit `ci.yaml`, `my-ci.yml`."),
+    ],
+    ids=lambda value: value.kind if isinstance(value, Swap) else "",
+)
+def test_each_kind_of_swap(swap, problem, before, after):
+    edit = Edit(swap, problem=problem, cause="http on `a.example.com`")
+    assert patched(before, edit) == after
+    assert patched(after, edit) == after
+    assert skill_texts.check(before, edit)
+
+
+@pytest.mark.parametrize(("eol", "last"), [("\n", "\n"), ("\r\n", "\r\n"), ("\r\n", ""), ("\r", "\r")])
+def test_a_note_keeps_the_files_line_ends(eol, last):
+    body = f"\ufeff---{eol}# a comment{eol}name: a{eol}---{eol}Run it."
+    result = patched(body + last, Edit(line=r"Use `C:\Users\1`."))
+    assert result == eol.join([body, "", START, HEADING, rf"- Use `C:\Users\1`. [{LESSON}]", END]) + last
+
+
+def test_notes_come_out_in_any_order_and_the_section_has_a_limit():
+    text, notes = "Run it.\n", [Edit(line=f"Note {number}.") for number in range(7)]
+    for note in notes:
+        text = patched(text, note)
+    assert text[text.index(START) :].count("\n") == 10
+    with pytest.raises(Refusal, match="full"):
+        editor.patch(text, NOTE, LESSON)
+    for note in notes:
+        text = editor.unpatch(text, note, LESSON, [])
+    assert text == "Run it.\n"
+
+
+@pytest.mark.parametrize("edit", [FLAG, NOTE], ids=["swap", "note"])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        START,
+        END,
+        f"{END}\n{START}",
+        f"{START}\n{END}\n{START}\n{END}",
+        f"```\n{START}\n{END}\n```",
+        f"> {START}\n> {END}",
+        f"`{START}` and `{END}`",
+        "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other",
+    ],
+)
+def test_a_file_in_doubt_is_refused(damage, edit):
+    with pytest.raises(Refusal, match=r"markers|conflict"):
+        editor.patch(f"`./shipit push --target x`\n\n{damage}\n", edit, LESSON)
+
+
+def test_a_note_is_not_added_inside_an_open_fence():
+    with pytest.raises(Refusal, match="never closed"):
+        editor.patch("```\npython x\n", NOTE, LESSON)
+
+
+@pytest.mark.parametrize(
+    ("edited", "restored"),
+    [
+        ("New.\n\n`./shipit push --env b`\n\n`./shipit push --env a`\n", "New.\n\n{b}\n\n`./shipit push --target a`\n"),
+        (
+            "First `./shipit push --env a -v`\n\n`./shipit push --env b`\n",
+            "First `./shipit push --target a -v`\n\n{b}\n",
+        ),
+        ("`./shipit push --env a`\r\n\r\n`./shipit push --env b`\r\n", "`./shipit push --target a`\r\n\r\n{b}\r\n"),
+        ("`./shipit push --env b`\n", "{b}\n"),
+        ("`other --env a`\n\n`./shipit push --env b`\n", "`other --env a`\n\n{b}\n"),
+        ("`./shipit push --stage a`\n\n`./shipit push --env b`\n", "`./shipit push --stage a`\n\n{b}\n"),
+    ],
+)
+def test_undo_takes_back_only_what_is_still_ours(edited, restored):
+    marks = editor.patch("`./shipit push --target a`\n\n`./shipit push --env b`\n", FLAG, LESSON).marks
+    assert editor.unpatch(edited, FLAG, LESSON, marks) == restored.format(b="`./shipit push --env b`")
+
+
+def test_two_patches_of_one_line_come_out_in_either_order():
+    text, other = "`./shipit push --target a --quick`\n", Edit(Swap("flag", ["./shipit", "push"], "--quick", "--fast"))
+    first = editor.patch(text, FLAG, LESSON)
+    second = editor.patch(first.text, other, LESSON)
+    halfway = editor.unpatch(second.text, FLAG, LESSON, first.marks)
+    assert halfway == "`./shipit push --target a --fast`\n"
+    assert editor.unpatch(halfway, other, LESSON, second.marks) == text
+
+
+@settings(max_examples=300)
+@given(skill_texts.texts, skill_texts.edits)
+def test_any_patch_is_inert_keeps_other_bytes_stores_no_secret_and_undoes_exactly(text, edit):
+    skill_texts.check(text, edit)
