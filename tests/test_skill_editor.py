@@ -29,6 +29,7 @@ def patched(text, edit=FLAG):
         "```bash\n$ ./shipit push --target=<name>  # takes a minute\n```",
         "```\ncd app && CI=1 timeout 60 ./shipit push -v \\\n  --target $ENV | tee log\n```",
         "```\r\n./shipit push \\\r\n  --target x\r\n```\r\n",
+        "```\r./shipit push \\\r  --target x\r```\r",
         "1. Deploy:\n\n   ```sh\n   ./shipit push [--target <name>]\n   ```",
         "Deploy:\n\n    shipit push <app> --target x",
         "> Use `./shipit push\n> --target x`",

@@ -85,5 +85,9 @@ def _give_up(db: Db, change: Change, reason: str) -> None:
 
 def _notice(change: Change) -> str:
     swap = change.edit.swap
-    did = f"`{swap.old}` is now `{swap.new}` in `{' '.join(swap.command)}`." if swap else f"added: {change.edit.line}"
+    did = (
+        f"`{swap.old}` is now `{swap.new}` in `{' '.join(swap.command)}`."
+        if swap
+        else f'it now says "{change.edit.line}"'
+    )
     return f"skillmend mended {change.path}: {did} To take it back: skillmend undo {change.id}"

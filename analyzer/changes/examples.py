@@ -10,7 +10,7 @@ from analyzer.changes.markdown import Block
 Word = re.Match[str]
 
 _TOKEN = re.compile(
-    r"""(?P<joined>\\[ \t]*\r?\n)|(?P<comment>(?<!\S)\#[^\r\n]*)"""
+    r"""(?P<joined>\\[ \t]*(?:\r\n?|\n))|(?P<comment>(?<!\S)\#[^\r\n]*)"""
     r"""|(?P<word>(?:"(?:[^"\\]|\\.){0,2000}"|(?<!\w)'[^']{0,2000}'"""
     r"""|<[^<>\s][^<>\r\n]{0,60}>|[\[{][^\s\]};&`]{1,60}[\]}]|(?<=\w)&(?=\w+=)|\\[^\r\n]|[^\s;|&()`\\])++)"""
     r"|(?P<open>\()|(?P<close>\))|(?P<line>[\r\n])|[;|&`]",

@@ -54,7 +54,7 @@ def owner_of(finding: Finding) -> Owner:
 
 
 def skill_at(folder: str, name: str = "", checkout: Path = Path()) -> Owner:
-    """The file of a skill that a session loaded. Given a plugin skill's name, its source in the checkout comes first."""
+    """The file of a skill that a session loaded. Given a plugin skill's name, its source in the checkout wins."""
     loaded = _owner("skill", _skill_file(Path(folder)))
     return (loaded.in_plugin_cache and ":" in name and _source(name, checkout)) or loaded
 

@@ -106,8 +106,7 @@ def reject(key: str) -> None:
         if forgotten := lesson and lesson.status == "waiting" and lesson.id.startswith(key.strip("[] ").lower()):
             lessons.decide(db, lesson.id, "forgotten")
         elif not chosen:
-            hint = ": `skillmend undo` takes an applied change back, and `skillmend forget` stops a lesson"
-            _nothing_to(found, "reject", "rejected", f"Nothing is proposed under {key!r}{hint}")
+            _nothing_to(found, "reject", "rejected", f"Nothing is proposed under {key!r}")
     for change in chosen:
         click.echo(f"Rejected {change.id}. {short(change.path)} stays as it is.")
     if lesson and forgotten:
@@ -177,6 +176,8 @@ def _having(found: Sequence[Change], *statuses: str) -> list[Change]:
 
 def _nothing_to(found: Sequence[Change], verb: str, already: str, fault: str) -> None:
     """Doing it twice is no error."""
+    if verb == "reject" and (applied := _having(found, "applied")) and not _having(found, already):
+        raise UserError(f"{applied[0].id} is applied. `skillmend undo {applied[0].id}` takes it back.")
     if not (same := _having(found, already)):
         raise UserError(f"{fault}. `skillmend changes` shows what there is to {verb}.")
     click.echo(f"{same[0].id} is already {already}.")

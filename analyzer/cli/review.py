@@ -52,7 +52,13 @@ def run_queue(lesson_ids: Collection[str] | None = None) -> None:
             actions[at] = _ask(items[at])
     click.echo("\n")
     rows = [
-        (action, item.kind, item.recurrence, _target(item), shorten(item.lesson.advice, 70, placeholder="…"))
+        (
+            action,
+            item.kind,
+            item.recurrence,
+            _target(item),
+            shorten(item.change.edit.line or item.lesson.advice, 70, placeholder="…"),
+        )
         for item, action in zip(items, actions, strict=True)
     ]
     print_table(("ACTION", "CLASS", "RECURRENCE", "TARGET", "FINDING"), rows)
@@ -103,7 +109,7 @@ def _describe(item: Item) -> None:
         "Target": _target(item) + (f" (linked from {', '.join(map(short, links))})" if links else ""),
         "Held back": change.reason if change.edit.line or not free_text or change.status != "moot" else "",
         "Notes": "; ".join(change.notes),
-        "Lesson": f"{lesson.id} in {short(lesson.project)}",
+        "Lesson": f"{lesson.id} in {Path(lesson.project).name}",
     }
     for name, value in fields.items():
         if value:
@@ -200,6 +206,7 @@ def _decide(item: Item, shown: Item, *, approve: bool) -> str:
         click.secho(f"Not applied: {fault}.", fg="red")
         return "Not applied"
     click.secho(done(change), fg="green")
+    item.change = change
     return "Undone" if change.undoes else "Applied"
 
 
