@@ -75,6 +75,13 @@ def resume() -> None:
         pass
 
 
+def starts() -> int:
+    try:
+        return os.path.getsize(os.path.join(places.home(), STARTS))
+    except OSError:
+        return 0
+
+
 def stuck_since() -> int:
     """When the job was queued that a long-running daemon has not claimed, or 0."""
     oldest = min(filter(None, map(jobs.queued_at, jobs.names(jobs.PENDING))), default=0)

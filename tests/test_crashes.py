@@ -72,7 +72,7 @@ def test_a_daemon_killed_at_any_point_ends_as_an_undisturbed_one(trial):
     counted = []
     undisturbed = trial(lambda: counted.append(int(run_doomed(-1).stdout)))
 
-    for step in random.Random(1).sample(range(counted[0]), KILLS):
+    for step in [0, *random.Random(1).sample(range(1, counted[0]), KILLS - 1)]:
 
         def kill(step=step):
             assert run_doomed(step).returncode == -signal.SIGKILL

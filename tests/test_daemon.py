@@ -10,7 +10,7 @@ import pytest
 import analyzer
 from analyzer import pipeline
 from analyzer.daemon import control, journal, loop, watch, worker
-from analyzer.hooks import jobs, launch
+from analyzer.hooks import jobs, launch, places
 from analyzer.setup import settings
 from analyzer.store import database, lessons, sessions
 from tests.hooking import SKILL, command, enqueue, fire, payload, settle, stumble, until
@@ -124,7 +124,6 @@ def test_a_hook_that_fires_as_the_daemon_exits_loses_no_job(world, session, monk
 def test_the_queue_is_swept_without_file_events(world, session, monkeypatch):
     def no_watches(*_, **__):
         enqueue(stumble(session))
-        monkeypatch.setattr(watch.Watch, "renew", lambda _: None)
         raise OSError(24, "inotify instance limit reached")
 
     monkeypatch.setattr(loop.signal, "signal", lambda *_: None)
@@ -217,6 +216,19 @@ def test_a_job_that_raises_is_set_aside_and_shown(world, monkeypatch):
 
     world.run("daemon", "start")
     until(lambda: confirmed()[0].sessions == 2)
+
+
+def test_jobs_keep_their_order_after_a_crash_unless_daemons_keep_dying(world):
+    def order_after(deaths):
+        for age, name in ((2, "left.working.json"), (1, "new.pending.json")):
+            (job := Path(places.data_folder("tmp"), name)).write_text('{"transcript_path": "/gone.jsonl"}')
+            os.utime(job, (10 - age, 10 - age))
+        (world.data / launch.STARTS).write_text("." * deaths)
+        (one := worker.Worker(journal.open_log())).work()
+        return list(one.followed)
+
+    assert order_after(1) == ["left", "new"]
+    assert order_after(3) == ["new", "left"]
 
 
 def test_the_log_rotates(monkeypatch):

@@ -16,7 +16,7 @@ from analyzer.hooks import jobs, launch, places, stop
 
 IDLE = 300.0  # seconds without work before it exits
 SWEEP = 1.0  # seconds between looks at the queue and the followed transcripts
-FLUSH, QUICK = 2.0, 0.15  # the client writes on after Stop: for so long after work, look this often
+FLUSH, QUICK = 2.0, 0.15  # the client writes on after Stop: for so long after a job, look this often
 RETRY = 3.0  # seconds between tries during a fault
 KEEP = 30 * 86400  # seconds that leftovers stay, which is how long the client keeps transcripts
 
@@ -60,13 +60,17 @@ class _Daemon:
             self.watch.renew()
             if self._work():
                 active = time.monotonic()
-                continue
-            if (quiet := time.monotonic() - active) >= idle:
+            elif time.monotonic() - active >= idle:
                 _prune()
                 return "idle"
             self.worker.forget(IDLE)
-            self.watch.wait(RETRY if not self.sound else QUICK if quiet < FLUSH else SWEEP)
+            self.watch.wait(min(self._pause(), idle))
         return reason
+
+    def _pause(self) -> float:
+        if not self.sound:
+            return RETRY
+        return 0 if self.worker.busy else QUICK if time.monotonic() - self.worker.claimed_at < FLUSH else SWEEP
 
     def _work(self) -> bool:
         try:

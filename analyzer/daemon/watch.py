@@ -22,13 +22,13 @@ class Watch(FileSystemEventHandler):
             self.woken.set()
 
     def renew(self) -> None:
-        """Watch the folder that is there now. Where the system has no watches left, the next call tries again."""
+        """Watch the folder that is there now. Where the system has no watches left, one try for it is enough."""
         with suppress(OSError):
             inode = os.stat(jobs.folder()).st_ino
-            if inode != self.inode or not any(emitter.is_alive() for emitter in self.observer.emitters):
+            if inode != self.inode or not all(emitter.is_alive() for emitter in self.observer.emitters):
+                self.inode = inode
                 self.observer.unschedule_all()
                 self.observer.schedule(self, jobs.folder(), event_filter=[FileCreatedEvent, FileMovedEvent])
-                self.inode = inode
 
     def wait(self, seconds: float) -> None:
         self.woken.wait(seconds)

@@ -12,10 +12,10 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from analyzer import __version__, pipeline
+from analyzer import __version__, files, pipeline
 from analyzer.daemon import control, journal
 from analyzer.errors import UserError
-from analyzer.hooks import jobs, notices
+from analyzer.hooks import jobs, launch, notices
 from analyzer.transcript import locate
 
 SLICE = 8 << 20  # bytes of one file at a time
@@ -45,6 +45,11 @@ class Followed:
 class Worker:
     log: journal.Log
     followed: dict[str, Followed] = field(default_factory=dict)  # by session
+    claimed_at: float = 0
+
+    @property
+    def busy(self) -> bool:
+        return any(one.claimed for one in self.followed.values())
 
     def work(self, interrupted: Callable[[], bool] = bool) -> bool:
         """Give each session that needs it one turn. False if none did."""
@@ -62,14 +67,16 @@ class Worker:
         self.followed = {name: one for name, one in self.followed.items() if one.claimed or one.active > since}
 
     def claim(self) -> None:
-        """New jobs go first: one that a dead daemon left may be what killed it."""
-        left = jobs.names(jobs.WORKING)
-        for name in sorted(jobs.names(jobs.PENDING), key=jobs.queued_at):
-            session = name.removesuffix(jobs.PENDING)
-            _move(session, jobs.PENDING, jobs.WORKING)
-            self._follow(session)
-        for session in (name.removesuffix(jobs.WORKING) for name in left):
-            if session not in self.followed:
+        """Take jobs in the order queued. If daemons keep dying, those that they left go last: one may be the cause."""
+        suspicious, found = launch.starts() >= launch.MOST_STARTS, []
+        for name in jobs.owed():
+            session, is_new = name.rsplit(".", 2)[0], name.endswith(jobs.PENDING)
+            found.append((suspicious and not is_new, jobs.queued_at(name), session, is_new))
+        for *_, session, is_new in sorted(found):
+            if is_new:
+                _move(session, jobs.PENDING, jobs.WORKING)
+                self.claimed_at = time.monotonic()
+            if is_new or session not in self.followed:
                 self._follow(session)
 
     def _follow(self, session: str) -> None:
@@ -78,7 +85,7 @@ class Worker:
         except FileNotFoundError:  # another process has done it
             return
         except ValidationError as error:
-            self._set_aside(session, error)
+            self._set_aside(session, journal.describe(error))
         else:
             known = self.followed.get(session)
             self.followed[session] = Followed(job, read=known.read if known else {})
@@ -92,27 +99,29 @@ class Worker:
         except OUTSIDE_FAULTS:
             raise
         except Exception as error:
-            del self.followed[session]
-            self._set_aside(session, error)
+            self._set_aside(session, journal.describe(error))
+            return True
+        if cause := next((cause for path, cause in result.unreadable.items() if stamp(path)), ""):
+            self._set_aside(session, {"error": "unreadable", "cause": cause})
             return True
         followed.read |= {p: now for p in changed[:MOST_FILES] if p not in result.unfinished and (now := stamps[p])}
         if changed:
             followed.active = time.monotonic()
             counts = followed.job.model_dump(exclude={"transcript_path"}) | {"bad_lines": result.bad_lines}
             self.log.info("analyzed", session=session, **counts, ms=round((followed.active - began) * 1000))
-        for cause in result.unreadable.values():
-            self.log.warning("unreadable", session=session, cause=cause)
         if followed.claimed and not result.unfinished and len(changed) <= MOST_FILES:
             _file(session, jobs.FAILED).unlink(missing_ok=True)
             _file(session, jobs.WORKING).unlink(missing_ok=True)
             followed.claimed = False
         return bool(changed)
 
-    def _set_aside(self, session: str, error: Exception) -> None:
-        self.log.error("set aside", session=session, **journal.describe(error))
+    def _set_aside(self, session: str, why: dict[str, object]) -> None:
+        self.log.error("set aside", session=session, **why)
+        if (followed := self.followed.pop(session, None)) and not followed.claimed:
+            files.replace(_file(session, jobs.FAILED), followed.job.model_dump_json().encode())
         _move(session, jobs.WORKING, jobs.FAILED)
-        kind = type(error).__name__
-        notices.post(f"failed-{__version__}-{kind}", "skillmend could not analyze a session. Run `skillmend doctor`.")
+        text = "skillmend could not analyze a session. Run `skillmend doctor`."
+        notices.post(f"failed-{__version__}-{why['error']}", text)
 
 
 def drain() -> None:

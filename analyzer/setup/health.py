@@ -2,11 +2,10 @@
 
 import os
 import shlex
-from contextlib import suppress
 from pathlib import Path
 
 from analyzer.daemon import control
-from analyzer.hooks import jobs, launch, places, stop
+from analyzer.hooks import jobs, launch, stop
 from analyzer.model import Session
 from analyzer.setup import settings
 from analyzer.store import totals
@@ -36,9 +35,8 @@ def hooks() -> str:
 def analyzer() -> str:
     if fault := control.fault():
         return f"The analyzer's last try failed: {fault}"
-    with suppress(FileNotFoundError):
-        if Path(places.home(), launch.STARTS).stat().st_size > launch.MOST_STARTS:
-            return "The daemon dies each time that it starts. `skillmend daemon run` shows why."
+    if launch.starts() > launch.MOST_STARTS:
+        return "The daemon dies each time that it starts. `skillmend daemon run` shows why."
     if launch.stuck_since():
         return f"The daemon (process {control.pid()}) takes no jobs. Kill it: no work is lost."
     return ""
