@@ -51,7 +51,7 @@ def close(path: Path | None) -> None:
         status.save()
     if found:
         with pipeline.editing() as db:
-            found = list({f.lesson: f for f in recurrence.record(db, found)}.values())
+            found = recurrence.record(db, found)
             pages = [closing.write_proposal(task, finding) for finding in found]
     kept = f"{wording.count(len(said), 'answer')} written to {path}, and " if path else ""
     click.echo(f"Postmortem complete: {kept}{wording.count(len(found), 'proposal')}.")

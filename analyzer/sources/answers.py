@@ -22,7 +22,8 @@ _STOPS = ("stop", "wait", "hold on")
 _KINDS = r"skill|standing[ _-]order|rule|doc|protocol|memory"
 _GAP = re.compile(
     rf"(?:the )?(?:(?P<kind>{_KINDS})[: ] ?`?(?P<name>\S+?)`?(?::|,| -| \u2014|$)"
-    rf"|`?(?P<named>\S+?)`? (?P<sort>{_KINDS})\b:?|`?(?P<file>\S+\.md)`?:?)(?: (?P<why>.+))?$",
+    rf"|(?!(?:the|a|one|my|our|no|that|this) )`?(?P<named>\S+?)`? (?P<sort>{_KINDS})\b:?"
+    r"|`?(?P<file>\S+\.md)`?:?)(?: (?P<why>.+))?$",
     re.I,
 )
 _SPAN = re.compile(

@@ -18,7 +18,7 @@ from analyzer.transcript.events import seconds
 _INSTRUCTIONS = re.compile(r"(?:^|/)(?:(?:CLAUDE(?:\.local)?|AGENTS|GEMINI|SKILL)\.md$|\.(?:claude|cursor)/rules\b)")
 _IMPACT = re.compile(r"\b(?:cost|lost|wasted|blocked|broke|outage|production|data loss)\b", re.I)
 _EVERYWHERE = re.compile(r"\b(?:globally|(?:all|every|any) (?:my )?(?:projects?|repo\w*))\b", re.I)
-_NAMES = ("lesson", "task", "skill")  # quoted in front matter, since YAML would read some as numbers
+_NAMES = ("id", "lesson", "task", "skill")  # quoted in front matter, since YAML would read some as numbers
 _UNMENTIONED = re.compile(
     r"(?:it )?(?:(?:does|did)(?: not|n't)|never) (?:mention|say|tell \w+)s? (?:that |to )(.+)", re.I
 )
@@ -92,10 +92,15 @@ def proposals(task: Task, said: dict[str, str]) -> list[Finding]:
     """One for each gap and each improvement."""
     found = []
     for gap in answers.gaps(said.get("gaps", "")):
-        why = unsaid[1] if (unsaid := _UNMENTIONED.match(gap.why)) else gap.why
-        known = f"Known gap in the {gap.name} {gap.kind.replace('_', ' ')}: {gap.why.rstrip('.')}." if gap.kind else ""
-        problem = f"The {gap.name} {gap.kind.replace('_', ' ')} fell short: {gap.why}" if gap.kind else gap.why
-        found.append(_proposal(task, problem, rules.order(why) or known, gap.name * (gap.kind == "skill")))
+        rule = judging.judge(unsaid[1] if (unsaid := _UNMENTIONED.match(gap.why)) else gap.why, advice=True).rule
+        if kind := gap.kind.replace("_", " "):
+            problem, rule = (
+                f"The {gap.name} {kind} fell short: {gap.why}",
+                rule or rules.known_gap(gap.name, kind, gap.why),
+            )
+            found.append(_proposal(task, problem, rule, gap.name * (kind == "skill"), topic=gap.name))
+        else:
+            found.append(_proposal(task, gap.why, rule, ""))
     for point in answers.points(said.get("improvement", "")) + answers.points(said.get("note", "")):
         found.append(_proposal(task, point, "", judging.skill_named(point)))
     return found
@@ -104,7 +109,7 @@ def proposals(task: Task, said: dict[str, str]) -> list[Finding]:
 def write_proposal(task: Task, found: Finding) -> Path:
     """A page to read. Closing the task again rewrites it; another proposal of the same name gets a number."""
     details, today = found.details, date.today().isoformat()
-    fields = {"lesson": found.lesson, "task": task.name, "created": today, "status": "pending"}
+    fields = {"id": found.call, "lesson": found.lesson, "task": task.name, "created": today, "status": "pending"}
     fields |= {name: details[name] for name in ("severity", "scope", "skill") if name in details}
     fields["proposal_type"] = details["class"].replace("_", "-")
     front = "".join(f"{name}: {json.dumps(value) if name in _NAMES else value}\n" for name, value in fields.items())
@@ -115,14 +120,14 @@ def write_proposal(task: Task, found: Finding) -> Path:
     )
     page = f"---\n{front}---\n\n## Problem\n\n    {found.problem}\n\n## Proposed rule\n\n    {rule}\n\n"
     page += f"`skillmend review` decides on it, and `skillmend show {found.lesson}` says where it stands.\n"
-    stem = f"{today}-{task.name}-{_slug(details.get('skill') or found.advice) or 'proposal'}"
+    stem = f"{today}-{task.name}-{_slug(details.get('topic') or found.problem) or 'proposal'}"
     paths = (Path(places.data_folder("proposals"), f"{stem}{f'-{n}' * (n > 1)}.md") for n in count(1))
-    path = next(path for path in paths if not path.exists() or found.lesson.encode() in path.read_bytes())
+    path = next(path for path in paths if not path.exists() or found.call.encode() in path.read_bytes())
     files.replace(path, page.encode())
     return path
 
 
-def _proposal(task: Task, problem: str, rule: str, skill: str) -> Finding:
+def _proposal(task: Task, problem: str, rule: str, skill: str, topic: str = "") -> Finding:
     verdict = judging.judge(problem, advice=True)
     preventable: finding.Class = "preventable_by_skill" if skill else "preventable_by_instruction"
     return finding.make(
@@ -135,6 +140,7 @@ def _proposal(task: Task, problem: str, rule: str, skill: str) -> Finding:
         rule=rule or verdict.rule,
         evidence=f"An answer on closing {task.name}",
         skill=skill,
+        topic=topic,
         severity="P1" if skill and _IMPACT.search(problem) else "P2",
         scope="user" if _EVERYWHERE.search(problem) else "project",
     )

@@ -67,6 +67,7 @@ class Gist:
 
 
 def of(text: str) -> Gist:
+    text = rules.KNOWN_GAP.sub(r"\g<why> for \g<name>", text)
     is_rule = bool(rules.order(text))
     text = re.sub(r"n['\u2019]t\b|(?<=\bdo)nt\b", " not", text.lower()).replace(".md", "")
     head = _head(text)
@@ -89,6 +90,7 @@ def likeness(a: Gist, b: Gist) -> float:
         alike = _dice(a.head, b.head) >= 0.6 or shared >= 0.85
     else:
         alike = shared >= 0.6 and bool(a.head & b.terms and b.head & a.terms)
+        alike = alike and (a.head <= b.terms or b.head <= a.terms)
     return shared if alike else 0
 
 

@@ -10,6 +10,13 @@ _SKILL = re.compile(r"\b(?:the|our|in|to) `?/?(?!new\b)([\w:.-]+)`? skill\b|\bsk
 _NEW_WORKFLOW = re.compile(
     r"\b(?:need|create|write|add|want|have|build) (?:a|an) (?:[\w-]+ ){0,3}(?:skill|workflow|runbook|checklist)\b", re.I
 )
+# An order to edit the instructions is for their keeper. Written into them, it would have every agent edit them.
+_CHORE = re.compile(
+    r"(?:please |we should )?(?:add|update|change|fix|make|document|mention|note|rewrite|remove|put|tell)\b.*?"
+    r"(?:\bskill|(?:CLAUDE|AGENTS|GEMINI|SKILL)\.md|\ba rule)\b`?(?:(?::| to| that) (?P<order>.+))?",
+    re.I,
+)
+_ADDITION = re.compile(r"(?:please |we should )?(?:add|document|mention) (.+) (?:to|in) the \S+ skill\W*$", re.I)
 _NO_FAULT = re.compile(r"(?:lgtm|nice|great|thanks|thank you|looks good|good catch|\+1)\b[\w ]{0,20}\W*$", re.I)
 
 
@@ -30,6 +37,11 @@ def judge(remark: str, *, advice: bool = False) -> Verdict:
     for sentence in sentences:
         if _NEW_WORKFLOW.search(sentence):
             return Verdict("preventable_by_new_skill", sentence, root_cause="No skill covers this work.")
+        if chore := _CHORE.match(sentence):
+            rule = rules.order(chore["order"] or "")
+            if skill and not rule and (lacking := _ADDITION.match(sentence)):
+                rule = rules.known_gap(skill, "skill", f"it lacks {lacking[1]}")
+            return Verdict(preventable if rule else TRIAGE, sentence, rule, "The instructions lack it.", skill)
         if rule := (rules.order if advice else rules.standing)(sentence):
             return Verdict(preventable, sentence, rule, "No instruction says so.", skill)
     for sentence in sentences:

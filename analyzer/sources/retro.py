@@ -15,7 +15,7 @@ from analyzer.store.database import Db
 FIRST, UNADDRESSED, DID_NOT_HOLD = "first time", "tracked but unaddressed", "fix didn't hold"
 
 _AMENDS = re.compile(r"(?:(?:fixup|squash|amend)! )+", re.I)
-_TYPE = re.compile(r"(\w+)(?:\([^)]*\))?!?: ")
+_TYPE = re.compile(r"^(\w+)(?:\([^)]*\))?!?: ")
 _AFTERTHOUGHT = re.compile(
     r"\b(?:(?:address|apply|after|per|from)\w* (?:\w+ ){0,2}(?:review|feedback|comments|suggestions)|forgot|oops"
     r"|(?:review|pr) (?:fixes|feedback|comments)|add\w* missing|fix\w* (?:the )?ci)\b",
@@ -94,7 +94,7 @@ def _fixups(commits: list[git.Commit]) -> Iterator[tuple[git.Commit, Verdict]]:
     touched = set(commits[0].files) if commits else set()
     for commit in commits[1:]:
         subject = _TYPE.sub(lambda typed: "fix " * (typed[1].lower() == "fix"), commit.subject, count=1)
-        theme = themes.of(subject)
+        theme, commit = themes.of(subject), replace(commit, subject=_TYPE.sub(r"\1: ", commit.subject, count=1))
         if _AMENDS.match(commit.subject):  # the rest of its subject is another commit's
             yield commit, Verdict(finding.TRIAGE, commit.subject)
         elif theme and (_AFTERTHOUGHT.search(subject) or not re.match(r"(?i)add|write|update", subject)):
@@ -123,13 +123,13 @@ def _read_threads(retro: Retro) -> None:
 def _read_rounds(retro: Retro, transcript: Path) -> None:
     retro.sources += 1
     for seen in rounds.of(transcript):
-        theme, name = themes.THEMES[seen.check], f"The {seen.check} check"
+        theme, name = themes.THEMES[seen.check], seen.check.title()
         if seen.late:
             verdict = Verdict("preventable_by_instruction", f"{name} failed after a commit.", theme.rule)
             verdict = replace(verdict, root_cause=theme.root_cause)
         elif seen.count > 1:
-            verdict = Verdict(finding.TRIAGE, f"{name} failed repeatedly.")
+            verdict = Verdict(finding.TRIAGE, f"{name} failed again and again.")
         else:
-            verdict = Verdict("not_preventable", f"{name} caught a fault in time.", root_cause="Ordinary work.")
+            verdict = Verdict("not_preventable", f"{name} failed.", root_cause="The check caught a fault in time.")
         evidence = f"{seen.count} fix round{'s' * (seen.count > 1)} in the session"
         retro.add(seen.call, verdict, evidence, origin="session")

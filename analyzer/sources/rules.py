@@ -59,6 +59,7 @@ _OBJECTIONS = [
     (rf"({_DONT} (?:commit|edit|modify|touch) (?:the )?(?:generated|`?@?[\w/-]*[./]\w).*)", r"\1"),
 ]
 _OPENING = re.compile(rf"(?:always|never|you|we|do|don'?t|this|our|{_HENCEFORTH}|{_HERE}|{_ACT})\b", re.I)
+KNOWN_GAP = re.compile(r"^Known gap in the (?P<name>\S+) [\w ]+: (?P<why>.+)")
 _ORDER = rf"(?:(?:you|we) (?:should|must|need to) )?((?:always |never |{_DONT} )?{_ACT} .+)"
 
 
@@ -83,6 +84,11 @@ def order(sentence: str) -> str:
     """A sentence as a rule, if it tells someone what to do; for text that was asked for as advice."""
     found = re.fullmatch(_ORDER, _bare(sentence), re.I)
     return _line(found[1]) if found else standing(sentence)
+
+
+def known_gap(name: str, kind: str, why: str) -> str:
+    """A warning, for a gap that nobody has worded a rule for."""
+    return f"Known gap in the {name} {kind}: {why.rstrip('.')}."
 
 
 def _bare(sentence: str) -> str:

@@ -3,11 +3,12 @@
 import re
 from dataclasses import dataclass
 
-_LACK = r"(?:no|missing|lacks?|lacking|without|needs?|forgot|add(?:ed|ing)?|write)(?: [\w'-]+){0,3}?"
+_LACK = r"(?:no|missing|lacks?|lacking|without|needs?|forgot|add(?:ed|ing)?|write)"
+_BETWEEN = r"(?: (?!(?:with|in|to|for|of|on|about|from)\b)[\w'-]+){0,3}?"
 
 
 def _lacking(thing: str) -> str:
-    return rf"\b{_LACK} (?:{thing})\b|\b(?:{thing}) (?:\w+ ){{0,2}}(?:missing|lacking|absent)\b"
+    return rf"\b{_LACK}{_BETWEEN} (?:{thing})\b|\b(?:{thing}) (?:\w+ ){{0,2}}(?:missing|lacking|absent)\b"
 
 
 def _broken(check: str) -> str:
