@@ -12,8 +12,9 @@ suitable() {
     "$1" -I -c 'import sys, ensurepip, sqlite3, venv; sys.exit(sys.version_info < (3, 11))' >/dev/null 2>&1
 }
 
+# Named versions come first: the newest Python may have no prebuilt dependencies yet.
 find_python() {
-    for python in python3 python3.15 python3.14 python3.13 python3.12 python3.11 python \
+    for python in python3.14 python3.13 python3.12 python3.11 python3 python \
         /opt/homebrew/bin/python3 /usr/local/bin/python3 \
         "${PYENV_ROOT:-$HOME/.pyenv}"/versions/3.*/bin/python3 "$HOME"/.local/share/uv/python/*/bin/python3; do
         if suitable "$python"; then
@@ -46,7 +47,7 @@ fi
 
 if [ -n "${PYTHON:-}" ]; then
     suitable "$PYTHON" || fail "PYTHON=$PYTHON is not a Python 3.11 or later with venv. Unset it, or name another."
-elif ! "$environment/bin/python" -I -c 'import pip' >/dev/null 2>&1; then
+elif ! "$environment/bin/python" -I -c 'import pip, analyzer' >/dev/null 2>&1; then
     find_python
 fi
 if [ -n "${PYTHON:-}" ]; then
@@ -57,7 +58,7 @@ fi
 printf 'Installing skillmend in %s\n' "$environment"
 # pip always installs a folder anew, and leaves the old version in place if it cannot.
 PIP_USER=0 "$environment/bin/python" -I -m pip install --quiet --no-input --disable-pip-version-check "$checkout" ||
-    fail "pip could not install it. See its message above, then run this again."
+    fail "pip could not install it. If its message above is about a build, set PYTHON to an older Python."
 mkdir -p "$HOME/.local/bin"
 ln -sf "$environment/bin/skillmend" "$link"
 

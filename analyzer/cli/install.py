@@ -80,7 +80,8 @@ def _say_kept(skills: list[Path]) -> None:
 
 
 def _learn(ctx: click.Context) -> None:
-    from analyzer.cli import demo, replay
+    from analyzer.cli import replay
+    from analyzer.cli.demo import demo
     from analyzer.transcript import locate
 
     click.echo()
@@ -88,4 +89,4 @@ def _learn(ctx: click.Context) -> None:
         replay.summarize(replay.run(transcripts, propose_only=FROM_HISTORY), len(transcripts))
     else:
         click.echo("You have no transcripts yet, so here is the demo.\n")
-        ctx.invoke(demo.demo)
+        ctx.invoke(demo)
