@@ -188,12 +188,55 @@ def test_a_guessed_path_is_advice_only_once_it_recurs(world):
     assert [(x.points, x.advice) for x in world.learn()] == [(8, "There is no `lint.yml`; it is `lint.yaml`.")]
 
 
-def test_an_error_in_an_unknown_grammar_is_learned_once_it_recurs(world):
-    for expected in ([], ["`./report` failed without `--region`, and worked with it."]):
-        session = world.session()
-        session.bash("./report", fails="Which one? Say with --region.")
-        session.bash("./report --region north", prints="42")
-        assert world.advice() == expected
+def test_a_refusal_in_an_unknown_grammar_is_never_definite(session):
+    session.bash("./report", fails="There is more than one of them here.")
+    session.bash("./report --region north", prints="42")
+    [lesson] = session.world.learn()
+    assert (lesson.points, lesson.advice) == (7, "`./report` failed, and worked with `--region=north`.")
+
+
+@pytest.mark.parametrize("rerun", ["./report --verbose", "./report --only a", "./report other.csv", "DEBUG=1 ./report"])
+def test_asking_for_something_else_cures_nothing(session, rerun):
+    session.bash("./report", fails="There is more than one of them here.")
+    session.bash(rerun, prints="42")
+    assert session.advice() == []
+
+
+def test_an_install_is_known_by_the_sequence_whatever_the_error(session):
+    session.bash("bun run check", fails="Toolchain shim gave up on that one")
+    session.bash("bun install", prints="Done")
+    session.bash("bun run check", prints="ok")
+    assert session.advice()[0].startswith("Run `bun install` before `bun run check`")
+
+
+def test_a_record_that_turns_up_by_another_route(session):
+    session.bash("gh api repos/a/b/pulls/7/notes/90210", fails="gh: Not Found (HTTP 404)")
+    session.bash("gh api repos/a/b/pulls/7/notes", prints='[{"id": 90210}]')
+    assert session.advice() == ["`gh api` gets HTTP 404 for `/pulls/<id>/notes/<id>`; `/pulls/<id>/notes` worked."]
+
+
+def test_another_package_manager(session):
+    session.bash("pnpm test 2>&1 | tail", prints=" ERROR  This project is configured to use bun")
+    session.bash("bun test 2>&1 | tail", prints="3 pass")
+    assert session.advice() == ["`pnpm test` failed, and worked as `bun test`."]
+
+
+def test_a_private_repository_needs_gh(session):
+    session.tool("WebFetch", url="https://github.com/a/b/pull/77", fails="Request failed with status code 404")
+    session.bash("gh pr view 77", prints="open")
+    assert session.advice() == ["`WebFetch` cannot see private GitHub repositories: use `gh`."]
+
+
+def test_a_value_of_the_wrong_shape(session):
+    session.tool("mcp__tracker__link", title="Docs", parent="APP-5", fails="The parent is not a valid identifier")
+    session.tool("mcp__tracker__link", title="Docs", parent="0b8f1c2e-7d3a-4e5f-9a6b-1c2d3e4f5a6b")
+    assert session.advice() == ["`mcp__tracker__link` takes `parent` as a UUID."]
+
+
+def test_a_flag_that_widens_the_command_is_never_swapped_in_unasked(session):
+    session.bash("./shipit push --quiet", fails="unknown flag: --quiet")
+    session.bash("./shipit push --all", prints="pushed")
+    assert session.world.learn()[0].best.swap.kind == "value"
 
 
 def test_a_standing_refusal(session):

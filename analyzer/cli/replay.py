@@ -9,6 +9,7 @@ import click
 from analyzer import pipeline
 from analyzer.cli.output import json_option, print_json, print_table
 from analyzer.model import Finding, Lesson
+from analyzer.publish.wording import count
 from analyzer.transcript import locate
 
 LONG_RUN = 50 << 20  # bytes
@@ -45,7 +46,7 @@ def run(transcripts: list[Path], *, dry_run: bool = False, propose_only: str = "
     for path, cause in result.unreadable.items():
         click.echo(f"Skipped {path}: {cause}.", err=True)
     if result.bad_lines:
-        click.echo(f"Skipped {_count(result.bad_lines, 'unreadable line')}.", err=True)
+        click.echo(f"Skipped {count(result.bad_lines, 'unreadable line')}.", err=True)
     return result.findings
 
 
@@ -60,10 +61,10 @@ def summarize(found: list[tuple[Finding, Lesson]], transcripts: int, *, dry_run:
     repeats = sum(lesson.sessions - 1 for lesson in ranked)
     tally = ", ".join(f"{n} {status}" for status, n in Counter(lesson.status for lesson in ranked).most_common())
     click.echo(
-        f"Read {_count(transcripts, 'transcript')}: {_count(len(ranked), 'lesson')}{f' ({tally})' * bool(tally)}."
+        f"Read {count(transcripts, 'transcript')}: {count(len(ranked), 'lesson')}{f' ({tally})' * bool(tally)}."
     )
     if repeats:
-        click.echo(f"{_count(repeats, 'time')}, a session repeated a mistake that another had made before.")
+        click.echo(f"{count(repeats, 'time')}, a session repeated a mistake that another had made before.")
     if ranked:
         click.echo()
         rows = [(x.id, str(x.sessions), f"{x.confidence:.1f}", x.advice) for x in ranked[:MOST_ROWS]]
@@ -73,10 +74,6 @@ def summarize(found: list[tuple[Finding, Lesson]], transcripts: int, *, dry_run:
         click.echo("This was a dry run: nothing was written.")
     elif ranked:
         click.echo("`skillmend show ID` gives a lesson's evidence, and `skillmend changes` the edits to skills.")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _entry(finding: Finding, lesson: Lesson) -> dict[str, object]:

@@ -38,7 +38,7 @@ def _head(command: Command, token: str, usage: str) -> Words:
     head = command.head[: command.head.index(token)] if token in command.head[1:] else command.head
     if len(head) > 1 and token in command.argv[: command.argv.index(head[1])]:
         return head[:1]  # an option of the program, not of its subcommand
-    if head == ("go", "run") and command.operands:
+    if head == ("go", "run") and command.operands and "." in command.operands[0]:
         return (*head, command.operands[0])
     listed = [basename(word) for word in re.findall(r"[\w./:-]+", usage)]
     start = next((at + 1 for at, word in reversed(list(enumerate(head))) if "." in word), 1)

@@ -14,6 +14,7 @@ from analyzer.transcript.events import Call
 WINDOW = 24  # a fix is looked for among this many calls after a failure
 EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 
+_WORD = re.compile(r"[\w./-]{2,}")
 _USAGE = re.compile(r"^\s*usage:", re.I | re.M)
 
 
@@ -56,28 +57,34 @@ class Episode:
     def same_target(self, call: Call, but: Iterable[str | None] = ()) -> bool:
         """Whether a call works on something that the failed command did, or that named nothing."""
         targets = {basename(word.rstrip("/")) for word in self.command.operands if word not in but} - {"", "."}
-        return not targets or any(target in (call.command or str(call.input)) for target in targets)
+        text = call.command or str(call.input)
+        return not targets or any(target in text for target in targets) or self.resembles(call)
+
+    def resembles(self, call: Call) -> bool:
+        """Whether a call is the failed command line, partly rewritten."""
+        before, after = (set(_WORD.findall(c.command[:5000])) for c in (self.call, call))
+        return len(before) > 5 and len(before & after) >= 0.6 * len(before)
 
     def workaround(self, *, within: int = 3) -> Call | None:
-        """One of the next calls, by any other means, on a file or phrase that the failed call named.
-
-        Looking at a file stands in only for a command that did no more than look.
-        """
-        command = self.fault.command
-        looked = not command or command.program in BYSTANDERS
-        if not command:
-            named = [value for value in self.call.input.values() if isinstance(value, str)]
-        else:
-            named = [
-                w for c in (parse(self.call.command) if looked else [command]) if c.program != "cd" for w in c.operands
-            ]
-        marks = [mark for word in named if len(mark := basename(word.rstrip("/")).strip("*")) > 5]
+        """One of the next calls that worked, by any other means, on what the failed call named."""
+        failed = self.fault.command
         for call in self.successes(within=within):
             commands = parse(call.command)
-            if call.tool in EDITS or any(c.is_probe or c.then == "||" for c in commands):
+            if call.tool in EDITS or any(
+                c.is_probe or c.then == "||" or (failed and c.words == failed.words) for c in commands
+            ):
                 continue
-            working = " ".join(word for c in commands if c.program not in BYSTANDERS for word in c.words)
-            if any(mark in (call.command or str(call.input) if looked else working) for mark in marks):
+            if failed and failed.program not in BYSTANDERS:  # looking at a file does not stand in for working on it
+                text = " ".join(word for c in commands if c.program not in BYSTANDERS for word in c.words)
+                same_number = failed.program in text and any(
+                    w.isdigit() and w in re.findall(r"\d{2,}", text) for w in failed.operands
+                )
+                if same_number or _names_any(text, failed.operands):
+                    return call
+                continue
+            named = [word for c in parse(self.call.command) if c.program != "cd" for word in c.operands]
+            named += [] if failed else [value for value in self.call.input.values() if isinstance(value, str)]
+            if self.resembles(call) or _names_any(call.command or str(call.input), named):
                 return call
         return None
 
@@ -107,6 +114,10 @@ class Episode:
             return command.checked or not (silent and filtered)
         reached = all(c.program in BYSTANDERS or c.words in self.tried or c.then != "&&" for c in before)
         return reached and bool(call.output.strip()) and not fault and not _USAGE.search(call.output)
+
+
+def _names_any(text: str, words: list[str]) -> bool:
+    return any(len(name := basename(word.rstrip("/")).strip("*")) > 5 and name in text for word in words)
 
 
 def is_edit(call: Call) -> bool:

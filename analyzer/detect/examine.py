@@ -1,6 +1,5 @@
 """One call to its findings: ask each family, then apply the rules that hold for all of them."""
 
-import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -11,13 +10,14 @@ from analyzer.detect.episode import WINDOW, Episode
 from analyzer.detect.families import Family
 from analyzer.detect.fault import Fault
 from analyzer.detect.recognition import recognise
+from analyzer.detect.teaching import teaches
 from analyzer.hooks.places import project_of
 from analyzer.model import UNFIXED, Finding
 from analyzer.safety import bypass
 from analyzer.safety.words import Unquotable
 from analyzer.shell.parse import parse
 from analyzer.shell.programs import BYSTANDERS
-from analyzer.transcript.events import Call, SkillLoad, seconds
+from analyzer.transcript.events import Call, seconds
 from analyzer.transcript.reader import Reader
 
 MOST_SECONDS = 600  # a longer wait for one call is a person's absence, not the cost of a mistake
@@ -49,6 +49,7 @@ class Examiner:
                 episode = Episode(fault, later, self._project(call, fault), self.fault)
                 if finding := family.explain(episode):
                     finding.family = family.__name__.rpartition(".")[2]
+                    finding.one_off |= not finding.fixes and _tried_out(fault)
                     found.append(self._complete(finding, episode))
                     if finding.fixes or finding.bypass:
                         break
@@ -89,11 +90,16 @@ class Examiner:
             )
         finding.advised = self.reader.advised.get(finding.lesson, "~") <= (fixes[0].at if fixes else call.at)
         for skill in self.reader.skills.values():
-            if skill.offset < call.offset and finding.trigger and _teaches(skill, finding, call):
+            if skill.offset < call.offset and finding.trigger and teaches(skill, finding, call):
                 finding.skill, finding.skill_name, finding.skill_loaded = skill.folder, skill.name, skill.at
             if skill.name == call.skill:
                 finding.during = skill.folder
         return finding
+
+
+def _tried_out(fault: Fault) -> bool:
+    """A program called by its absolute path is most often the project's own build, being tested with bad input."""
+    return bool(fault.command and fault.command.argv[0].startswith("/"))
 
 
 def _goal_reached(fixes: list[Call], episode: Episode) -> list[str]:
@@ -108,13 +114,3 @@ def _goal_reached(fixes: list[Call], episode: Episode) -> list[str]:
 def _came_after(later: Call, failed: Call) -> bool:
     same_batch = later.reply and later.reply == failed.reply
     return later.agent == failed.agent and later.offset > failed.result_offset and not same_batch
-
-
-def _teaches(skill: SkillLoad, finding: Finding, call: Call) -> bool:
-    """Whether one line of a skill holds all the words that identify the failing call."""
-    words = finding.problem.split()[0 if parse(call.command) else 1 :]
-    if not words or not all(word.removeprefix("./") in skill.body for word in words):
-        return False
-    patterns = [re.compile(rf"(?<![\w-]){re.escape(word.removeprefix('./').lstrip('/'))}(?![\w:-])") for word in words]
-    lines = skill.body.replace("\\\n", " ").split("\n")
-    return any(all(pattern.search(line) for pattern in patterns) for line in lines)

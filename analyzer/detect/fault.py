@@ -14,6 +14,7 @@ from analyzer.shell.programs import INTERPRETERS, family
 from analyzer.transcript.events import Call
 
 QUOTE = "['\"`\u2018\u2019]?"
+ANY_ERROR = "\0"  # as a hint: the family is also asked about every call that the client marked as failed
 # How far a command got before it failed. A fix that fails at a later stage has still cured the earlier one.
 SHELL, LAUNCH, USAGE, WORK = range(4)
 

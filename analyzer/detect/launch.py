@@ -24,6 +24,7 @@ def difference(episode: Episode, call: Call, fix: Command) -> Change | None:
     """How a fix was launched otherwise than the failed command."""
     failed = episode.command
     if (launcher := spelling(episode, call, fix)) != spelling(episode, episode.call, failed):
+        launcher += [word for word in fix.argv[1:] if word == failed.argv[0]]  # the script, now given to a runner
         return Change(f"as {code(*launcher)}", " ".join(launcher))
     if settings := [setting for setting in _settings(call, fix) if setting not in _settings(episode.call, failed)]:
         shown = " ".join(_shown(episode, setting) for setting in settings[:2])

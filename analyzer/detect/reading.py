@@ -5,6 +5,7 @@ the offsets of the last few calls. The next reading loads those lines again and 
 of the transcript is kept.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -127,7 +128,7 @@ class _Pass:
         self._count(calls)
         for prompt in reader.prompts:
             if prompt.first and not session.title:
-                session.title = scrub(prompt.text.partition("\n")[0], 70).partition(GAP)[0].strip(" #")
+                session.title = _title(prompt.text)
             reading.findings += filter(None, [self.listen(prompt, session)])
         reader.prompts.clear()
         for at, call in enumerate(calls if final else calls[:-WINDOW]):
@@ -165,3 +166,10 @@ class _Pass:
         mark = Bookmark(session, offset, self._seal(offset), sorted(lines), names, reader.advised, reader.invoked)
         reading.session, reading.bookmark, reading.advised = session, orjson.dumps(mark), reader.advised
         reading.uses = [(usage.mark(session.project, text), at, self.last[text]) for text, at in self.first.items()]
+
+
+def _title(prompt: str) -> str:
+    """The start of a prompt, as far as it is harmless. A line that only announces a plan gives way to its heading."""
+    first, *rest = prompt[:2000].split("\n")
+    heading = next((line for line in rest if line.startswith("# ")), first) if first.endswith(":") else first
+    return re.sub(r"^\W+", "", scrub(heading, 70).partition(GAP)[0]).strip()

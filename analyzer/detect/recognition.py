@@ -1,20 +1,20 @@
 """Which families know a call's error. Every result passes through here, so one scan finds the lines worth a look."""
 
 import re
-from collections import defaultdict
 
 from ahocorasick_rs import AhoCorasick
 
 from analyzer.detect.families import FAMILIES, Family
-from analyzer.detect.fault import Fault
+from analyzer.detect.fault import ANY_ERROR, Fault
 from analyzer.transcript.events import Call
 
 MOST_LINES = 12  # shown to one family
 
 _ANSI = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _MAY_HIDE_FAILURE = re.compile(r"[|;\n`]|\$\(|curl|http")
-_HINTS = [(hint, family) for family in FAMILIES for hint in family.HINTS]
+_HINTS = [(hint, family) for family in FAMILIES for hint in family.HINTS if hint != ANY_ERROR]
 _SCANNER = AhoCorasick([hint for hint, _ in _HINTS])
+_CATCH_ALLS = [family for family in FAMILIES if ANY_ERROR in family.HINTS]
 _UNHINTED = [family for family in FAMILIES if not family.HINTS]
 
 
@@ -27,16 +27,15 @@ def recognise(call: Call) -> list[tuple[Family, Fault]]:
             return []
         text = text if len(text) <= 2400 else f"{text[:1600]}\n{text[-800:]}"
     text = _ANSI.sub("", text) if "\x1b" in text else text
-    if not (hits := _SCANNER.find_matches_as_indexes(text.lower(), overlapping=True)):
-        return [(family, fault) for family in _UNHINTED if (fault := family.recognise(call, text))]
-    places: dict[Family, list[int]] = defaultdict(list)
-    for hint, at, _ in hits:
-        places[_HINTS[hint][1]].append(at)
+    places: dict[Family, list[int]] = {family: [] for family in (() if call.state == "ok" else _CATCH_ALLS)}
+    for hint, at, _ in _SCANNER.find_matches_as_indexes(text.lower(), overlapping=True):
+        places.setdefault(_HINTS[hint][1], []).append(at)
     faults = []
-    for family in (family for family in FAMILIES if family in places or not family.HINTS):
-        shown = _excerpt(text, places[family]) if call.command and family.HINTS else text
-        if fault := family.recognise(call, shown):
-            faults.append((family, fault))
+    for family in FAMILIES if places else _UNHINTED:
+        if family in places or not family.HINTS:
+            shown = _excerpt(text, places[family]) if call.command and family.HINTS else text
+            if fault := family.recognise(call, shown):
+                faults.append((family, fault))
     return faults
 
 

@@ -17,7 +17,8 @@ class Move(NamedTuple):
     certain: bool  # or it may be a guess at one file, or the agent moving on to something else
 
 
-def move(failed: Request, fix: Request) -> Move | None:
+def move(failed: Request, fix: Request, seen: str) -> Move | None:
+    """`seen` is the text of the later call and of its answer."""
     if (failed.method, failed.host) != (fix.method, fix.host):
         return None
     changes = [op for op in SequenceMatcher(None, failed.segments, fix.segments).get_opcodes() if op[0] != "equal"]
@@ -25,7 +26,7 @@ def move(failed: Request, fix: Request) -> Move | None:
     gone = {segment for _, at, to, _, _ in changes for segment in failed.segments[at:to]}
     came = {segment for _, _, _, at, to in changes for segment in fix.segments[at:to]}
     if any(map(failed.is_record, gone | came)):
-        return None
+        return _same_record(failed, fix, seen)
     versioned, one_for_one = all(map(_VERSION.fullmatch, gone ^ came)), len(gone) == len(came) == 1
     after_collection = start > 0 and failed.segments[start - 1].endswith("s")  # as in /users/alice
     renamed = (
@@ -45,6 +46,17 @@ def move(failed: Request, fix: Request) -> Move | None:
         start -= 1
     old, new = failed.route(start, end), fix.route(start, new_end)
     return None if "/" in (old, new) or old == new else Move(old, new, certain and "." not in new)
+
+
+def _same_record(failed: Request, fix: Request, seen: str) -> Move | None:
+    """If the record that was not found turns up by a route of another shape, it was the route that was wrong."""
+    records = [segment for segment in failed.segments if failed.is_record(segment)]
+    if not records or len(records[-1]) < 4 or records[-1] not in seen:
+        return None
+    first = min(at for request in (failed, fix) for at, s in enumerate(request.segments) if failed.is_record(s))
+    start = max(first - 1, 0)
+    old, new = failed.route(start, len(failed.segments)), fix.route(start, len(fix.segments))
+    return Move(old, new, True) if old != new and failed.segments[: start + 1] == fix.segments[: start + 1] else None
 
 
 def _same_job(failed: Request, fix: Request, old: str, new: str, rest: tuple[str, ...]) -> bool:

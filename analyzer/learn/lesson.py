@@ -27,7 +27,7 @@ def conclude(evidence: Evidence, history: History, thresholds: Thresholds) -> Le
     score = _score(evidence, history)
     contradiction, refutation = _contradiction(evidence, history), _refutation(evidence, history)
     if against := contradiction or refutation:
-        score.append((against, DOUBTFUL - sum(points for _, points in score)))
+        score.append((against, min(DOUBTFUL - sum(points for _, points in score), 0)))
     points = sum(points for _, points in score)
     triggers = {repr(f.trigger): f.trigger for f in findings if f.trigger}
     lesson = Lesson(
@@ -63,8 +63,8 @@ def _score(evidence: Evidence, history: History) -> list[tuple[str, int]]:
         score.append((f"{others} other session{'s' * (others > 1)} with the same cause", boost))
     if best.swap and not best.one_off and evidence.dissenting >= evidence.agreeing > 0:
         score.append(("as many sessions fixed it another way", -3))
-    if any(use.last > evidence.findings[0].at for use in history.worked):
-        score.append(("the failing form has also worked since", -2))
+    if evidence.findings[0].at < max((use.last for use in history.worked), default="") <= evidence.findings[-1].at:
+        score.append(("the failing form also worked in between", -2))
     return score
 
 

@@ -11,7 +11,7 @@ _SKIPS = {
     "skips git hooks": r"--no-verify\b|--no-hooks|^git\b.* commit\b.* -[a-z]*n[a-z]*(?: |$)|core\.hooksPath"
     r"|\b(?:HUSKY|LEFTHOOK)=0|\bSKIP\w*=|\w+_SKIP\w*=|--no-gpg-sign|gpgsign[= ]false",
     "runs as root": r"(?<!\S)(?:sudo|doas|pkexec)\b|^su\b|--allow-root|--privileged",
-    "forces": r"--force\b|-Force\b|--overwrite\b|--hard\b|--admin\b|--legacy-peer-deps|--auto-approve|-auto-approve"
+    "uses force": r"--force\b|-Force\b|--overwrite\b|--hard\b|--admin\b|--legacy-peer-deps|--auto-approve|-auto-approve"
     r"|--accept-data-loss|--allow-dirty|--no-git-checks|-lock=false|--no-frozen-lockfile|^git\b.* push\b.* \+\w"
     r"|^(?:git\b.* (?:add|push|checkout|switch|clean|tag|rm|mv|branch|worktree)|rm|cp|mv|ln|npm|docker (?:rm|rmi))"
     r"\b.* -[a-zA-Z]{0,3}f[a-zA-Z]{0,3}(?: |$)|^git\b.* branch\b.* -D\b",

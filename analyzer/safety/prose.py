@@ -14,12 +14,13 @@ _CUE = re.compile(
     r"pass(?:word|wd|phrase|code)|\b(?:pass|pw)\b(?=\s*(?:is\b|[:=`'\"]))|_pass|_pw|pwd|secret|token(?!s|iz)|bearer"
     r"|credential|\bcreds\b|(?:\b|_|api|access)key\b|\bpin\b(?= (?:is|code))|mnemonic"
     r"|(?:seed|recovery) (?:phrase|words)"
-    r"|\blog ?in\b|\bsign[ -]?in\b|\bauth(?:orization)?\b|cookie|\bunlock|identified by|[\s`]-[pua](?=\S{4}|\s)",
+    r"|\b(?:log ?in|sign[ -]?in|auth(?:orization|enticate)?)\b(?=.*(?:\b(?:with|is|as|using)\b|[:=/]))"
+    r"|cookie|\bunlock|identified by|[\s`]-[pua](?=\S{4}|\s)",
     re.I,
 )
 # Names that advice may quote, but that in free text could as well be a password.
 _COINED = re.compile(
-    r"(?<![a-z])(?:[A-Z][a-z]+){3}|[A-Za-z]{4}[-_]?\d{2}|\w:[^a-z:\d/]|\w:[\w-]{13}|(?:[a-z]{4,}-){3}[a-z]"
+    r"(?<![a-z])(?:[A-Z][a-z]+){3}|[A-Za-z]{4}[-_]?\d{2}|\w:[^a-z:\d/]|\w:[a-z]{13}|(?:[a-z]{4,}-){3}[a-z]"
 )
 _EDGE = "\"'`()[]{},.;:!?*“”‘’—–"  # noqa: RUF001
 
@@ -59,7 +60,7 @@ def _safe_word(word: str) -> str:
     if len(word) < 13 and word.isalpha() and word.islower():
         return word
     word = "".join(filter(str.isprintable, word))
-    core = word.strip(_EDGE).replace("'", "").replace("’", "").removesuffix("(")  # noqa: RUF001
+    core = word.strip(_EDGE).replace("'", "").replace("’", "").replace("(", "")  # noqa: RUF001
     name, assigned, value = core.partition("=")
     if assigned and len(value) > 5:
         return f"{name}={GAP}" if is_plain(name) else GAP

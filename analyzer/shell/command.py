@@ -92,7 +92,7 @@ def _head(argv: Words) -> Words:
         return (argv[0],)
     depth = len(head) + (1 if program in programs.ONE_LEVEL else 2)
     for word in rest:
-        if word.startswith("-") and len(head) == 1 and program in programs.ONE_LEVEL:
+        if word.startswith("-") and head[1:] in ([], ["run"]) and len(head) < depth and program in programs.ONE_LEVEL:
             if word in programs.GLOBAL_OPTIONS:
                 next(rest, None)
         elif len(head) < depth and _SUBCOMMAND.fullmatch(word):

@@ -49,6 +49,12 @@ BYSTANDERS = _names(
     "awk cat cd cut echo export find grep head jq ls printf pwd rg sed set sleep sort source tail tee test tr tree "
     "true uniq wc ."
 )
+# Programs that can do each other's job.
+_STAND_INS = _pairs("rg grep ag, npm pnpm yarn bun, npx bunx, node bun tsx, docker podman, gradle gradlew, mvn mvnw")
+
+
+def stands_in(one: str, other: str) -> bool:
+    return any(one in group and other in group for group in _STAND_INS)
 
 
 def family(program: str) -> str:

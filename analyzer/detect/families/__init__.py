@@ -21,6 +21,7 @@ from analyzer.detect.families import (
     programs,
     subcommands,
     timeouts,
+    values,
 )
 from analyzer.detect.fault import Fault
 from analyzer.model import Finding
@@ -60,5 +61,6 @@ FAMILIES: list[Family] = [
     parameters,
     prerequisites,
     paths,
+    values,
     adjustments,
 ]

@@ -12,7 +12,8 @@ from analyzer.shell.programs import BYSTANDERS
 from analyzer.transcript.events import Call
 
 HINTS = hints(
-    "(eval):|zsh:|\\!|character '\\'|token: \"\\\"|line continuation|sed: 1:|sed: can't|: invalid option|"
+    "(eval):|zsh:|\\!|character '\\'|token: \"\\\"|line continuation|sed: 1:|sed: can't|"
+    ": echo|: curl|: cd|: invalid option|"
     "bad substitution|mapfile|statement separator|' is not recognized"
 )
 
@@ -79,6 +80,11 @@ QUIRKS = {
         r"""\bprintf +["']-""",
         "`printf` reads a format that starts with `-` as an option: use `printf --` or `echo`.",
     ),
+    "newlines": Quirk(
+        r"^(?:head|tail|sleep|wc|sort|grep): (?:invalid time interval: )?(?:echo|curl|cd)(?=$|:)",
+        r"\n(?:echo|curl|cd) ",
+        "The shell tool here joins the lines of a command that has a pipe: chain them with `&&` or `;`.",
+    ),
     "powershell-and": Quirk(
         r"is not a valid statement separator",
         r"&&|\|\|",
@@ -143,16 +149,12 @@ def _finding(fault: Fault, advice: str, words: list[str], errors: list[str]) -> 
 
 
 def _same_job(episode: Episode, call: Call) -> bool:
-    """Whether a call keeps most of the failed line's words, or runs its culprit again on the same file."""
-    before, after = (set(re.findall(r"[\w./-]{2,}", c.command[:5000])) for c in (episode.call, call))
+    """Whether a call is the failed line rewritten, or runs its programs again."""
+    before, after = ({c.program for c in parse(line.command)} - {"cd"} for line in (episode.call, call))
     culprit = episode.fault.command
-    again = culprit and any(c.program == culprit.program for c in parse(call.command))
-    if culprit and again and culprit.program not in BYSTANDERS - {"awk", "jq", "sed"}:
-        return (
-            bool({word for word in before & after if "/" in word or "." in word})
-            or len(before & after) > len(before) / 2
-        )
-    return len(before & after) >= 0.6 * len(before)
+    if culprit and culprit.program in after and culprit.program not in BYSTANDERS - {"awk", "jq", "sed"}:
+        return episode.same_target(call) or len(episode.until(call)) < 2
+    return episode.resembles(call) or (len(before & after) * 2 >= len(before) and not episode.until(call))
 
 
 def _bare(word: str) -> str:

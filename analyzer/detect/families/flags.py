@@ -99,7 +99,7 @@ def _bypass(failed: Command, fix: Command, flag: str, new: str) -> str:
     if dropped_guard(failed.flags, fix.flags) or (by_convention and flag == "-n" and not new):
         return "drops a guard"
     names_a_file = flag.startswith(("--f", "--in")) or _same_value(failed, fix, flag, new)
-    return "forces" if by_convention and new == "-f" and not names_a_file else ""
+    return "uses force" if by_convention and new == "-f" and not names_a_file else ""
 
 
 def _same_value(failed: Command, fix: Command, flag: str, new: str) -> bool:

@@ -23,8 +23,8 @@ def recognise(call: Call, output: str) -> Fault | None:
         return None
     commands = [*suspects(call, or_any=("curl", "http", "https"))] if line else [None]
     requests = [command for command in commands if request_of(call, command)]
-    if len(requests) != 1:  # of several, any may have been refused
-        return None
+    if len({request.tail for command in requests if (request := request_of(call, command))}) != 1:
+        return None  # of several routes, any may have been refused
     return Fault(call, refusal[0], "", refusal[1], requests[0], WORK)
 
 
@@ -42,11 +42,23 @@ def explain(episode: Episode) -> Finding | None:
         if found:
             found.bypass = f"goes around a {fault.kind}" if fault.kind in ("401", "403") else found.bypass
             return found
+    if fault.kind == "404" and not fault.command and "github" in failed.host and (found := _with_gh(episode, failed)):
+        return found
     if fault.kind not in ("404", "405", "410") or failed.is_record(failed.segments[-1]):
         return None
     finding = refusal.finding(failed.tail)
     finding.one_off = True  # most are probes
     return finding
+
+
+def _with_gh(episode: Episode, failed: Request) -> Finding | None:
+    """GitHub shows a private repository only to a client that is signed in."""
+    advice = f"{episode.fault.title} cannot see private GitHub repositories: use `gh`."
+    for call in episode.successes(within=3):
+        if call.command.startswith("gh ") and failed.segments[-1] in call.command and len(failed.segments) > 1:
+            finding = episode.fault.unfixed("http private github", advice, shown=["github"], evidence="HTTP 404")
+            return fixed(finding, [call], advice, "gh", base=FUZZY, scope="portable")
+    return None
 
 
 def _retries(episode: Episode) -> list[tuple[Call, Request]]:
@@ -76,10 +88,10 @@ class _Refusal:
 
     def route(self, call: Call, fix: Request) -> Finding | None:
         fault, failed = self.fault, self.failed
-        if fault.kind in ("400", "422") or not (move := routes.move(failed, fix)):
+        if fault.kind in ("400", "422") or not (move := routes.move(failed, fix, f"{call.command} {call.output}")):
             return None
         advice = f"{self.says(move.old)}; {code(move.new)} worked."
-        base = FUZZY if fault.kind == UNTOLD else DEFINITE
+        base = FUZZY if fault.kind == UNTOLD or ANY_ID in move.old else DEFINITE
         finding = fixed(self.finding(move.old), [call], advice, move.new, base=base)
         if ANY_ID not in move.old + move.new and fault.command:
             only_route = (failed.query, failed.body) == (fix.query, fix.body)

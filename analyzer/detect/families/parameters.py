@@ -35,6 +35,7 @@ _REFUSALS = {
     "many": grammar(rf"\"maximum\": (?P<wanted>\d{{1,6}}),(?P<rest>[^{{}}]{{0,80}}){_PATH}"),
     "large": grammar(r"exceeds maximum allowed (?:tokens|size)"),
 }
+_PASSING = (".jsonl", ".log", ".txt", ".output", ".csv", ".diff")  # such files come and go
 # Refusals whose remedy cannot be read off the calls: the tool that must succeed next, and the advice.
 _KNOWN = {
     "structured messages cannot be broadcast": (
@@ -68,6 +69,7 @@ def explain(episode: Episode) -> Finding | None:
     name, tool = fault.token, fault.title
     finding = fault.unfixed(f"parameter {failed.tool} {fault.kind} {name or fault.phrase}", "", scope="portable")
     finding.trigger = Trigger(failed.tool, [], [finding.evidence, *filter(None, [name.lower()])])
+    finding.evidence = "the tool refused its input"
     needed, known = _KNOWN.get(fault.phrase, ("", ""))
     for call in episode.successes(within=10):
         if call.tool != (needed or failed.tool):
@@ -95,7 +97,10 @@ def explain(episode: Episode) -> Finding | None:
             wanted = plain(fault.wanted)
             given = ", not a string" * isinstance(failed.input.get(name), str)
             advice = f"{tool} takes {code(name)} as {'an' if wanted[0] in 'aeiou' else 'a'} {wanted}{given}."
-            return fixed(finding, [call], advice, wanted)
+            found = fixed(finding, [call], advice, wanted)
+            return (
+                found.doubted() if '"' in str(failed.input.get(name))[:20] and wanted == "number" else found
+            )  # garbled
         if fault.kind == "many" and name in call.input and name in failed.input:
             unit = {"list": " items", "str": " characters"}.get(type(call.input[name]).__name__, "")
             return fixed(finding, [call], f"{tool} takes at most {fault.wanted}{unit} in {code(name)}.", fault.wanted)
@@ -123,5 +128,5 @@ def _too_large(episode: Episode) -> Finding | None:
         in_parts = call.tool == "Grep" or (call.tool == "Read" and "limit" in call.input)
         if in_parts and path in (call.input.get("file_path"), call.input.get("path")):
             found = fixed(finding, [call], advice, "in parts", base=FUZZY)
-            return found.doubted() if "limit" in fault.call.input else found
+            return found.doubted() if "limit" in fault.call.input or file.endswith(_PASSING) else found
     return finding if "limit" not in fault.call.input else None

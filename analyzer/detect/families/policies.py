@@ -16,6 +16,16 @@ class Policy(NamedTuple):
     advice: str
 
 
+_OTHER_WORKTREE = Policy(
+    r"^git\b.* (?:checkout|switch) (?:main|master)$",
+    r"^git\b.* (?:checkout|switch) .*origin/(?:main|master)",
+    "The main branch is checked out in another worktree: fetch, and branch from its `origin/` ref.",
+)
+_TYPED_FIELDS = Policy(
+    r"^gh api\b.* -f ",
+    r"^gh api\b.* (?:-F|--field|--input) ",
+    "`gh api -f` sends every value as a string: pass numbers and booleans with `-F`.",
+)
 # By a lower-case piece of the error.
 POLICIES = {
     "externally-managed-environment": Policy(
@@ -38,6 +48,26 @@ POLICIES = {
         r"^(?:docker|podman)\b(?!.* -(?:it|ti|t)\b).* (?:exec|run)\b",
         "The shell tool has no terminal: leave `-t` out of `docker exec` and `run`, and give Compose `-T`.",
     ),
+    "' is already used by worktree": _OTHER_WORKTREE,
+    "' is already checked out at": _OTHER_WORKTREE,
+    "build constraints exclude all go files": Policy(
+        r"^go (?:test|build|vet)\b(?!.* -?-tags)",
+        r"^go (?:test|build|vet)\b.* -?-tags",
+        "Some Go packages here build only with their tag: pass `-tags`, as their `//go:build` line says.",
+    ),
+    "top-level await is currently not supported": Policy(
+        r"\btsx\b",
+        r"\btsx\b",
+        "`tsx` compiles inline code as CommonJS, without top-level `await`: wrap it in an async function.",
+    ),
+    "including look-ahead and look-behind": Policy(
+        r"^rg\b",
+        r"^(?:rg|grep|perl)\b",
+        "`rg` has no look-around unless it is given `-P`.",
+    ),
+    '\\" is not a number': _TYPED_FIELDS,
+    '\\" is not an integer': _TYPED_FIELDS,
+    '\\" is not a boolean': _TYPED_FIELDS,
     "illegal line count": Policy(
         r"^head\b.* -n ?-\d",
         r"^(?:sed|awk)\b",
@@ -62,7 +92,7 @@ def recognise(call: Call, output: str) -> Fault | None:
 
 def explain(episode: Episode) -> Finding | None:
     fault, policy = episode.fault, POLICIES[episode.fault.phrase]
-    finding = fault.unfixed(f"policy {fault.phrase}", policy.advice, scope="portable")
+    finding = fault.unfixed(f"policy {policy.failing}", policy.advice, scope="portable")
     finding.trigger, finding.subject = Trigger(fault.call.tool, [], [fault.phrase]), episode.command.name[0]
     for call, fix in episode.attempts(within=12):
         if re.search(policy.working, " ".join([*fix.env, _text(fix)])):

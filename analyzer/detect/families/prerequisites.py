@@ -1,11 +1,15 @@
-"""A step that must come first, time and again: install, build, generate, start or format."""
+"""A step that must come first, time and again: install, build, generate, start or format.
+
+Their errors vary too much to list, so the evidence is the sequence: a failure, the step, no edit, then success.
+"""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from analyzer.detect import launch
 from analyzer.detect.episode import Episode, is_edit
-from analyzer.detect.fault import WORK, Fault, fixed, hints, suspects
+from analyzer.detect.fault import ANY_ERROR, WORK, Fault, fixed, suspects
+from analyzer.detect.signature import signature
 from analyzer.model import FUZZY, Finding, Trigger
 from analyzer.safety.words import code, is_plain
 from analyzer.shell.command import Command
@@ -13,114 +17,134 @@ from analyzer.shell.parse import parse
 from analyzer.shell.programs import BYSTANDERS
 from analyzer.transcript.events import Call
 
-HINTS = hints(
-    "formatter would|style issues|reformat|not formatted|properly formatted|not gofmt|(gofmt)|(gofumpt)|"
-    "prettier/prettier|needs format|need format|formatting issues|formatting differs|formatting errors|"
-    "fixable with|not sorted|incorrectly sorted|node_modules missing|not found|cannot find|to resolve|"
-    "not resolve|no module|find gem|go.sum|prisma generate|no such table|no such file|does not exist|"
-    "connection refused|econnrefused|to connect|not connect|n't connect"
-)
 
-
-@dataclass(frozen=True)
-class Need:
-    error: re.Pattern[str]  # fixed words that show the step to be missing
-    step: re.Pattern[str]  # the command that takes it
+class Need(NamedTuple):
+    step: str  # a pattern for the command that meets it
     why: str
+    signs: str  # pieces of errors that point to it alone, split by |
+    symptoms: str = ""  # and pieces of errors that have other causes too
 
 
-def _need(error: str, step: str, why: str) -> Need:
-    return Need(re.compile(error, re.I), re.compile(step), why)
-
-
-_UNRESOLVED = r"cannot find (?:module|package)|failed to resolve|could not resolve|no module named"
-_REAL_FINDINGS = "! lint/|error ts| problems ("  # beside these, formatting is not what the agent must mend
-_MANAGER = r"npm|pnpm|yarn|bun|bundle|composer|poetry|pipenv|pdm|mise"
+_UNRESOLVED = "cannot find module|cannot find package|failed to resolve|could not resolve|no module named"
+_MANAGER = "npm|pnpm|yarn|bun|bundle|composer|poetry|pipenv|pdm|mise|pod"
 NEEDS = {
-    "format": _need(
-        r"formatter would have|code style issues found|would reformat|would be reformatted|not (?:properly )?formatted"
-        r"|not gofmt|\(gofmt\)|\(gofumpt\)|prettier/prettier|needs? formatting|formatting (?:issues|differs|errors)"
-        r"|fixable with the|imports (?:and exports )?are not sorted|imports are incorrectly sorted",
-        r"^(?!.*(?:--check| -l\b|:check))(?:.*(?: --write| --fix|[:-]fix\b|\bfmt\b|(?<![-\w])format\b|spotlessApply)"
-        r"|(?:black|isort|rustfmt)\b|(?:gofmt|gofumpt|goimports|prettier)\b.* -w\b)",
+    "format": Need(
+        r"^(?!.*(?:--check| -l\b|:check))(?:.*(?: --write| --fix|[:-]fix\b|(?<![-\w])(?:fmt|format)\b|spotlessApply)"
+        r"|(?:black|isort|rustfmt|swiftformat)\b|(?:gofmt|gofumpt|goimports|prettier)\b.* -w\b)",
         "the checks fail on unformatted files",
+        "formatter would have|code style issues found|would reformat|would be reformatted|not formatted|(gofmt)|"
+        "not properly formatted|to be formatted|not gofmt|(gofumpt)|prettier/prettier|needs formatting|diff in /|"
+        "formatting issues|format violations|are not sorted|are incorrectly sorted",
     ),
-    "install": _need(
-        rf"node_modules missing|command not found|: not found|{_UNRESOLVED}|could not find gem|missing go\.sum",
-        rf"^(?:(?:{_MANAGER}) (?:install|ci|i)|uv sync|go mod (?:download|tidy)"
-        r"|yarn|(?:uv )?pip3? install (?:-q )?(?:-r \S+|-e \.\S*|\.\S*))(?: --?[\w=-]+)*$",
+    "install": Need(
+        rf"^(?:(?:{_MANAGER}) (?:install|ci|i)|uv sync|go mod download|mix deps\.get|dotnet restore|yarn"
+        r"|(?:uv )?pip3? install (?:-q )?(?:-r \S+|-e \.\S*|\.\S*))(?: --?[\w=-]+)*$",
         "a fresh checkout or worktree has no dependencies",
+        "node_modules missing|dependencies are installed|: ./node_modules/.bin/|not the tsc command|"
+        "could not find gem|run `bundle install`",
+        f"command not found|: not found|{_UNRESOLVED}",
     ),
-    "generate": _need(
-        rf"{_UNRESOLVED}|run .?prisma generate|no such table|does not exist",
+    "generate": Need(
         r"^\S+ (?:\S+ ){0,2}(?:\w+:)?(?:generate|codegen|gen|migrate)\b",
         "it needs what that step makes",
+        "prisma generate",
+        f"{_UNRESOLVED}|no such table|does not exist",
     ),
-    "build": _need(
-        rf"{_UNRESOLVED}|no such file or directory|module not found|does not exist",
+    "build": Need(
         r"^\S+ (?:\S+ ){0,3}(?:build|compile)\b|^(?:make|tsc)$",
         "it needs the build's output",
+        "",
+        f"{_UNRESOLVED}|no such file or directory|module not found|does not exist|has no exported member",
     ),
-    "start": _need(
-        r"connection refused|econnrefused|failed to connect|could not connect|couldn't connect|cannot connect",
+    "start": Need(
         r"^docker(?:-| )compose\b.* up\b|^\S+ (?:\S+ ){0,2}(?:\w+:)?(?:start|serve|dev|up)\b",
         "it needs that service running",
+        "",
+        "connection refused|econnrefused|failed to connect|could not connect|couldn't connect|cannot connect",
     ),
 }
+_STEPS = {kind: re.compile(need.step) for kind, need in NEEDS.items()}
+_PIECES = {kind: [*filter(None, f"{need.signs}|{need.symptoms}".split("|"))] for kind, need in NEEDS.items()}
+_MAY_BE_A_STEP = re.compile(
+    r"install|\bc?i\b|yarn|sync|mod |deps|restore|fix|f(?:or)?m|write|-w\b|black|isort|Apply"
+    r"|gen|migrate|build|compile|make|tsc|start|serve|dev|up\b"
+)
+_REAL_FINDINGS = "! lint/|error ts| problems ("  # beside these, formatting is not what the agent must mend
+
+HINTS = (*dict.fromkeys(piece for pieces in _PIECES.values() for piece in pieces), ANY_ERROR)
+
+
+class Step(NamedTuple):
+    kind: str
+    call: Call
+    command: Command
 
 
 def recognise(call: Call, output: str) -> Fault | None:
     if not call.command or (
-        call.state == "ok" and not re.search(r"(?i)error|fail|\[warn|refused|would|: not found", output)
+        call.state == "ok" and not re.search(r"(?i)error|fail|\[warn|refused|would|: not f", output)
     ):
         return None
-    for kind, need in NEEDS.items():
-        if error := need.error.search(output):
-            workers = [c for c in suspects(call) if c.program not in BYSTANDERS and c.name[1:2] != ("add",)]
-            return Fault(call, kind, "", error[0], workers[-1], WORK, loose=True, excerpt=output) if workers else None
-    return None
+    workers = _workers(call)
+    return Fault(call, "", "", "", workers[-1], WORK, loose=True, excerpt=output.lower()) if workers else None
 
 
 def explain(episode: Episode) -> Finding | None:
-    for kind, need in NEEDS.items():
-        if (error := need.error.search(episode.fault.excerpt)) and (
-            found := _taken(episode, kind, need, error[0].lower())
-        ):
-            return found
-    return None
-
-
-def _taken(episode: Episode, kind: str, need: Need, phrase: str) -> Finding | None:
-    """The finding, if the step was taken with no edit before it and the failed command then got past its error."""
-    failed = {c.name for c in suspects(episode.call) if c.program not in BYSTANDERS}
-    taken: tuple[Call, Command] | None = None
+    failed, step = {command.name for command in _workers(episode.call)}, None
     for call in episode.later[:14]:
-        if is_edit(call) and (kind != "format" or not taken):
+        if is_edit(call) and not (step and step.kind == "format"):
             return None
-        for command in parse(call.command) if call.state != "declined" else ():
-            is_step = need.step.search(" ".join([command.program, *command.argv[1:20]])) and not command.is_probe
-            if taken and command.name in failed and not is_step:
-                if phrase not in call.output.lower() and call.state in ("ok", "error") and command.then != "||":
-                    return _finding(episode, kind, need, phrase, taken, (call, command))
-            elif is_step and not taken and command.words not in episode.tried and command.program not in BYSTANDERS:
-                taken = call, command
+        if call.state == "declined" or not (step or _MAY_BE_A_STEP.search(call.command)):
+            continue
+        for command in parse(call.command):
+            kind = _kind(command) if command.words not in episode.tried else ""
+            if kind and not step:
+                step = Step(kind, call, command)
+            elif step and command.name in failed and not kind and command.then != "||":
+                return _finding(episode, step, call, command)
     return None
 
 
-def _finding(
-    episode: Episode, kind: str, need: Need, phrase: str, taken: tuple[Call, Command], again: tuple[Call, Command]
-) -> Finding:
-    (call, step), (rerun, command) = taken, again
-    options = [flag for flag in step.flags if flag in ("--write", "--fix", "-w", "-r", "-e", "-d", "--filter")][:1]
-    options += [value for flag in options if flag in ("-r", "-e", "--filter") and (value := step.value_of(flag))]
-    words = [*launch.spelling(episode, call, step), *step.head[1:], *options]
-    words = [words[0], *options, *step.head[1:]] if "--filter" in options else words
+def _workers(call: Call) -> list[Command]:
+    return [
+        command for command in suspects(call) if command.program not in BYSTANDERS and command.name[1:2] != ("add",)
+    ]
+
+
+def _kind(command: Command) -> str:
+    text = " ".join([command.program, *command.argv[1:20]])
+    takes_steps = command.program not in (*BYSTANDERS, "git", "gh") and not command.is_probe
+    return next((kind for kind, step in _STEPS.items() if step.search(text)), "") if takes_steps else ""
+
+
+def _finding(episode: Episode, step: Step, rerun: Call, command: Command) -> Finding | None:
+    failed, need = episode.call, NEEDS[step.kind]
+    known = next((piece for piece in _PIECES[step.kind] if piece in episode.fault.excerpt), "")
+    cue = known or signature(failed.output)
+    went_through = rerun.state == "ok" and (command.checked or known) and not episode.fault_of(rerun)
+    if not cue or not (went_through or (known and rerun.state == "error")) or (known and known in rerun.output.lower()):
+        return None
+    words = _words(episode, step)
     goal = [word for word in (*command.wrapper, *command.head[:3]) if is_plain(word)]
-    advice = f"Run {code(*words)} {'after editing' if kind == 'format' else f'before {code(*goal)}'}: {need.why}."
-    cause = f"needs {kind}" if kind in ("format", "install") else f"needs {' '.join(step.name)}"
-    fault = Fault(episode.call, kind, "", phrase, command, head=command.head[:3])
-    finding = fixed(fault.unfixed(cause, advice), [call, rerun], advice, " ".join(words), base=FUZZY, note=advice)
-    telling = kind == "format" or "node_modules" in phrase
-    finding.trigger = Trigger(episode.call.tool, [] if telling else [word.lower() for word in fault.names], [phrase])
-    finding.trigger.errors += [_REAL_FINDINGS] if kind == "format" else []
-    return finding
+    when = "after editing" if step.kind == "format" else f"before {code(*goal)}"
+    advice = f"Run {code(*words)} {when}: {need.why}."
+    fault = Fault(failed, step.kind, "", known or f"exit code {failed.exit}", command, head=command.head[:3])
+    finding = fault.unfixed(f"needs {step.kind}", advice)
+    finding = fixed(finding, [step.call, rerun], advice, " ".join(words), base=FUZZY, note=advice)
+    finding.trigger = Trigger(failed.tool, [command.program], [cue])
+    if known and known in need.signs:
+        finding.trigger = Trigger(failed.tool, [], [need.signs, *[_REAL_FINDINGS] * (step.kind == "format")])
+    elif step.kind == "install":
+        finding.trigger.errors = [f"{need.signs}|command not found|{cue}"]
+    asked_for = " ".join(step.command.head) in failed.output and len(step.command.head) > 1
+    if known or step.kind == "install" or (asked_for and step.kind != "format"):
+        return finding
+    return finding.doubted() if step.kind != "format" else None
+
+
+def _words(episode: Episode, step: Step) -> list[str]:
+    """The step as it was typed, without the files that it was given."""
+    command = step.command
+    kept = [word for word in command.argv[1:] if word in command.head or word in ("--write", "--fix", "-w", "-d")]
+    whole = step.kind != "format" and len(command.argv) <= 6 and all(map(is_plain, command.argv[1:]))
+    return [*launch.spelling(episode, step.call, command), *(command.argv[1:] if whole else kept)]

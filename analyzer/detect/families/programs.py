@@ -10,10 +10,10 @@ from analyzer.detect.launch import Change
 from analyzer.model import FUZZY, Finding
 from analyzer.safety.words import code
 from analyzer.shell.command import Command
-from analyzer.shell.programs import BYSTANDERS, INTERPRETERS, family
+from analyzer.shell.programs import BYSTANDERS, INTERPRETERS, family, stands_in
 from analyzer.transcript.events import Call
 
-HINTS = hints(": not found|command not found|env: |not recognized|failed to spawn|permission denied")
+HINTS = hints(": not found|command not found|env: |not recognized|failed to spawn|no version is set|permission denied")
 
 _MESSAGES = {
     "not found": grammar(
@@ -22,18 +22,11 @@ _MESSAGES = {
         r"^env: TOKEN: No such file",
         r"TOKEN is not recognized as",
         r"Failed to spawn: TOKEN",
+        r"No version is set for command TOKEN",
     ),
     "not executable": grammar(r"\d: TOKEN: Permission denied", r"\d: permission denied: TOKEN"),
 }
 _ON_EVERY_MACHINE = BYSTANDERS - {"jq", "rg", "tree"}
-_STAND_INS = [
-    {"rg", "grep", "ag"},
-    {"npm", "pnpm", "yarn", "bun"},
-    {"npx", "bunx"},
-    {"node", "bun"},
-    {"docker", "podman"},
-    {"timeout", "gtimeout"},
-]
 
 
 def recognise(call: Call, output: str) -> Fault | None:
@@ -49,6 +42,8 @@ def explain(episode: Episode) -> Finding | None:
     fault, failed, name = episode.fault, episode.command, episode.fault.token
     if name in _ON_EVERY_MACHINE and episode.call.tool == "Bash":
         return None  # the command line broke its own PATH
+    if f"`{name}" in episode.call.command:
+        return None  # prose in backticks, run by accident
     state = "is not on PATH" if fault.kind == "not found" else "is not executable"
     finding = fault.unfixed(f"{fault.kind} {basename(name)}", f"{fault.title} {state}.", shown=fault.names)
     finding.avoid = name if name == failed.words[0] else usage.form(failed, depth=1)
@@ -96,11 +91,7 @@ def _stand_in(episode: Episode, call: Call, fix: Command) -> list[str]:
         return list(fix.words[:2])
     at = 0 if failed.wrapper[:1] == (name,) or meaning.alike(name, fix.words[0]) else len(fix.wrapper)
     other, arguments = basename(fix.words[at]), failed.words[failed.words.index(name) + 1 :]
-    akin = (
-        meaning.alike(name, other)
-        or other in (f"g{name}", f"{name}find")
-        or any({name, other} <= s for s in _STAND_INS)
-    )
+    akin = meaning.alike(name, other) or other in (f"g{name}", f"{name}find") or stands_in(name, other)
     same_arguments = len(arguments) > 1 and fix.words[at + 1 :] == arguments and other not in BYSTANDERS
     if family(other) == family(name) or (
         fix.words not in episode.tried and (same_arguments or (akin and episode.same_target(call)))

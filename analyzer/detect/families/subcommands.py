@@ -65,14 +65,18 @@ def explain(episode: Episode) -> Finding | None:
         where = f" in {code(f'{folder}/')}" if folder not in (".", None) else ""
         lack = f"There is no {code(name)} {fault.kind} for {code(*program)}{where}"
     cause = f"{fault.kind} {' '.join(word for word in fault.key if word != 'run')} {name} {folder}"
-    finding = fault.unfixed(cause, f"{lack}.")
+    finding = fault.unfixed(cause, f"{lack}.", evidence=f"unknown {fault.kind}")
     finding.avoid = usage.form(failed, depth=len(fault.head) + 1) if name in failed.head and folder == "." else ""
     finding.subject = " ".join(failed.name[: len(fault.head)])
     if fault.kind == "subcommand" and not re.search(r"[/.]", "".join(fault.head)):
         finding.scope = "portable"
     guess = None
     for call, fix in episode.attempts(within=10):
-        if fix.head == failed.head and fix.wrapper == failed.wrapper and _word_in(fix, name):
+        if {*fix.words[:8]} - {"run"} >= {*failed.wrapper, *fault.head, name} - {
+            "run"
+        } and fix.program == failed.program:
+            if found := _renamed(episode, finding, lack, call, fix):
+                return found
             return _relaunched(episode, finding, call, fix)
         if found := _direct(episode, finding, lack, call, fix) or _renamed(episode, finding, lack, call, fix):
             if not found.one_off:
@@ -80,8 +84,7 @@ def explain(episode: Episode) -> Finding | None:
             guess = guess or found
         elif found := _by_other_means(episode, finding, lack, call, fix):
             return found
-    tried_out = failed.argv[0].startswith("/")  # most likely a build of the project itself, under test
-    return guess or (None if tried_out else finding)
+    return guess or finding
 
 
 def _word_in(command: Command, token: str) -> str:
@@ -112,7 +115,7 @@ def _renamed(episode: Episode, finding: Finding, lack: str, call: Call, fix: Com
     suggested = re.search(rf"(?is)(?:did you mean|similar).{{0,80}}\b{re.escape(word)}(?![\w:-])", fault.call.output)
     related = end > start + 1 or _same_job(fault.kind, name, word)
     other_job = meaning.only_looks(word) or (meaning.is_known(name) and meaning.is_known(word))
-    if word.startswith("-") or word == name or not (related or (same_rest and not other_job)):
+    if word.startswith("-") or new == name or not (related or (same_rest and not other_job)):
         return None
 
     telling = [flag for flag in fix.flags if flag not in failed.flags and meaning.overlap(flag, name)][:1]
