@@ -14,13 +14,14 @@ _CUE = re.compile(
     r"pass(?:word|wd|phrase|code)|\b(?:pass|pw)\b(?=\s*(?:is\b|[:=`'\"]))|_pass|_pw|pwd|secret|token(?!s|iz)|bearer"
     r"|credential|\bcreds\b|(?:\b|_|api|access)key\b|\bpin\b(?= (?:is|code))|mnemonic"
     r"|(?:seed|recovery) (?:phrase|words)"
-    r"|\b(?:log ?in|sign[ -]?in|auth(?:orization|enticate)?)\b(?=.*(?:\b(?:with|is|as|using)\b|[:=/]))"
+    r"|\b(?:log ?in|sign[ -]?in|auth(?:orization|enticate)?)\b(?!(?-i: [a-z]{1,10})?\W*$)"
     r"|cookie|\bunlock|identified by|[\s`]-[pua](?=\S{4}|\s)",
     re.I,
 )
 # Names that advice may quote, but that in free text could as well be a password.
 _COINED = re.compile(
-    r"(?<![a-z])(?:[A-Z][a-z]+){3}|[A-Za-z]{4}[-_]?\d{2}|\w:[^a-z:\d/]|\w:[a-z]{13}|(?:[a-z]{4,}-){3}[a-z]"
+    r"(?<![a-z])(?:[A-Z][a-z]+){3}|^(?=\w{11})[A-Z][a-z]+[A-Z]|[A-Za-z]{4}[-_]?\d{2}"
+    r"|\w:[^a-z:\d/]|\w:[a-z]{13}|(?:[a-z]{4,}-){3}[a-z]"
 )
 _EDGE = "\"'`()[]{},.;:!?*“”‘’—–"  # noqa: RUF001
 

@@ -1,0 +1,1 @@
+"""Each speed figure beside its baseline, as whole processes: `python -m tests.benchmark [TRANSCRIPTS]`."""

@@ -1,0 +1,71 @@
+"""Made-up transcripts, with about the mix of records and sizes that real ones have."""
+
+import itertools
+import random
+import string
+
+WORDS = "the a of handler request value config index parse return test build cache user list error for if".split()  # noqa: SIM905
+COMMANDS = [
+    "git status",
+    "git diff --stat | tail -5",
+    "ls src/{}",
+    "grep -rn {} src | head",
+    "make test 2>&1 | tail -30",
+]
+
+
+def names():
+    """Distinct words that read as names."""
+    syllables = [c + v for c in "bdfgklmnprstvz" for v in "aeiou"]
+    return map("".join, itertools.product(syllables, repeat=3))
+
+
+def stumble(session, name):
+    session.bash(f"./{name} push --target prod", fails="Error: unknown flag: --target")
+    session.bash(f"./{name} push --env prod", prints="pushed")
+
+
+def work(session, chance, steps):
+    text = "\n".join(" ".join(chance.choices(WORDS, k=9)) for _ in range(400))
+    session.prompt(text[:200])
+    for _ in range(steps):
+        usage = dict.fromkeys(string.ascii_lowercase, 100)
+        said = {"role": "assistant", "content": [{"type": "text", "text": text[:400]}], "usage": usage}
+        session.record("assistant", message=said)
+        session.record("progress", data={"type": "hook_progress", "output": text[:1500]})
+        session.record("attachment", attachment={"type": "reminder", "content": text[:600]})
+        size, kind, word = chance.randrange(500, 9000), chance.random(), chance.choice(WORDS)
+        if kind < 0.03:
+            session.bash("make test", fails=text[: size // 3] + "\n1 failed")
+        elif kind < 0.4:
+            output = text[: size // 3]
+            call = session.use("Bash", {"command": chance.choice(COMMANDS).format(word)})
+            session.result(call, output, toolUseResult={"stdout": output})
+        else:
+            tool = chance.choice(["Read", "Edit"])
+            call = session.use(tool, {"file_path": f"{session.cwd}/src/{word}.py"})
+            session.result(call, text[:size] if tool == "Read" else "Updated.", toolUseResult={"file": text[:size]})
+
+
+def history(world, sessions, steps, causes):
+    """Sessions over ten projects, every third of which makes one of so many mistakes."""
+    chance, mistakes = random.Random(1), list(itertools.islice(names(), causes))
+    for number in range(sessions):
+        session = world.session(world.root / f"project{number % 10}")
+        work(session, chance, steps)
+        if number % 3 == 0:
+            stumble(session, chance.choice(mistakes))
+    return world.claude / "projects"
+
+
+def huge(world, size):
+    """One transcript of this many bytes, mostly progress records."""
+    session = world.session()
+    work(session, random.Random(2), 20)
+    for _ in range(400):
+        session.record("progress", data={"type": "agent_progress", "output": "word " * 2000})
+    block = session.path.read_bytes()
+    with session.path.open("ab") as file:
+        for number in range(size // len(block)):
+            file.write(block.replace(b"toolu_", b"toolu_%d_" % number))
+    return session
