@@ -144,6 +144,14 @@ def test_any_split_into_appends_gives_the_same_lessons(world, session, busy, cut
     assert results[0] == results[1]
 
 
+def test_a_wide_batch_may_be_read_before_its_results_arrive(world, session):
+    calls = [session.use("Bash", {"command": "./shipit push --target prod" if n == 0 else "ls"}, "b") for n in range(8)]
+    calls += [session.use("Read", {"file_path": "a.py"}, "b") for _ in range(40)]
+    world.learn()
+    session.result(calls[0], f"Exit code 1\n{NO_FLAG}", error=True)
+    assert [lesson.points for lesson in world.learn()] == [5]
+
+
 def test_small_batches_and_budgets_give_the_same_lessons(world, session, busy, monkeypatch):
     world.learn()
     whole = stored()

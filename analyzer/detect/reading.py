@@ -26,6 +26,7 @@ from analyzer.transcript.events import Call, Prompt
 from analyzer.transcript.reader import Reader
 
 BATCH = 500  # calls held in memory
+LONGEST_WAIT = 100  # calls after which one that has no result is given up
 MOST_SKILLS = 12
 
 Listener = Callable[[Prompt, Session], Finding | None]  # what to make of a person's words
@@ -37,6 +38,7 @@ class Bookmark:
     offset: int = 0
     seal: int = 0  # checksum of the first and last bytes read
     lines: list[int] = field(default_factory=list)  # offsets of the lines to load again
+    open_calls: int = 0  # how many calls they bring back
     names: dict[str, str] = field(default_factory=dict)  # skill folder: name
     advised: dict[str, str] = field(default_factory=dict)
     invoked: str = ""
@@ -116,7 +118,7 @@ class _Pass:
                 again.feed(record, offset)
         for folder, skill in again.skills.items():
             skill.name = self.mark.names.get(folder, skill.name)
-        self.reader.calls = dict(list(again.calls.items())[-WINDOW:])
+        self.reader.calls = dict(list(again.calls.items())[-self.mark.open_calls :])
         self.reader.skills, self.reader.invoked = again.skills, self.mark.invoked
 
     def _digest(self, final: bool = False) -> None:
@@ -131,12 +133,13 @@ class _Pass:
                 session.title = _title(prompt.text)
             reading.findings += filter(None, [self.listen(prompt, session)])
         reader.prompts.clear()
-        for at, call in enumerate(calls if final else calls[:-WINDOW]):
+        settled = _settled(calls)
+        for at, call in enumerate(calls if final else calls[:settled]):
             if call.state in ("error", "timeout") or (call.output and self.examiner.faults(call)):
                 reading.reexamined += [call.id] if reading.since else []
                 reading.findings += self.examiner.findings(call, calls[at + 1 : at + 1 + WINDOW])
-        reader.calls = {call.id: call for call in calls[-WINDOW:]}
-        self.examiner.forget(calls[:-WINDOW])
+        reader.calls = {call.id: call for call in calls[settled:]}
+        self.examiner.forget(calls[:settled])
 
     def _count(self, calls: list[Call]) -> None:
         session, first, last = self.session, self.first, self.last
@@ -163,9 +166,16 @@ class _Pass:
         lines = {skill.offset for skill in skills} | {call.offset for call in reader.calls.values()}
         lines |= {call.result_offset for call in reader.calls.values() if call.state != "pending"}
         names = {skill.folder: skill.name for skill in skills}
-        mark = Bookmark(session, offset, self._seal(offset), sorted(lines), names, reader.advised, reader.invoked)
+        mark = Bookmark(session, offset, self._seal(offset), sorted(lines), len(reader.calls), names)
+        mark.advised, mark.invoked = reader.advised, reader.invoked
         reading.session, reading.bookmark, reading.advised = session, orjson.dumps(mark), reader.advised
         reading.uses = [(usage.mark(session.project, text), at, self.last[text]) for text, at in self.first.items()]
+
+
+def _settled(calls: list[Call]) -> int:
+    """How many calls can be judged for good, since all those that follow them closely have their results."""
+    recent = range(max(len(calls) - LONGEST_WAIT, 0), len(calls))
+    return max(next((at for at in recent if calls[at].state == "pending"), len(calls)) - WINDOW, 0)
 
 
 def _title(prompt: str) -> str:

@@ -97,7 +97,7 @@ def _first_new(table: dict[str, re.Pattern[str]], before: str, after: str) -> st
 
 def _texts(line: str) -> list[str]:
     """Each command with and without its wrappers, and the variables set, leaving out messages and other prose."""
-    texts = re.findall(r"\bexport (\w+=\S*)", line[:20_000])
+    texts = re.findall(r"\bexport (\w+=\S*)", line)
     for command in parse(line):
         forms = {command.words, (command.program, *command.argv[1:]), command.env}
         texts += [" ".join(word for word in form[:60] if len(word.split()) == 1 and len(word) < 200) for form in forms]

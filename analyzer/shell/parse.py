@@ -9,8 +9,6 @@ from tree_sitter import Language, Node, Parser
 
 from analyzer.shell.command import Command
 
-MOST_CHARACTERS = 20_000  # the rest of a longer line is not read
-
 _QUOTED = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)""", re.S)
 _OPERATOR = re.compile(r"&&|\|\||\||;|(?<![<>])&(?!>)|(?<!\\)\n")
 _SILENCED = re.compile(r"(?:2|&)> ?/dev/null|> ?/dev/null 2>&1")
@@ -24,7 +22,7 @@ def _parser() -> Parser:
 @lru_cache(maxsize=256)
 def parse(line: str) -> tuple[Command, ...]:
     """The commands in the order written, those inside `$(...)` included."""
-    source = line[:MOST_CHARACTERS].encode(errors="replace")
+    source = line.encode(errors="replace")
     nodes, stack = [], [_parser().parse(source).root_node]
     while stack:
         node = stack.pop()

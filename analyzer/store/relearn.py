@@ -34,7 +34,8 @@ def refresh(db: Db, thresholds: Thresholds) -> list[Lesson]:
         evidence = weigh(copies, history.roots)
         best = evidence.best
         history.starts = starts(best.project)
-        history.ran = _uses(db, history, best.project, RAN, best.subject)
+        kind, form = (RAN, best.subject) if best.subject else (WORKED, best.use)
+        history.ran = _uses(db, history, best.project, kind, form)
         last = "SELECT COALESCE(MAX(last), '') FROM uses WHERE mark = ?"
         (history.program_ran,) = db.execute(
             last, (mark(best.project, RAN + best.subject.partition(" ")[0]),)

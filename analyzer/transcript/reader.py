@@ -7,6 +7,7 @@ from analyzer.model import Json, Session
 from analyzer.transcript import results
 from analyzer.transcript.events import Call, Prompt, SkillLoad
 
+MOST_CHARACTERS = 20_000  # of a command line or a prompt; the rest is not read
 SHELLS = ("Bash", "PowerShell")
 
 _SKILL = "Base directory for this skill: "
@@ -62,7 +63,7 @@ class Reader:
             cwd, reply, arguments = _text(record, "cwd"), _text(message, "id"), {**block["input"]}
             call = Call("" + block["id"], "" + block["name"], arguments, cwd, at, agent, reply, offset)
             if call.tool in SHELLS:
-                call.command = _text(arguments, "command")
+                call.command = arguments["command"] = _text(arguments, "command")[:MOST_CHARACTERS]
             elif call.tool == "Skill":
                 self.invoked = _text(arguments, "skill")
             elif call.tool in ("Edit", "Write"):
@@ -109,7 +110,7 @@ class Reader:
             self._prompt(text, record, offset)
 
     def _prompt(self, text: str, record: Json, offset: int) -> None:
-        text = _REMINDER.sub("", text[:20_000]).strip()
+        text = _REMINDER.sub("", text[:MOST_CHARACTERS]).strip()
         if text and not text.startswith(_NOT_A_PERSON):
             at, first = _text(record, "timestamp"), not self.session.root
             self.prompts.append(
