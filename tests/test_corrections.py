@@ -31,6 +31,18 @@ def rule_in(text, **kind):
         ("Don\u2019t push straight to main", "Do not push straight to main."),
         ("remember to run `make lint` before committing", "Run `make lint` before committing."),
         ("we don't use lodash", "Do not use lodash."),
+        ("Why did you add jest? We use vitest for unit tests.", "Use vitest for unit tests."),
+        ("why did you call npm? use pnpm", "Use pnpm."),
+        ("Tidy it up, but make sure you don't push to main", "Do not push to main."),
+        ("ship the fix (never amend published commits)", "Never amend published commits."),
+        ("we shouldn't commit build output", "Do not commit build output."),
+        ("PR titles must start with a ticket id", "PR titles must start with a ticket id."),
+        ("do it on a new branch, not on main", "Work on a new branch, not on main."),
+        ("don't run the browser tests unless I ask", "Do not run the browser tests unless I ask."),
+        ("don't forget to bump the schema when you add a column", "Bump the schema when you add a column."),
+        ("you need to run the formatter after every edit", "Run the formatter after every edit."),
+        ("I think we need to run `make ci` before opening a PR", "Run `make ci` before opening a PR."),
+        ("we should use enums instead of strings everywhere", "Use enums instead of strings everywhere."),
     ],
 )
 def test_a_standing_rule_is_found_and_worded(typed, rule):
@@ -49,6 +61,9 @@ def test_a_standing_rule_is_found_and_worded(typed, rule):
         "always use this one",
         "no, use the second option",
         "use postgres",
+        "if the list is empty, never show the banner",
+        "run the migration before we commit",
+        "don't push to main, I'll do it",
         "don't change anything, just explain",
         "The page says:\n> Always run the installer as admin",
         "```\nNever edit generated files\n```",
@@ -61,7 +76,14 @@ def test_talk_about_the_task_at_hand_is_no_rule(typed):
 
 def test_a_reason_for_refusing_a_call_needs_no_no():
     assert rule_in("use pnpm", refusal=True) == "Use pnpm."
+    assert rule_in("prefer rg to grep", refusal=True) == "Prefer rg to grep."
     assert rule_in("too slow", refusal=True) is None
+
+
+def test_a_rule_with_a_gap_gives_way_to_the_next_whole_one():
+    gapped = f"Always deploy with {SECRET} set. Never use {SECRET} in tests."
+    assert rule_in(gapped) is None
+    assert rule_in(f"{gapped} Never squash commits.") == "Never squash commits."
 
 
 def match(db, call, text, source="add"):
@@ -113,6 +135,35 @@ def test_another_or_the_opposite_rule_does_not(one, other):
         assert match(db, 1, one) != match(db, 2, other)
 
 
+def test_corrections_make_the_same_lessons_in_any_order():
+    alike = [
+        ("Use pnpm.", "Always use pnpm instead of npm."),
+        ("Use yarn, not npm.",),
+        ("Do not use npm.",),
+        ("Never commit to master.", "Do not commit directly to the main branch."),
+        ("Always commit to master.",),
+        ("Never edit the lockfile, it is generated.", "Do not modify the lockfile."),
+        ("Never edit the client, it is generated.",),
+        ("Run the tests before merging.",),
+        ("Run the tests after merging.",),
+    ]
+    rules = [rule for group in alike for rule in group]
+    outcomes = []
+    for order in (rules, rules[::-1]):
+        with database.reading() as db:
+            outcomes.append({rule: match(db, rule, rule, "correction") for rule in order})
+    causes = outcomes[0]
+    assert causes == outcomes[1]
+    assert len(set(causes.values())) == len(alike)
+    assert all(causes[rule] == causes[group[0]] for group in alike for rule in group)
+
+
+@pytest.mark.parametrize("sources", [("add", "correction"), ("correction", "add")])
+def test_a_correction_shares_a_lesson_with_the_same_rule_from_another_source(sources):
+    with database.reading() as db:
+        assert match(db, 1, "Use pnpm.", sources[0]) == match(db, 2, "Always use pnpm, not npm.", sources[1])
+
+
 def test_a_finding_keeps_its_cause_when_a_closer_wording_has_come_since():
     with database.reading() as db:
         first = match(db, 1, "Use pnpm, not npm.")
@@ -158,7 +209,7 @@ def test_a_correction_is_proposed_once_it_recurs_and_never_applied(world):
 def test_a_bypass_or_a_secret_is_never_proposed(world, typed):
     for _ in range(2):
         correct(world, typed)
-    assert len(world.learn()) >= 1
+    assert [lesson.status for lesson in world.learn()] == ["withheld"] * (SECRET not in typed)
     assert world.json("changes")["changes"] == []
     assert SECRET.encode() not in stored(world)
     assert "No durable improvement identified." in world.run("reflect").stdout

@@ -8,35 +8,17 @@ from analyzer.transcript.events import Prompt
 LONGEST = 1000  # characters; a longer prompt is a specification or a paste, whose "always" is about the product
 LONGEST_FIRST = 600
 # Each form of a standing rule holds one of these, unless it objects. Nearly every prompt is dismissed by them.
-_HINTS: tuple[str, ...] = (
-    "always",
-    "never",
-    "we use",
-    "we prefer",
-    " uses ",
-    "don't",
-    "don\u2019t",
-    "dont",
-    "do not",
-    "avoid",
-    "before",
+_CUES = (
+    "always|never|we use|we prefer| uses |don't|don\u2019t|dont|do not|avoid|before|after e|now on|going forward"
+    "|future|next time|every time|as a rule|in this|in our|must|should use|should be using|should not|shouldn"
+    "|s should|message should|title should|description should|not ma|not on|not direct"
 )
-_HINTS += (
-    "now on",
-    "going forward",
-    "future",
-    "next time",
-    "every time",
-    "as a rule",
-    "in this",
-    "in our",
-    "should use",
-)
-_OBJECTING = re.compile(r"(?:no+|nope|wrong|stop|i (?:told you|said))\b")
+_HINTS = _CUES.split("|")
+_OBJECTING = re.compile(r"(?:no+|nope|wrong|stop|i (?:told you|said)|why (?:did|are|do) you)\b")
 
 
 def find(prompt: Prompt, session: Session) -> Finding | None:
-    """The first standing rule in a prompt. Only that sentence is kept."""
+    """The first standing rule in a prompt that scrubbing leaves whole. Only that sentence is kept."""
     if len(prompt.text) > (LONGEST_FIRST if prompt.first else LONGEST):
         return None
     lower = prompt.text.lower()
@@ -58,8 +40,9 @@ def find(prompt: Prompt, session: Session) -> Finding | None:
                 evidence=f"You wrote: {sentence}",
                 at=prompt.at,
             )
-            found.project = session.project
-            return found
+            if found.details["class"] != finding.TRIAGE:
+                found.project = session.project
+                return found
     return None
 
 

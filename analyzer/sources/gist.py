@@ -39,6 +39,7 @@ _WORD = re.compile(r"-{0,2}\.?\w+(?:[./]\w+)*")
 _REFUSED = re.compile(r"\b(?:never|not|avoid|stop|instead of|rather than|over)\b")
 _LACK = re.compile(r"\b(?:no|not|never|missing|lacks?|lacking|without|absent|forgot|needs?)\b|(?=\bun\w+ed\b)")
 _PLACE = re.compile(r"\b(?:in|on|for|at|to|when|before|after|from|inside|of|with|because)\b|[,;:]")
+_REASON = re.compile(r",? (?:because|since|so that|to avoid)\b.*|[,;] (?:it|they|too)\b.*", re.I)
 
 
 def _stem(word: str) -> str:
@@ -76,6 +77,14 @@ def of(text: str) -> Gist:
         return Gist(_terms(text), _head(_REFUSED.split(text)[0]) or head, True, _terms(against) - _WEIGHTLESS)
     lack = _LACK.search(text)
     return Gist(_terms(text), (lack and _head(text[lack.end() :])) or head, False, lacks=bool(lack))
+
+
+def essence(rule: str) -> str:
+    """The same for rules that order the same, whatever they add about the alternative or the reason."""
+    gist = of(_REASON.sub("", rule))
+    asked = gist.words - gist.refused - {"branch"}
+    forbids = not asked - _WEIGHTLESS or re.match(r"(?i)never|do ?n|avoid", rule) or not gist.is_rule
+    return " ".join([*sorted(asked), *(["/", *sorted(gist.refused)] if forbids else [])])
 
 
 def likeness(a: Gist, b: Gist) -> float:

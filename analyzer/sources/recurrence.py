@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from analyzer.model import Finding
+from analyzer.model import Finding, short_id
 from analyzer.safety.prose import is_whole
 from analyzer.store import findings, wordings
 from analyzer.store.database import Db
@@ -19,10 +19,15 @@ _VAGUE = {"review", "comment", "pr", "suggest", "bug", "nit", "ci"}
 
 
 def match(db: Db, finding: Finding) -> Finding:
-    """The finding, with the cause of an earlier one about the same fault if there is one."""
+    """The finding, with the cause of an earlier one about the same fault if there is one.
+
+    A correction's cause comes from its wording alone, since transcripts are read in any order.
+    """
+    if finding.source == "correction":
+        return replace(finding, cause=_named(finding))
     for earlier in wordings.begin(db, finding.project):
         wordings.put(db, earlier, _text(earlier), _keys(earlier))
-    finding = replace(finding, cause=wordings.cause_of(db, finding) or _nearest(db, finding) or finding.cause)
+    finding = replace(finding, cause=wordings.cause_of(db, finding) or _nearest(db, finding) or _named(finding))
     wordings.put(db, finding, _text(finding), _keys(finding))
     return finding
 
@@ -32,6 +37,17 @@ def record(db: Db, found: Iterable[Finding]) -> list[Finding]:
     matched = [match(db, finding) for finding in found]
     findings.add(db, matched)
     return matched
+
+
+def _named(finding: Finding) -> str:
+    """The cause that every wording of this rule has, for a whole rule of the project; else the finding's own."""
+    from analyzer.sources.gist import essence
+
+    text = _text(finding)
+    is_rule = finding.source == "correction" or _gist(text).is_rule
+    if is_rule and is_whole(text) and _keys(finding) and not _owner(finding):
+        return f"rule:{short_id(essence(text))}"
+    return finding.cause
 
 
 def _nearest(db: Db, finding: Finding) -> str:
@@ -53,8 +69,11 @@ def _keys(finding: Finding) -> list[str]:
     terms = sorted(_gist(text := _text(finding)).terms)
     if {*terms} <= _VAGUE or (not is_whole(text) and len(terms) < 3):  # there is no telling what it was about
         return []
-    owner = finding.details.get("skill") or "~" * (finding.details.get("scope") == "user")
-    return [f"{owner} {term}" for term in dict.fromkeys([" ".join(terms), *terms])]
+    return [f"{_owner(finding)} {term}" for term in dict.fromkeys([" ".join(terms), *terms])]
+
+
+def _owner(finding: Finding) -> str:
+    return finding.details.get("skill") or "~" * (finding.details.get("scope") == "user")
 
 
 @lru_cache(maxsize=8192)
