@@ -9,7 +9,7 @@ from analyzer.setup import settings
 
 PRIVATE = "made-by-install-sh"  # a file that install.sh leaves in the environment it makes
 
-_FOLDERS = (jobs.FOLDER, stop.TALLIES, places.ADVISED, places.NOTICES, "patterns", "logs")
+_FOLDERS = (jobs.FOLDER, stop.TALLIES, places.ADVISED, places.NOTICES, "patterns", "logs", "proposals")
 _FILES = (places.INDEX, "skillmend.db*", ".*.skillmend", "daemon.lock", "daemon.starts", "daemon.fault", "write.lock")
 
 
