@@ -57,7 +57,7 @@ fi
 
 printf 'Installing skillmend in %s\n' "$environment"
 # pip always installs a folder anew, and leaves the old version in place if it cannot.
-PIP_USER=0 "$environment/bin/python" -I -m pip install --quiet --no-input --disable-pip-version-check "$checkout" ||
+PIP_USER=0 "$environment/bin/python" -I -m pip install -qq --no-input --disable-pip-version-check "$checkout" ||
     fail "pip could not install it. If its message above is about a build, set PYTHON to an older Python."
 mkdir -p "$HOME/.local/bin"
 ln -sf "$environment/bin/skillmend" "$link"
