@@ -55,6 +55,15 @@ def test_a_skill_that_does_not_hold_the_command_is_not_blamed(world, session):
     assert state(world) == [(9, "confirmed", "new-pattern")]
 
 
+def test_a_skill_that_trips_over_the_shell_gets_a_note(world, session):
+    skill = world.skill("find", "Run `grep -r TODO --include=*.go`.\n")
+    session.load(skill)
+    session.bash("grep -r TODO --include=*.go", fails="(eval):1: no matches found: --include=*.go")
+    session.bash("grep -r TODO --include='*.go'", prints="a.go")
+    assert state(world) == [(9, "confirmed", "doc-fix")]
+    assert "- In zsh, quote arguments" in skill.read_text()
+
+
 def test_the_thresholds_are_configurable(world, session):
     world.data.mkdir()
     (world.data / "config.toml").write_text("[thresholds]\npatch = 0.7\n")

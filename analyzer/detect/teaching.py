@@ -10,6 +10,10 @@ from analyzer.transcript.events import Call, SkillLoad
 def teaches(skill: SkillLoad, finding: Finding, call: Call) -> bool:
     """Whether one line of a skill holds all the words that identify the failing call."""
     words = [word.removeprefix("./").lstrip("/") for word in finding.problem.split()]
+    if finding.family == "dialects":  # the fault lies in how the command is written
+        return any(
+            " ".join(c.typed) in skill.body for c in suspects(call) if c.program == finding.problem and c.argv[1:]
+        )
     if finding.family in ("paths", "http") and not call.command:
         del words[0]  # any tool could have been used on that path
     elif finding.family == "names":

@@ -7,6 +7,7 @@ from analyzer.detect import usage
 from analyzer.detect.episode import Episode
 from analyzer.detect.fault import SHELL, Fault, fixed, hints, suspects
 from analyzer.model import Finding, Trigger
+from analyzer.safety.words import is_plain
 from analyzer.shell.parse import parse
 from analyzer.shell.programs import BYSTANDERS
 from analyzer.transcript.events import Call
@@ -143,7 +144,9 @@ def _glob(episode: Episode) -> Finding | None:
 
 def _finding(fault: Fault, advice: str, words: list[str], errors: list[str]) -> Finding:
     finding = Fault(fault.call, fault.kind, "", fault.phrase).unfixed(f"dialect {fault.kind}", advice, shown=[])
-    finding.scope, finding.subject, finding.problem = "dialect", usage.SHELL, "a command line"
+    finding.scope, finding.subject = "dialect", usage.SHELL
+    finding.problem = next(filter(is_plain, fault.names[:1]), usage.SHELL)
+    finding.note = advice if advice.startswith("In ") else ""  # it names the shell, so it is true on any machine
     finding.trigger = Trigger(fault.call.tool, list(filter(None, words)), [finding.evidence, *errors])
     return finding
 
