@@ -191,6 +191,12 @@ def test_a_file_in_doubt_is_refused(damage, edit):
         editor.patch(f"`./shipit push --target x`\n\n{damage}\n", edit, LESSON)
 
 
+def test_a_persons_trailing_spaces_stay_on_their_line():
+    text = f"{START}\n- Mine.  \n{END}"
+    assert "- Mine.  \n- If" in patched(text, NOTE)
+    assert skill_texts.check(text, NOTE)
+
+
 def test_a_note_is_not_added_inside_an_open_fence():
     with pytest.raises(Refusal, match="never closed"):
         editor.patch("```\npython x\n", NOTE, LESSON)

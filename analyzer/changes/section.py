@@ -34,6 +34,7 @@ def add(text: str, line: str, *, capped: bool) -> str:
         if capped and sum(bool(held.strip()) for held in markdown.lines(text[slice(*span)])) >= MOST_LINES:
             raise Refusal(f"the learned section is full ({MOST_LINES} lines)")
         at = len(text[: span[1] - len(END)].rstrip())
+        at += len(markdown.lines(text[at : span[1]])[0].rstrip("\r\n"))  # trailing spaces stay on their line
         return f"{text[:at]}{eol}{line}{text[at:]}"
     section, body = eol.join([START, HEADING, line, END]), text.removesuffix(eol)
     added = f"{body}{eol}{eol}{section}{text[len(body) :]}" if text else section + eol
