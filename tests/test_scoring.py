@@ -23,6 +23,26 @@ def test_a_definite_refusal_with_a_fix_patches_at_once(world, session):
     assert "--env <name>" in skill.read_text()
 
 
+def test_loading_a_skill_again_does_not_clear_it(world, session):
+    skill = world.skill("deploy", SKILL)
+    session.load(skill)
+    recover(session)
+    session.load(skill)
+    assert state(world) == [(9, "confirmed", "doc-fix")]
+
+
+def test_loading_the_mended_skill_counts_as_being_told(world, session):
+    skill = world.skill("deploy", SKILL)
+    session.load(skill)
+    recover(session)
+    world.learn()
+    later = world.session()
+    later.load(skill)
+    later.bash("./shipit push --env prod")
+    [lesson] = world.learn()
+    assert (lesson.outcome.chances_before, lesson.outcome.chances_after, lesson.outcome.repeats_after) == (0, 1, 0)
+
+
 def test_a_fuzzy_fix_needs_a_second_session_and_a_fork_is_none(world, session):
     skill = world.skill("deploy", SKILL)
     before = skill.read_bytes()

@@ -1,3 +1,4 @@
+import gc
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -29,6 +30,7 @@ def replay(paths: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
     Example:
       skillmend replay --dry-run ~/.claude/projects
     """
+    gc.disable()  # what a replay builds lives until it ends
     transcripts = locate.expand(paths)
     found = run(transcripts, dry_run=dry_run)
     if as_json:
@@ -60,9 +62,7 @@ def summarize(found: list[tuple[Finding, Lesson]], transcripts: int, *, dry_run:
     ranked = sorted(lessons.values(), key=lambda lesson: (-lesson.sessions, -lesson.points, lesson.id))
     repeats = sum(lesson.sessions - 1 for lesson in ranked)
     tally = ", ".join(f"{n} {status}" for status, n in Counter(lesson.status for lesson in ranked).most_common())
-    click.echo(
-        f"Read {count(transcripts, 'transcript')}: {count(len(ranked), 'lesson')}{f' ({tally})' * bool(tally)}."
-    )
+    click.echo(f"Read {count(transcripts, 'transcript')}: {count(len(ranked), 'lesson')}{f' ({tally})' * bool(tally)}.")
     if repeats:
         click.echo(f"{count(repeats, 'time')}, a session repeated a mistake that another had made before.")
     if ranked:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 from posixpath import join
 
-from analyzer.detect import anomalies
+from analyzer.detect import anomalies, usage
 from analyzer.detect.episode import WINDOW, Episode
 from analyzer.detect.families import Family
 from analyzer.detect.fault import Fault
@@ -20,6 +20,7 @@ from analyzer.shell.programs import BYSTANDERS
 from analyzer.transcript.events import Call, seconds
 from analyzer.transcript.reader import Reader
 
+MOST_SKILLS = 12  # only the skills loaded last can have taught a call
 MOST_SECONDS = 600  # a longer wait for one call is a person's absence, not the cost of a mistake
 
 _project_of = lru_cache(maxsize=64)(project_of)
@@ -68,7 +69,10 @@ class Examiner:
 
     def _project(self, call: Call, fault: Fault | None) -> str:
         folder = fault.command.folder if fault and fault.command else ""
-        return _project_of(join(call.cwd, folder), self.reader.session.cwd)
+        session = self.reader.session
+        return (
+            _project_of(join(call.cwd, folder), session.cwd) if folder or call.cwd != session.cwd else session.project
+        )
 
     def _complete(self, finding: Finding, episode: Episode) -> Finding:
         call = episode.call
@@ -89,9 +93,10 @@ class Examiner:
                 min(seconds(c.at, end), MOST_SECONDS) for c, end in zip(spent, ends, strict=True)
             )
         finding.advised = self.reader.advised.get(finding.lesson, "~") <= (fixes[0].at if fixes else call.at)
-        for skill in self.reader.skills.values():
-            if skill.offset < call.offset and finding.trigger and teaches(skill, finding, call):
+        for skill in [skill for skill in self.reader.skills if skill.offset < call.offset][-MOST_SKILLS:]:
+            if finding.trigger and teaches(skill, finding, call):
                 finding.skill, finding.skill_name, finding.skill_loaded = skill.folder, skill.name, skill.at
+                finding.details["edition"] = usage.edition(skill)
             if skill.name == call.skill:
                 finding.during = skill.folder
         return finding

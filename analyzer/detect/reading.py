@@ -17,7 +17,7 @@ import orjson
 from analyzer import __version__
 from analyzer.detect import friction, usage
 from analyzer.detect.episode import WINDOW
-from analyzer.detect.examine import Examiner
+from analyzer.detect.examine import MOST_SKILLS, Examiner
 from analyzer.hooks.places import project_of
 from analyzer.model import Finding, Session
 from analyzer.safety.prose import GAP, scrub
@@ -27,7 +27,6 @@ from analyzer.transcript.reader import Reader
 
 BATCH = 500  # calls held in memory
 LONGEST_WAIT = 100  # calls after which one that has no result is given up
-MOST_SKILLS = 12
 
 Listener = Callable[[Prompt, Session], Finding | None]  # what to make of a person's words
 
@@ -89,7 +88,7 @@ class _Pass:
         lines, stop = records.Lines(self.file, self.mark.offset), self.mark.offset + (budget or float("inf"))
         for record, offset in lines.records(stop):
             lines.bad += not reader.feed(record, offset)
-            if len(reader.calls) > BATCH or len(reader.prompts) > BATCH:
+            if len(reader.calls) > BATCH or len(reader.prompts) + len(reader.skills) > BATCH:
                 self._digest()
         self._digest(final=True)
         session.records += lines.count
@@ -116,8 +115,8 @@ class _Pass:
             self.file.seek(offset)
             for record in records.decode(self.file.readline(records.MOST_BYTES)) or ():
                 again.feed(record, offset)
-        for folder, skill in again.skills.items():
-            skill.name = self.mark.names.get(folder, skill.name)
+        for skill in again.skills:
+            skill.name = self.mark.names.get(skill.folder, skill.name)
         self.reader.calls = dict(list(again.calls.items())[-self.mark.open_calls :])
         self.reader.skills, self.reader.invoked = again.skills, self.mark.invoked
 
@@ -140,6 +139,16 @@ class _Pass:
                 reading.findings += self.examiner.findings(call, calls[at + 1 : at + 1 + WINDOW])
         reader.calls = {call.id: call for call in calls[settled:]}
         self.examiner.forget(calls[:settled])
+        self._count_skills()
+        earlier = [skill for skill in reader.skills if not calls or skill.offset < calls[settled].offset]
+        del reader.skills[: max(len(earlier) - MOST_SKILLS, 0)]
+
+    def _count_skills(self) -> None:
+        for skill in self.reader.skills:
+            self.session.skills[skill.folder] = skill.at
+            for text in (usage.loaded(skill.folder), usage.loaded(skill.folder, usage.edition(skill))):
+                self.first.setdefault(text, skill.at)
+                self.last[text] = skill.at
 
     def _count(self, calls: list[Call]) -> None:
         session, first, last = self.session, self.first, self.last
@@ -160,12 +169,10 @@ class _Pass:
 
     def _close(self, offset: int) -> None:
         reader, session, reading = self.reader, self.session, self.reading
-        skills = list(reader.skills.values())[-MOST_SKILLS:]
-        session.skills |= {skill.folder: skill.at for skill in reader.skills.values()}
         session.bad_lines += reading.bad_lines
-        lines = {skill.offset for skill in skills} | {call.offset for call in reader.calls.values()}
+        lines = {skill.offset for skill in reader.skills} | {call.offset for call in reader.calls.values()}
         lines |= {call.result_offset for call in reader.calls.values() if call.state != "pending"}
-        names = {skill.folder: skill.name for skill in skills}
+        names = {skill.folder: skill.name for skill in reader.skills}
         mark = Bookmark(session, offset, self._seal(offset), sorted(lines), len(reader.calls), names)
         mark.advised, mark.invoked = reader.advised, reader.invoked
         reading.session, reading.bookmark, reading.advised = session, orjson.dumps(mark), reader.advised

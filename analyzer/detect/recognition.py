@@ -15,7 +15,6 @@ _MAY_HIDE_FAILURE = re.compile(r"[|;\n`]|\$\(|curl|http")
 _HINTS = [(hint, family) for family in FAMILIES for hint in family.HINTS if hint != ANY_ERROR]
 _SCANNER = AhoCorasick([hint for hint, _ in _HINTS])
 _CATCH_ALLS = [family for family in FAMILIES if ANY_ERROR in family.HINTS]
-_UNHINTED = [family for family in FAMILIES if not family.HINTS]
 
 
 def recognise(call: Call) -> list[tuple[Family, Fault]]:
@@ -30,13 +29,11 @@ def recognise(call: Call) -> list[tuple[Family, Fault]]:
     places: dict[Family, list[int]] = {family: [] for family in (() if call.state == "ok" else _CATCH_ALLS)}
     for hint, at, _ in _SCANNER.find_matches_as_indexes(text.lower(), overlapping=True):
         places.setdefault(_HINTS[hint][1], []).append(at)
-    faults = []
-    for family in FAMILIES if places else _UNHINTED:
-        if family in places or not family.HINTS:
-            shown = _excerpt(text, places[family]) if call.command and family.HINTS else text
-            if fault := family.recognise(call, shown):
-                faults.append((family, fault))
-    return faults
+    asked = [family for family in FAMILIES if family in places] if places else []
+    faults = [
+        (family, family.recognise(call, _excerpt(text, places[family]) if call.command else text)) for family in asked
+    ]
+    return [(family, fault) for family, fault in faults if fault]
 
 
 def _excerpt(text: str, places: list[int]) -> str:

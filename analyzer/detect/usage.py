@@ -9,7 +9,7 @@ from zlib import crc32
 
 from analyzer.shell.command import ASSIGNMENT, Command
 from analyzer.shell.programs import family
-from analyzer.transcript.events import Call
+from analyzer.transcript.events import Call, SkillLoad
 
 RAN, WORKED = "ran ", "worked "
 SHELL = "shell"  # the subject of a lesson that any command line could need
@@ -20,6 +20,7 @@ _CD = re.compile(r"\bcd ([^\s;&]+)")
 _SETS_UP = ("source ", ". ", "export ", "eval ", "nvm ", "conda ")
 
 
+@lru_cache(maxsize=8192)
 def mark(project: str, text: str) -> int:
     return (crc32(project.encode(errors="replace")) >> 1) << 32 | crc32(text.encode(errors="replace"))
 
@@ -36,6 +37,15 @@ def form(command: Command, flag: str = "", *, depth: int | None = None) -> str:
 
 def file(path: str) -> str:
     return f"file {path}"
+
+
+def edition(skill: SkillLoad) -> str:
+    """What tells one text of a skill from another."""
+    return str(crc32(skill.body.partition("\nARGUMENTS: ")[0].strip().encode(errors="replace")))
+
+
+def loaded(folder: str, edition: str = "") -> str:
+    return f"loaded {folder} {edition}"
 
 
 def of_call(call: Call, clean: bool, project: str) -> list[str]:

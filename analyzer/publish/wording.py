@@ -54,7 +54,7 @@ def attempt(finding: Finding) -> str:
 
 def error(finding: Finding) -> str:
     """What the failure looked like, in Markdown."""
-    if not finding.evidence or re.fullmatch(r"(HTTP|exit code) \S+", finding.evidence):
+    if not finding.evidence or re.fullmatch(r"HTTP .+|exit code \S+|refused( as .+)?", finding.evidence):
         return plain(finding.evidence)
     return f"{code(finding.evidence)} in the output"
 

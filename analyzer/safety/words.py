@@ -5,6 +5,7 @@ look like one that a person would choose is not quoted at all.
 """
 
 import re
+from functools import lru_cache
 
 _NAME = re.compile(r"[\w./@~:+=<>\[\]*-]{1,120}", re.ASCII)
 _PIECE = re.compile(r"[A-Za-z0-9]+")
@@ -19,6 +20,7 @@ class Unquotable(Exception):
     """Advice needs a word that may not be quoted, so there is no advice."""
 
 
+@lru_cache(maxsize=4096)
 def is_plain(word: str) -> bool:
     """Whether a word reads as a name: a flag, program, script, field or path."""
     if not _NAME.fullmatch(word) or _CREDENTIALS.search(word):

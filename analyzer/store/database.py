@@ -68,6 +68,8 @@ def _connect(where: Path | str) -> Db:
         (version,) = db.execute("PRAGMA user_version").fetchone()
     except sqlite3.DatabaseError as error:
         db.close()
+        if isinstance(error, sqlite3.OperationalError):  # a full disk, say: the file itself is sound
+            raise
         raise UserError(f"{where} cannot be read ({error}). Move it aside, then run `skillmend replay`.") from None
     if version > len(STEPS):
         db.close()

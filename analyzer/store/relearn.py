@@ -4,12 +4,12 @@ from dataclasses import replace
 from functools import cache
 
 from analyzer.config import Thresholds
-from analyzer.detect.usage import RAN, WORKED, mark
+from analyzer.detect.usage import RAN, WORKED, loaded, mark
 from analyzer.learn.evidence import weigh
 from analyzer.learn.history import History, Use
 from analyzer.learn.lesson import conclude
-from analyzer.model import Lesson
-from analyzer.store import findings, lessons, stale
+from analyzer.model import Finding, Lesson
+from analyzer.store import changes, findings, lessons, stale
 from analyzer.store.database import Db
 
 
@@ -43,10 +43,22 @@ def refresh(db: Db, thresholds: Thresholds) -> list[Lesson]:
         history.worked = _uses(db, history, best.project, WORKED, best.avoid)
         history.refused = findings.refusals_of(db, best.use, best.project)
         history.delivered = dict(db.execute("SELECT session, at FROM deliveries WHERE lesson = ?", (key,)))
+        history.delivered = _loaded_mended(db, history, evidence.findings) | history.delivered
         concluded.append(conclude(evidence, history, thresholds))
         lessons.put(db, concluded[-1])
     stale.clear(db, "evidence")
     return sorted(concluded, key=lambda lesson: (lesson.first_seen, lesson.id))
+
+
+def _loaded_mended(db: Db, history: History, evidence: list[Finding]) -> dict[str, str]:
+    """The sessions that got a lesson through its patch: they loaded the skill later, with its text changed."""
+    taught = next((finding for finding in evidence if finding.skill), None)
+    if not taught or not any(change.status == "applied" for change in changes.of_lesson(db, taught.lesson)):
+        return {}
+    editions = ("", taught.details["edition"])
+    every, unmended = (_uses(db, history, taught.project, "", loaded(taught.skill, it)) for it in editions)
+    missed = {use.session for use in unmended}
+    return {use.session: use.first for use in every if use.first > taught.at and use.session not in missed}
 
 
 def _uses(db: Db, history: History, project: str, kind: str, form: str) -> list[Use]:

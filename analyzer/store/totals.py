@@ -14,7 +14,7 @@ def lessons(db: Db) -> dict[str, int]:
 
 
 def changes(db: Db) -> dict[str, int]:
-    return dict(db.execute("SELECT status, COUNT(*) FROM changes GROUP BY status"))
+    return dict(db.execute("SELECT status, COUNT(*) FROM changes WHERE status != 'moot' GROUP BY status"))
 
 
 def work_is_owed(db: Db) -> bool:

@@ -26,7 +26,7 @@ class Reader:
     calls: dict[str, Call] = field(default_factory=dict)  # in the order issued
     finished: list[Call] = field(default_factory=list)
     prompts: list[Prompt] = field(default_factory=list)
-    skills: dict[str, SkillLoad] = field(default_factory=dict)  # by folder
+    skills: list[SkillLoad] = field(default_factory=list)
     advised: dict[str, str] = field(default_factory=dict)  # lesson id: when the agent first saw it
     invoked: str = ""  # the skill last asked for
 
@@ -55,22 +55,27 @@ class Reader:
         if not session.cwd:
             self._begin(record)
         session.replies += 1
-        session.ended = at = _text(record, "timestamp")
         for block in () if type(message["content"]) is str else message["content"]:
-            if block["type"] != "tool_use" or block["id"] in self.calls:
-                continue
-            agent = (_text(record, "agentId") or "subagent") if record.get("isSidechain") else ""
-            cwd, reply, arguments = _text(record, "cwd"), _text(message, "id"), {**block["input"]}
-            call = Call("" + block["id"], "" + block["name"], arguments, cwd, at, agent, reply, offset)
-            if call.tool in SHELLS:
-                call.command = arguments["command"] = _text(arguments, "command")[:MOST_CHARACTERS]
-            elif call.tool == "Skill":
-                self.invoked = _text(arguments, "skill")
-            elif call.tool in ("Edit", "Write"):
-                call.input = {"file_path": _text(arguments, "file_path")} if "file_path" in arguments else arguments
-            call.skill = _text(record, "attributionSkill")
-            session.root = session.root or call.id
-            self.calls[call.id] = call
+            if block["type"] == "tool_use" and (key := "" + block["id"]) not in self.calls:
+                self.calls[key] = call = self._call(block, record, offset)
+                session.root, session.ended = session.root or key, call.at
+
+    def _call(self, block: Json, record: Json, offset: int) -> Call:
+        """Adding to "" turns away a value that is no string, at little cost."""
+        get, tool, arguments = record.get, "" + block["name"], block["input"]
+        command, named = arguments.get("command"), arguments.get("file_path")
+        agent = "" + (get("agentId") or "subagent") if get("isSidechain") else ""
+        cwd, at, reply = "" + get("cwd", ""), "" + get("timestamp", ""), "" + (record["message"].get("id") or "")
+        call = Call(
+            block["id"], tool, arguments, cwd, at, agent, reply, offset, "", "" + (get("attributionSkill") or "")
+        )
+        if command and tool in SHELLS:
+            call.command = arguments["command"] = "" + command[:MOST_CHARACTERS]
+        elif named and tool in ("Edit", "Write"):
+            call.input = {"file_path": named}  # let the file's text go
+        elif tool == "Skill":
+            self.invoked = _text(arguments, "skill")
+        return call
 
     def _user(self, record: Json, offset: int) -> None:
         content = record["message"]["content"]
@@ -101,8 +106,7 @@ class Reader:
             folder, _, body = text[len(_SKILL) :].partition("\n")
             folder, own_name = folder.strip(), folder.strip().rpartition("/")[2]
             name = self.invoked if self.invoked.endswith(f":{own_name}") else own_name
-            self.skills.pop(folder, None)
-            self.skills[folder] = SkillLoad(folder, name, body, _text(record, "timestamp"), offset)
+            self.skills.append(SkillLoad(folder, name, body, _text(record, "timestamp"), offset))
             self._saw(_ADVISED_ID.findall(body), record)
         elif slash := _SLASH.search(text, 0, 500):
             self.invoked = slash[1]

@@ -34,7 +34,7 @@ class Family(Protocol):
 
     @property
     def HINTS(self) -> tuple[str, ...]:
-        """Lower-case text, a piece of which is in each of its errors. With none, it is asked about all calls."""
+        """Lower-case text, a piece of which is in each of its errors. `ANY_ERROR` asks for every plain failure."""
 
     def recognise(self, call: Call, output: str) -> Fault | None:
         """What went wrong, from the call alone. Of a shell's output, it is shown the lines that hold a hint."""

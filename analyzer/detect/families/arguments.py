@@ -112,7 +112,9 @@ def _order(fault: Fault, failed: Command, call: Call, fix: Command) -> Finding |
 
 
 def _surplus(fault: Fault, failed: Command, call: Call, fix: Command) -> Finding | None:
-    finding = fault.unfixed(f"surplus {' '.join(fault.key)}", "", shown=fault.names, evidence="too many arguments")
+    finding = fault.unfixed(
+        f"surplus {' '.join(fault.key)}", "", shown=fault.names, evidence="refused as having too many arguments"
+    )
     for flag in fix.flags:
         if flag not in failed.flags and fix.value_of(flag) in failed.operands and is_plain(flag):
             advice = f"{fault.title} takes no such plain argument: pass it with {code(flag)}."

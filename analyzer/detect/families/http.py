@@ -5,19 +5,22 @@ from dataclasses import dataclass
 
 from analyzer.detect import routes
 from analyzer.detect.episode import Episode
-from analyzer.detect.fault import WORK, Fault, fixed, suspects
+from analyzer.detect.fault import ANY_ERROR, WORK, Fault, fixed, hints, suspects
 from analyzer.detect.request import ANY_ID, UNTOLD, Request, request_of, status_in
 from analyzer.model import DEFINITE, FUZZY, Finding, Swap, Trigger
 from analyzer.safety.words import code, plain
 from analyzer.transcript.events import Call
 
-HINTS = ()
+HINTS = (
+    *hints('400|401|403|404|405|406|409|410|415|422|500|502|503|not found|not allowed|cannot |"loc"'),
+    ANY_ERROR,
+)
 
 _CLIENTS = ("curl ", " api ", "wget ", "http ", "https ")
 
 
 def recognise(call: Call, output: str) -> Fault | None:
-    line = call.command
+    line, output = call.command, call.output
     terse = call.state == "error" and len(output) < 600 and "HTTP" in output  # an in-house client, perhaps
     if (line and not terse and not any(map(line.__contains__, _CLIENTS))) or not (refusal := status_in(call, output)):
         return None

@@ -29,7 +29,9 @@ def explain(episode: Episode) -> Finding | None:
     fault, name = episode.fault, episode.fault.token
     parameter, short = _KINDS[fault.kind][0], name.rpartition(":")[2].rpartition("__")[2]
     lack = f"There is no {code(name)} {fault.kind}"
-    finding = fault.unfixed(f"{fault.kind} {name}", f"{lack}.", subject="", evidence=f"unknown {fault.kind}")
+    finding = fault.unfixed(
+        f"{fault.kind} {name}", f"{lack}.", subject="", evidence=f"refused as an unknown {fault.kind}"
+    )
     if parameter:
         finding.avoid = f"{fault.call.tool} {name}"
     elif finding.trigger:

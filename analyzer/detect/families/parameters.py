@@ -69,7 +69,7 @@ def explain(episode: Episode) -> Finding | None:
     name, tool = fault.token, fault.title
     finding = fault.unfixed(f"parameter {failed.tool} {fault.kind} {name or fault.phrase}", "", scope="portable")
     finding.trigger = Trigger(failed.tool, [], [finding.evidence, *filter(None, [name.lower()])])
-    finding.evidence = "the tool refused its input"
+    finding.evidence = "refused as invalid input"
     needed, known = _KNOWN.get(fault.phrase, ("", ""))
     for call in episode.successes(within=10):
         if call.tool != (needed or failed.tool):

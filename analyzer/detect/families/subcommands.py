@@ -65,7 +65,7 @@ def explain(episode: Episode) -> Finding | None:
         where = f" in {code(f'{folder}/')}" if folder not in (".", None) else ""
         lack = f"There is no {code(name)} {fault.kind} for {code(*program)}{where}"
     cause = f"{fault.kind} {' '.join(word for word in fault.key if word != 'run')} {name} {folder}"
-    finding = fault.unfixed(cause, f"{lack}.", evidence=f"unknown {fault.kind}")
+    finding = fault.unfixed(cause, f"{lack}.")
     finding.avoid = usage.form(failed, depth=len(fault.head) + 1) if name in failed.head and folder == "." else ""
     finding.subject = " ".join(failed.name[: len(fault.head)])
     if fault.kind == "subcommand" and not re.search(r"[/.]", "".join(fault.head)):

@@ -4,7 +4,7 @@ import re
 
 from analyzer.detect import launch
 from analyzer.detect.episode import Episode
-from analyzer.detect.fault import WORK, Fault, fixed
+from analyzer.detect.fault import ANY_ERROR, WORK, Fault, fixed
 from analyzer.detect.launch import Change
 from analyzer.model import FUZZY, Finding
 from analyzer.safety.words import code
@@ -13,7 +13,7 @@ from analyzer.shell.parse import parse
 from analyzer.shell.programs import BYSTANDERS
 from analyzer.transcript.events import Call
 
-HINTS = ()
+HINTS = (ANY_ERROR,)
 
 DEFAULT_LIMIT = 120_000  # the shell tool's, in milliseconds
 LONGEST_ERROR = 600  # in longer output, a timeout is one of the things reported on
@@ -27,9 +27,9 @@ _EVADES = re.compile(
 
 
 def recognise(call: Call, output: str) -> Fault | None:
-    if call.state != "timeout" and not (call.state == "error" and len(output) < LONGEST_ERROR):
+    if call.state != "timeout" and not (call.state == "error" and len(call.output) < LONGEST_ERROR):
         return None
-    phrase = _PHRASE.search(output)
+    phrase = _PHRASE.search(call.output)
     if not phrase and call.state != "timeout":
         return None
     workers = [command for command in parse(call.command) if command.program not in BYSTANDERS]

@@ -3,13 +3,13 @@
 import re
 
 from analyzer.detect.episode import Episode
-from analyzer.detect.fault import WORK, Fault, fixed
+from analyzer.detect.fault import ANY_ERROR, WORK, Fault, fixed
 from analyzer.detect.signature import signature
 from analyzer.model import FUZZY, Finding, Trigger
 from analyzer.safety.words import SECRET_NAME, code, is_plain
 from analyzer.transcript.events import Call
 
-HINTS = ()
+HINTS = (ANY_ERROR,)
 
 _SHAPES = {
     "a UUID": re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"),
