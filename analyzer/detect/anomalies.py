@@ -25,9 +25,10 @@ def explain(episode: Episode) -> Finding | None:
         cause = f"{kind} {' '.join(fault.names)}"
         return fault.unfixed(cause, f"{fault.title} {words}.", base=DOUBTFUL, family=kind, trigger=None, **fields)
 
+    workers = [failed for failed in parse(call.command) if failed.program not in BYSTANDERS]
     for later in episode.successes(within=6):
-        for failed in parse(call.command):
-            again = failed.program not in BYSTANDERS and all(word in later.command for word in failed.name)
+        for failed in workers if later.input != call.input else ():
+            again = all(word in later.command for word in failed.name)
             if (
                 again
                 and any(c.name == failed.name for c in parse(later.command))

@@ -43,6 +43,8 @@ class Examiner:
 
     def findings(self, call: Call, following: Sequence[Call]) -> list[Finding]:
         """What a failed call is evidence of: the first family that knows its fix speaks for it."""
+        if not call.command and not self.faults(call):
+            return []
         later = [c for c in following if _came_after(c, call) and c.state not in ("pending", "cancelled")]
         found: list[Finding] = []
         for family, fault in self.faults(call):

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from posixpath import join, normpath
 
 import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
 from analyzer.shell.command import Command
 
@@ -15,20 +15,18 @@ _SILENCED = re.compile(r"(?:2|&)> ?/dev/null|> ?/dev/null 2>&1")
 
 
 @cache
-def _parser() -> Parser:
-    return Parser(Language(tree_sitter_bash.language()))
+def _grammar() -> tuple[Parser, Query]:
+    bash = Language(tree_sitter_bash.language())
+    return Parser(bash), Query(bash, "[(command) (declaration_command)] @command")
 
 
 @lru_cache(maxsize=256)
 def parse(line: str) -> tuple[Command, ...]:
     """The commands in the order written, those inside `$(...)` included."""
     source = line.encode(errors="replace")
-    nodes, stack = [], [_parser().parse(source).root_node]
-    while stack:
-        node = stack.pop()
-        if node.type in ("command", "declaration_command"):
-            nodes.append(node)
-        stack.extend(reversed(node.named_children))
+    parser, query = _grammar()
+    found = QueryCursor(query).captures(parser.parse(source).root_node).get("command", [])
+    nodes = sorted(found, key=lambda node: (node.start_byte, -node.end_byte))
 
     commands: list[Command] = []
     last_outer, outer_end, folder = None, 0, ""
@@ -74,4 +72,6 @@ def _join(command: Command, gap: bytes) -> None:
 
 
 def _unquote(word: str) -> str:
+    if "'" not in word and '"' not in word and "\\" not in word:
+        return word
     return _QUOTED.sub(lambda part: part[1] or (part[2] or "").replace('\\"', '"') or part[3] or "", word)

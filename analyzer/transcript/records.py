@@ -42,7 +42,7 @@ class Lines:
             self.count += len(line) > 2
             if first := _FIRST_TYPE(line, 0, 700):
                 if (kind := first[1]) in _FROM_THE_MODEL:
-                    if b'"input"' not in line and b'"role":"assistant"' in line:
+                    if b'"input"' not in line and line.find(b'"role":"assistant"', 0, 900) > 0:
                         self.mere_words += 1
                         continue
                 elif kind not in _NEEDED and line.find(b'"message":', 0, first.start()) < 0:

@@ -15,16 +15,18 @@ from analyzer.transcript.events import Call
 HINTS = hints("does not exist|no such file")
 
 _ABSENT = re.compile(r"does not exist|no such file or directory", re.I)
+_BETWEEN_NAMES = re.compile("[\\s'\"`\u2018\u2019:]+")
 
 
 def recognise(call: Call, output: str) -> Fault | None:
     if not call.command:
         path, absent = _named(call), _ABSENT.search(output, 0, 60)
         return Fault(call, "path", path, absent[0], stage=WORK) if path and absent and call.state == "error" else None
-    lines = [line for line in output.split("\n")[:50] if _ABSENT.search(line)]
-    for command in suspects(call) if len(set(lines)) == 1 else ():  # several at once is a search, not a belief
-        for word in (command.argv[0], *command.operands):
-            if "*" not in word and re.search(rf"[\s'\"`\u2018]{re.escape(word)}(?:['\"`\u2019:]|$)", lines[0]):
+    lines = {line for line in output.split("\n") if _ABSENT.search(line)}
+    named = set(_BETWEEN_NAMES.split(lines.pop())) if len(lines) == 1 else set()  # several at once is a search
+    for command in suspects(call) if named else ():
+        for word in (*command.operands, command.argv[0]):
+            if word in named and "*" not in word and (word != command.argv[0] or "/" in word):
                 return Fault(call, "path", word, "no such file or directory", command, WORK)
     return None
 

@@ -65,9 +65,9 @@ NEEDS = {
 }
 _STEPS = {kind: re.compile(need.step) for kind, need in NEEDS.items()}
 _PIECES = {kind: [*filter(None, f"{need.signs}|{need.symptoms}".split("|"))] for kind, need in NEEDS.items()}
-_MAY_BE_A_STEP = re.compile(
-    r"install|\bc?i\b|yarn|sync|mod |deps|restore|fix|f(?:or)?m|write|-w\b|black|isort|Apply"
-    r"|gen|migrate|build|compile|make|tsc|start|serve|dev|up\b"
+_MAY_BE_A_STEP = re.compile(  # spares parsing most of the calls
+    r"(?<![\w/.])(?:install|c?i|yarn|sync|mod|deps|restore|fix|\w*fmt|\w*format|write|w|black|isort|\w+Apply"
+    r"|\w*gen|generate|migrate|build|compile|make|tsc|start|serve|dev|up)(?![\w/])"
 )
 _REAL_FINDINGS = "! lint/|error ts| problems ("  # beside these, formatting is not what the agent must mend
 
@@ -94,7 +94,7 @@ def explain(episode: Episode) -> Finding | None:
     for call in episode.later[:14]:
         if is_edit(call) and not (step and step.kind == "format"):
             return None
-        if call.state == "declined" or not (step or _MAY_BE_A_STEP.search(call.command)):
+        if call.state == "declined" or not (step or _MAY_BE_A_STEP.search(call.command, 0, 400)):
             continue
         for command in parse(call.command):
             kind = _kind(command) if command.words not in episode.tried else ""
