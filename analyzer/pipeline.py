@@ -40,7 +40,7 @@ def analyze(
     config, result = settings.load(), Result()
     with database.reading() as db:
         bookmarks = {path: sessions.bookmark(db, path) for path in paths}
-    fresh = read_all(bookmarks, budget, corrections.find, progress)
+    fresh = read_all(bookmarks, budget, None if dry_run else corrections.find, progress)
     with database.scratch_copy() if dry_run else database.writing() as db:
         with database.transaction(db):
             projects = {project for reading in fresh for project in _store(db, reading, config, result, budget)}

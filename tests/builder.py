@@ -76,7 +76,8 @@ class Session:
     def record(self, kind, **fields):
         self.world.clock += timedelta(seconds=1)
         stamp = self.world.clock.isoformat(timespec="milliseconds").replace("+00:00", "Z")
-        record = {"type": kind, **fields, "uuid": f"u{next(self.world.numbers)}", "timestamp": stamp}
+        message = {"message": fields.pop("message")} if "message" in fields else {}
+        record = {"type": kind, **message, "uuid": f"u{next(self.world.numbers)}", "timestamp": stamp, **fields}
         record |= {"cwd": str(self.cwd), "sessionId": self.id, "version": "2.1.358", **self.extra}
         self.append(json.dumps(record, separators=(",", ":")).encode() + b"\n")
 

@@ -61,6 +61,16 @@ def test_a_resaved_transcript_reads_the_same(session, save):
     assert stored()[1][0].bad_lines == 0
 
 
+def test_results_that_are_not_parsed_whole_still_count(session):
+    session.bash("npm test", fails="sh: 1: jest: not found", code=127)
+    session.result(session.use("Edit", {"file_path": "package.json"}), "Updated.", toolUseResult={"originalFile": "{}"})
+    session.bash("npm ci && npm test", prints="ok")
+    session.bash("./shipit push --target prod", fails=NO_FLAG)
+    session.result(session.use("Bash", {"command": "./shipit push --env prod"}), "ok", toolUseResult={"stdout": "ok"})
+    assert session.advice() == ADVICE  # the edit rules the install out as a lesson
+    assert stored()[1][0].calls == 5
+
+
 def test_a_line_past_the_limit_is_skipped_and_counted(session, monkeypatch):
     monkeypatch.setattr(records, "MOST_BYTES", 5000)
     session.prompt("word " * 3000)

@@ -28,7 +28,7 @@ from analyzer.transcript.reader import Reader
 BATCH = 500  # calls held in memory
 LONGEST_WAIT = 100  # calls after which one that has no result is given up
 
-Listener = Callable[[Prompt, Session], Finding | None]  # what to make of a person's words
+Listener = Callable[[Prompt, Session], Finding | None] | None  # what to make of a person's words, if anything
 
 
 @dataclass
@@ -85,7 +85,8 @@ class _Pass:
         if self.file.seek(0, 2) == self.mark.offset:
             return
         self._reload()
-        lines, stop = records.Lines(self.file, self.mark.offset), self.mark.offset + (budget or float("inf"))
+        lines = records.Lines(self.file, self.mark.offset, reader.unheard)
+        stop = lines.offset + (budget or float("inf"))
         for record, offset in lines.records(stop):
             lines.bad += not reader.feed(record, offset)
             if len(reader.calls) > BATCH or len(reader.prompts) + len(reader.skills) > BATCH:
@@ -127,10 +128,9 @@ class _Pass:
         session.project = session.project or (project_of(session.cwd) if session.cwd else "")
         calls = list(reader.calls.values())
         self._count(calls)
-        for prompt in reader.prompts:
-            if prompt.first and not session.title:
-                session.title = _title(prompt.text)
-            reading.findings += filter(None, [self.listen(prompt, session)])
+        if listen := self.listen:
+            session.title = session.title or next(filter(None, (_title(p.text) for p in reader.prompts if p.first)), "")
+            reading.findings += filter(None, (listen(prompt, session) for prompt in reader.prompts))
         reader.prompts.clear()
         settled = _settled(calls)
         for at, call in enumerate(calls if final else calls[:settled]):

@@ -28,6 +28,7 @@ class Reader:
     prompts: list[Prompt] = field(default_factory=list)
     skills: list[SkillLoad] = field(default_factory=list)
     advised: dict[str, str] = field(default_factory=dict)  # lesson id: when the agent first saw it
+    unheard: set[str] = field(default_factory=set)  # open calls whose output is of no use if they succeed
     invoked: str = ""  # the skill last asked for
 
     def feed(self, record: Json, offset: int) -> bool:
@@ -71,8 +72,10 @@ class Reader:
         )
         if command and tool in SHELLS:
             call.command = arguments["command"] = "" + command[:MOST_CHARACTERS]
-        elif named and tool in ("Edit", "Write"):
-            call.input = {"file_path": named}  # let the file's text go
+        elif named and tool in ("Edit", "Read", "Write"):
+            call.input = arguments if tool == "Read" else {"file_path": named}  # let the file's text go
+            if "skillmend" not in named:
+                self.unheard.add(call.id)
         elif tool == "Skill":
             self.invoked = _text(arguments, "skill")
         return call
@@ -96,6 +99,7 @@ class Reader:
         results.finish(call, block, record)
         call.result_offset, call.ended = offset, _text(record, "timestamp")
         self.finished.append(call)
+        self.unheard.discard(call.id)
         if call.state == "declined" and (reason := results.reason_given(call)):
             self.prompts.append(Prompt(call.id, reason, call.ended, call.cwd, offset, refusal=True))
         if "skillmend" in (call.command or str(call.input.get("file_path") or call.input.get("path"))):

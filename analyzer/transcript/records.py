@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import BinaryIO
@@ -18,6 +18,7 @@ MOST_BYTES = 32 << 20  # a longer line is skipped and counted
 _FIRST_TYPE = re.compile(rb'"type":"([\w-]+)"').search
 _FROM_THE_MODEL = (b"message", b"assistant")
 _ECHO = b',"toolUseResult":{'  # from here on, a successful result is only told again, with whole files
+_RESULT = re.compile(rb'"tool_use_id":"(\w+)","type":"tool_result"').search
 _NEEDED = frozenset(b"user attachment hook_additional_context queued_command instructions nested_memory".split())
 
 
@@ -27,6 +28,7 @@ class Lines:
 
     file: BinaryIO
     offset: int = 0
+    unheard: Container[str] = ()  # calls of which it is enough to know that they succeeded
     count: int = 0
     bad: int = 0
     mere_words: int = 0  # replies of the model that hold no call
@@ -48,6 +50,12 @@ class Lines:
                 elif kind not in _NEEDED and line.find(b'"message":', 0, first.start()) < 0:
                     continue
                 elif (echo := line.find(_ECHO)) > 0 and line.find(b'"timestamp"', max(echo - 200, 0), echo) > 0:
+                    if (result := _RESULT(line, first.end(), 900)) and (call := result[1].decode()) in self.unheard:
+                        yield (
+                            {"type": "user", "message": {"content": [{"type": "tool_result", "tool_use_id": call}]}},
+                            at,
+                        )
+                        continue
                     line = line[:echo] + b"}"
             if (decoded := decode(line)) is None:
                 self.bad += 1
