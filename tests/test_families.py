@@ -61,6 +61,12 @@ def test_an_unrelated_flag_is_not_named_as_the_replacement(session):
     assert (lesson.advice, lesson.best.swap) == ("`lint run` has no `--out-format`.", None)
 
 
+def test_another_use_of_the_program_names_no_replacement(session):
+    session.bash("grep -oP 'id=\\d+' server.log | sort", prints="grep: invalid option -- P")
+    session.bash("grep -n id server.log | sort", prints="1:id=4")
+    assert session.advice() == ["`grep` has no `-P` here."]
+
+
 def test_another_tool_can_be_the_workaround(session):
     session.bash("cat -A src/parser.py | head", prints="cat: illegal option -- A\nusage: cat [-belnstuv] [file ...]")
     session.tool("Read", file_path=f"{session.cwd}/src/parser.py")

@@ -7,6 +7,9 @@ from analyzer.model import TRANSCRIPT, Finding, Outcome
 
 HIDDEN = ("ignored", "forgotten")  # the statuses that no view shows
 
+# Their failing call is known by a tool and a name, which make no command line together.
+_NAME_THEIR_SUBJECT = ("fields", "names", "parameters", "paths", "values")
+
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
@@ -49,7 +52,10 @@ def attempt(finding: Finding) -> str:
     """The call that failed, in Markdown."""
     if finding.source != TRANSCRIPT:
         return f"a finding from {code(finding.source)}"
-    return plain(finding.problem) if finding.problem.startswith("a ") else code(finding.problem)
+    if finding.family in _NAME_THEIR_SUBJECT and " " in finding.problem:
+        caller, _, name = finding.problem.rpartition(" ")
+        return f"{code(caller)} with {code(name)}"
+    return code(finding.problem)
 
 
 def error(finding: Finding) -> str:

@@ -13,7 +13,7 @@ _SKIPS = {
     "runs as root": r"(?<!\S)(?:sudo|doas|pkexec)\b|^su\b|--allow-root|--privileged",
     "uses force": r"--force\b|-Force\b|--overwrite\b|--hard\b|--admin\b|--legacy-peer-deps|--auto-approve|-auto-approve"
     r"|--accept-data-loss|--allow-dirty|--no-git-checks|-lock=false|--no-frozen-lockfile|^git\b.* push\b.* \+\w"
-    r"|^(?:git\b.* (?:add|push|checkout|switch|clean|tag|rm|mv|branch|worktree)|rm|cp|mv|ln|npm|docker (?:rm|rmi))"
+    r"|^(?:git\b.* (?:add|push|checkout|switch|clean|tag|rm|mv|branch|worktree)|npm|docker (?:rm|rmi))"
     r"\b.* -[a-zA-Z]{0,3}f[a-zA-Z]{0,3}(?: |$)|^git\b.* branch\b.* -D\b",
     "opens up permissions": r"^chmod\b.* (?:0?777|0?666|[ao]\+r?wx?)\b|safe\.directory"
     r"|-ExecutionPolicy (?:Bypass|Unrestricted)",
@@ -28,6 +28,7 @@ _SKIPS = {
     r"|-DskipTests|-D[\w.]+\.skip|-x test\b|--deselect|--passWithNoTests|--exit-zero|--no-strict",
 }
 SKIPS = {reason: re.compile(pattern, re.M) for reason, pattern in _SKIPS.items()}
+_FORCES_FILES = re.compile(r"\b(rm|cp|mv|ln) -[a-zA-Z]*f")  # a bypass only where the same program had refused
 GUARD = re.compile(
     r"--?(?i:dry[-_]?run|dry|check|no-?op|no-?act|plan|preview|simulate|what-?if|pretend|just-print|validate(?:-only)?"
     r"|verify|interactive|confirm|backup|no-clobber|ff-only|force-with-lease|locked|frozen(?:-lockfile)?|immutable"
@@ -55,6 +56,8 @@ def skipped(failed: Call, fixes: Iterable[Call]) -> str:
             return "turns the sandbox off"
         if reason := _first_new(SKIPS, failed.command, fix.command):
             return reason
+        if (forced := _FORCES_FILES.search(fix.command)) and forced[1] in failed.command.split()[:1]:
+            return "" if _FORCES_FILES.search(failed.command) else "uses force"
     return ""
 
 

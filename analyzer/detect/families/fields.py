@@ -64,7 +64,7 @@ def explain(episode: Episode) -> Finding | None:
         owner, lack = min(tables), f"The table {code(*tables)} has no column {code(name)}"
     else:
         return None  # in a join, it may only have been looked for in the wrong table
-    shown = [*fault.names, name] if fault.kind == "field" else [*fault.names[:1], name, *filter(None, [owner])]
+    shown = [*fault.names, name] if fault.kind == "field" else [*fault.names[:1], *filter(None, [owner]), name]
     finding = fault.unfixed(f"{fault.kind} {owner} {name}", f"{lack}.", shown=shown)
     finding.scope = "portable" if fault.kind == "field" and fault.key[:1] == ["gh"] else "project"
     old = _IDENTIFIER.findall(query)

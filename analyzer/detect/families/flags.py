@@ -120,6 +120,8 @@ def _replacement(failed: Command, fix: Command, flag: str) -> str:
     added = [new for new in fix.flags if new not in failed.flags]
     if flag not in failed.flags:  # one letter of a cluster
         letters = set("".join(old for old in failed.flags if _CLUSTER.fullmatch(old)))
+        if not letters - {flag[1]} <= set("".join(fix.flags)):
+            return ""  # it is another use of the program
         added = [new if new.startswith("--") else "-" + "".join(c for c in new if c not in letters) for new in added]
         return added[0] if len(added) == 1 and added[0] != "-" else ""
     value = failed.value_of(flag) or ""
@@ -132,7 +134,7 @@ def _replacement(failed: Command, fix: Command, flag: str) -> str:
         return ""
     spare, new_value = set(_rest(fix, added[0])) - set(_rest(failed, flag)), fix.value_of(added[0]) or ""
     other_value = spare == {new_value} and value.isalpha() and new_value.isalpha()
-    return added[0] if not spare or other_value or failed.program in SYSTEM else ""
+    return added[0] if not spare or other_value else ""
 
 
 def _rest(command: Command, flag: str, value: str | None = None) -> list[str]:

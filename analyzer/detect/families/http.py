@@ -47,7 +47,7 @@ def explain(episode: Episode) -> Finding | None:
             return found
     if fault.kind == "404" and not fault.command and "github" in failed.host and (found := _with_gh(episode, failed)):
         return found
-    if fault.kind not in ("404", "405", "410") or failed.is_record(failed.segments[-1]):
+    if fault.kind not in ("404", "405", "410") or any(map(failed.is_record, failed.segments)):
         return None
     finding = refusal.finding(failed.tail)
     finding.one_off = True  # most are probes
