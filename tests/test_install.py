@@ -2,10 +2,11 @@ import json
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
-from analyzer.hooks import launch
+from analyzer.hooks import index, launch
 from analyzer.setup import bundled, settings
 from tests.builder import PROGRAM
 from tests.hooking import SKILL, fire, settle, stumble
@@ -182,6 +183,27 @@ def test_doctor_names_the_broken_file(world, name, content, check):
 
     assert checks[check]["status"] == "fail"
     assert name in checks[check]["detail"]
+
+
+@pytest.mark.parametrize("harm", [Path.unlink, lambda path: path.write_bytes(b"junk")], ids=["missing", "damaged"])
+def test_doctor_names_a_lost_advice_index_and_the_status_rebuilds_it(world, session, harm):
+    stumble(session)
+    world.learn()
+    sound = index.load()
+    harm(Path(index.path()))
+
+    assert f"{index.path()} is missing or damaged" in world.run("doctor", check=False).stdout
+    world.run()
+
+    assert index.load() == sound and index.entries(str(world.project))
+
+
+def test_the_status_applies_new_settings_to_what_is_already_learned(world, session):
+    stumble(session)
+    world.learn()
+    assert world.json()["lessons"] == {"confirmed": 1}
+    (world.data / "config.toml").write_text("[thresholds]\npatch = 1.0\n")
+    assert world.json()["lessons"] == {"unconfirmed": 1}
 
 
 def test_doctor_notices_that_hooks_are_switched_off(world):

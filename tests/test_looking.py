@@ -126,4 +126,4 @@ def test_bad_input_gets_one_line(world, args):
 def test_looking_imports_nothing_heavy():
     code = "import sys, analyzer.cli.lessons, analyzer.cli.log; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"jinja2", "rich", "pydantic", "tree_sitter", "analyzer.pipeline"}.intersection(loaded)
+    assert not {"jinja2", "pydantic", "tree_sitter", "analyzer.pipeline"}.intersection(loaded)

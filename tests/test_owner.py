@@ -2,7 +2,8 @@
 
 import pytest
 
-from analyzer.changes.owner import already_says, owner_of
+from analyzer.changes.owner import owner_of
+from analyzer.changes.said import already_says
 from analyzer.model import Finding
 
 

@@ -357,3 +357,16 @@ def test_an_unknown_id_is_one_line(world, command):
     done = world.run(command, "nope", check=False)
     assert done.returncode == 1
     assert done.stderr == "skillmend: No change or lesson has the id 'nope'. `skillmend changes` lists them.\n"
+
+
+def test_a_column_is_not_renamed_in_a_query_that_reads_several_tables(world, session):
+    others = (
+        '`psql -c "select t.name from users u join teams t on true"`\n'
+        '`psql -c "select t.name from users u, teams t"`\n'
+        '`psql -c "select name from teams where id in (select team from users)"`\n'
+    )
+    session.load(skill := world.skill("db", f'`psql -c "select name from users order by id, age"`\n{others}'))
+    session.bash('psql -c "select name from users"', fails='ERROR:  column "name" does not exist')
+    session.bash('psql -c "select login from users"', prints="1 row")
+    world.learn()
+    assert skill.read_text().endswith(f'select login from users order by id, age"`\n{others}')

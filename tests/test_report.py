@@ -58,6 +58,18 @@ def words(page):
     return " ".join(html.unescape(re.sub(r"<style>.*?</style>|<[^>]+>", " ", page, flags=re.S)).split())
 
 
+def test_a_merged_lesson_counts_once(world):
+    world.clock = world.clock.replace(hour=12)
+    for module in ("yaml", "httpx"):
+        session = world.session()
+        session.bash("python3 job.py", fails=f"ModuleNotFoundError: No module named '{module}'")
+        session.bash("uv run python3 job.py", prints="ok")
+    world.learn()
+    world.run("consolidate")
+    text = words(world.run("report", "-o", "-").stdout)
+    assert "Calls spent recovering 2 " in text and "first time: 1" in text and "repeat: 1" in text
+
+
 def test_the_report_counts_what_was_measured(world, history):
     text = words(world.run("report", "-o", "-").stdout)
     for expected in (

@@ -76,6 +76,22 @@ def test_a_finding_goes_through_the_three_states_across_worktrees(world, github)
     assert retro(other) == ("fix didn't hold", 3)
 
 
+def test_a_fix_up_counts_once_though_more_commits_follow(world, github):
+    branch(world.project, "export", "fix lint")
+    world.run("apply", world.json("retro")["findings"][0]["lesson"])
+    commit(world.project, "Export dates too", "dates.py")
+    assert [found["recurrence"] for found in world.json("retro")["findings"]] == ["first time"]
+    assert world.json("review")["queue"] == []
+
+
+def test_retro_and_review_agree_that_a_fix_did_not_hold_on_its_own_branch(world, github):
+    branch(world.project, "export", "fix lint")
+    world.run("apply", world.json("retro")["findings"][0]["lesson"])
+    commit(world.project, "Fix linter errors")
+    again = world.json("retro")["findings"][-1]
+    assert again["recurrence"] == world.json("review")["queue"][0]["recurrence"] == "fix didn't hold"
+
+
 def test_every_page_of_threads_is_read_resolved_ones_too(world, github):
     world.skill("make-pr", "Open a pull request.\n")
     branch(world.project, "export")

@@ -41,6 +41,9 @@ def patched(text, edit=FLAG):
         "Do not use git; use `./shipit push --target x`.",
         "```\n# It's quick\n./shipit push --target x\n# That's all\n```",
         "**./shipit push --target** <name>",
+        "| Old | New |\n|---|---|\n| `a | b` | `./shipit push --target x` |",
+        "```\n$ ./shipit push --target x\nPushed.\n$ ./shipit pull\nError: no such app\n```",
+        "```\n./shipit push --target x\n# Error handling\ngrep error: log\n```",
         "<example>\n./shipit push --target x\n</example>",
     ],
 )
@@ -52,7 +55,7 @@ def test_the_command_is_mended_however_it_is_written(text):
     "text",
     [
         "`./shipit pull --target x`",
-        "`./shipit push docs --target x`",
+        "`./shipit push logs --target x`",
         "`./shipit push && cargo build --target x`",
         "`./shipit push $(cargo metadata --target x)`",
         "`./shipit push -- make --target x`",
@@ -76,6 +79,17 @@ def test_the_command_is_mended_however_it_is_written(text):
         "```\n./shipit push --target x  # fails\n```",
         "```diff\n- ./shipit push --target x\n```",
         "<!-- ./shipit push --target x -->",
+        "| Wrong | Right |\n|---|---|\n| `./shipit push --target x` | `./shipit go` |",
+        "Goal | **Don't**\r\n:-- | --\r\n`a | b` | ./shipit push --target x\r\n",
+        *(
+            f"| {word} | Now |\n|-|-|\n|`./shipit push --target x`|a|"
+            for word in ("Bad", "Old", "Before", "Deprecated")
+        ),
+        "```\n$ ./shipit push --target x\nError: unknown flag: --target\n```",
+        "```\n$ ./shipit push --target x\nConnecting\nshipit: unrecognized option\n```",
+        "```\n./shipit push --target x\n# => error: bad usage\n```",
+        "`../other/shipit push --target x`",
+        "`legacy/shipit push --target x`",
         "Status: !`./shipit push --target x`",
         "```!\n./shipit push --target x\n```",
     ],
@@ -151,6 +165,25 @@ def test_each_kind_of_swap(swap, problem, before, after):
     assert patched(before, edit) == after
     assert patched(after, edit) == after
     assert skill_texts.check(before, edit)
+
+
+@pytest.mark.parametrize(
+    ("command", "elsewhere"),
+    [
+        ("npm run", "`cd api && npm run test`"),
+        ("npm run", "`npm run test -w api`"),
+        ("npm run", "`npm run test --workspace=api`"),
+        ("npm run", "`npm --prefix web run test`"),
+        ("npm run", "```\ncd web\nnpm ci\nnpm run test\n```"),
+        ("npm run", "First `cd web`, and `npm run test` there."),
+        ("make", "`make -C x test`"),
+        ("pnpm", "`pnpm --filter x test`"),
+    ],
+)
+def test_another_folder_or_package_keeps_its_scripts(command, elsewhere):
+    edit = Edit(Swap("script", command.split(), "test", "check"), problem=f"{command} test")
+    text = f"{elsewhere}\n\n```\n{command} {{}} -- -w\ncd docs\n```"
+    assert patched(text.format("test"), edit) == text.format("check")
 
 
 @pytest.mark.parametrize(("eol", "last"), [("\n", "\n"), ("\r\n", "\r\n"), ("\r\n", ""), ("\r", "\r")])

@@ -31,6 +31,13 @@ def read(path: Path) -> str:
     return content.decode(errors="surrogateescape")
 
 
+def read_or_empty(path: Path) -> str:
+    try:
+        return read(path)
+    except Refusal:
+        return ""
+
+
 def in_plugin_cache(path: Path) -> bool:
     """Whether a plugin's update would overwrite it."""
     installed = "/plugins/cache/" in str(path) or "/.claude/plugins/" in str(path)

@@ -5,11 +5,13 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Literal
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*[\r\n].*?(?<=[\r\n])---[ \t]*(?![^\r\n])", re.S)
+_CELL = re.compile(r"(?:^[\s>]*\|?|\|)((?:`[^`]{0,2000}`|\\.|[^|])*+)")
+_UNDERLINE = re.compile(r"[\s>|:]*-[\s|:-]*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,3 +79,15 @@ def passages(text: str, block: Block) -> Iterator[tuple[int, int, bool]]:
             yield end, alike[0], True
             at = alike[0] + end - start
     yield at, block.end, False
+
+
+def cells(text: str, block: Block) -> Iterator[tuple[int, int, str]]:
+    """The cells of a block's table, each with its column's header."""
+    headers: list[str] = []
+    at = block.start
+    for above, line in pairwise(["", *lines(text[block.start : block.end])]):
+        if not headers and "|" in line and _UNDERLINE.fullmatch(line):
+            headers = _CELL.findall(above)
+        for header, cell in zip(headers, _CELL.finditer(line), strict=False):
+            yield at + cell.start(1), at + cell.end(1), header
+        at += len(line)

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Literal
 
 from analyzer.changes import disk
-from analyzer.changes.refusal import Refusal
 from analyzer.hooks import places
 from analyzer.model import Finding
 
@@ -26,8 +25,6 @@ _INSTRUCTIONS = (
     ".cursorrules",
 )
 _NOT_SOURCES = {"node_modules", "vendor", "target", "dist", "build", "tests", "test", "fixtures", "examples", "venv"}
-_FILLER = frozenset({"a", "an", "the", "always", "please", "we", "you", "should", "must", "do", "here", "to"})
-_NEGATION = re.compile(r"\b(?:never|don['\u2019]t|no|avoid)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,44 +69,6 @@ def in_force(finding: Finding) -> list[Path]:
     return [*(_preferred(paths) for paths in found if paths), _global_file()]
 
 
-def already_says(path: Path | str, text: str) -> bool:
-    """Whether one sentence of a file has the text's words in their order, and does not deny them."""
-    wanted = _gist(text)
-    content = _text(Path(path))
-    if not wanted:
-        return False
-    for sentence in re.split(r"[.!?]\s|\n\s*(?:\n|[-*+#]|\d+\.)", content):
-        if _says(_gist(sentence), wanted):
-            return True
-    return bool(re.search(r"[.!?]\s+\S", text)) and f" {' '.join(wanted)} " in f" {' '.join(_gist(content))} "
-
-
-def _says(words: list[str], wanted: list[str]) -> bool:
-    matched = extra = 0
-    for word in words:
-        if word == wanted[matched]:
-            matched += 1
-            if matched == len(wanted):
-                return extra <= len(wanted) // 2
-        elif word == "not":
-            return False
-        else:
-            extra += matched > 0
-    return False
-
-
-def _gist(text: str) -> list[str]:
-    words = re.findall(r"-{0,2}\w+(?:[./:-]\w+)*", _NEGATION.sub("not", text.lower()))
-    return [word for word in words if word not in _FILLER]
-
-
-def _text(path: Path) -> str:
-    try:
-        return disk.read(path)
-    except Refusal:
-        return ""
-
-
 def _real(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
@@ -136,13 +95,13 @@ def _folders(finding: Finding) -> list[Path]:
 def _instructions_in(folder: Path) -> list[Path]:
     found = [folder / name for name in _INSTRUCTIONS if os.path.isfile(folder / name)]
     rules = sorted((folder / ".cursor/rules").glob("*.mdc")) if os.path.isdir(folder / ".cursor/rules") else []
-    return found + [path for path in rules if re.search(r"(?m)^alwaysApply: *true", _text(path))]
+    return found + [path for path in rules if re.search(r"(?m)^alwaysApply: *true", disk.read_or_empty(path))]
 
 
 def _preferred(found: list[Path]) -> Path:
     """A CLAUDE.md that imports AGENTS.md leaves the rules to it."""
     shared = next((path for path in found if path.name == "AGENTS.md"), None)
-    imports = shared and re.search(r"(?<![^\s\ufeff])@(?:\.\.?/)?AGENTS\.md\b", _text(found[0]))
+    imports = shared and re.search(r"(?<![^\s\ufeff])@(?:\.\.?/)?AGENTS\.md\b", disk.read_or_empty(found[0]))
     return shared if shared and imports else found[0]
 
 
@@ -170,7 +129,8 @@ def _source(name: str, checkout: Path, *copies: Path) -> Owner | None:
         if folder.name == short and os.path.isfile(file := _skill_file(folder)):
             within = (parent for parent in folder.parents if parent.is_relative_to(checkout))
             manifests = (path for parent in within for path in parent.glob(".claude-plugin/*.json"))
-            if not plugin or any(re.search(rf'"name"\s*:\s*"{re.escape(plugin)}"', _text(m)) for m in manifests):
+            naming = re.compile(rf'"name"\s*:\s*"{re.escape(plugin)}"')
+            if not plugin or any(naming.search(disk.read_or_empty(manifest)) for manifest in manifests):
                 return _owner("skill", file, *copies)
     return None
 

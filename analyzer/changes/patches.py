@@ -9,6 +9,7 @@ from pathlib import Path
 
 from analyzer.changes import diffs, disk, drafts, owner, sites
 from analyzer.changes.refusal import Refusal
+from analyzer.changes.said import already_says
 from analyzer.config import Config
 from analyzer.hooks import places
 from analyzer.model import Finding, Lesson, short_id
@@ -59,7 +60,7 @@ def fit(change: Change, lesson: Lesson, loaded: Finding) -> str:
         if not sites.find(text, edit):
             is_command = not lesson.best.trigger or lesson.best.trigger.tool == "Bash"
             problem = edit.problem if is_command else edit.problem.partition(" ")[2]
-            if not sites.mentions(text, problem) or owner.already_says(path, edit.line):
+            if not sites.mentions(text, problem) or already_says(path, edit.line):
                 change.status = "moot"
                 return ""
             remark = "the command cannot be corrected in place safely, so this adds a note" if edit.swap else ""

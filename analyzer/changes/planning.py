@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from analyzer.changes import diffs, owner, patches, rules
+from analyzer.changes.said import already_says
 from analyzer.config import Config
 from analyzer.model import TRANSCRIPT, Finding, Lesson, short_id
 from analyzer.store import changes
@@ -18,7 +19,9 @@ def plan(db: Db, lessons: list[Lesson], config: Config, propose_only: str = "") 
     new: list[tuple[Change, Lesson, Finding]] = []
     for lesson in lessons:
         known = {change.id: change for change in changes.of_lesson(db, lesson.id, moot=True)}
-        _follow(db, lesson, known)
+        _drop_outdated(db, lesson, known)
+        if lesson.status in _REFUTED:
+            _propose_undos(db, lesson, known)
         if lesson.status in _RETIRED:
             continue
         if lesson.best.source != TRANSCRIPT:
@@ -63,27 +66,29 @@ def _same(one: Edit, other: Edit) -> bool:
 
 def _renew(db: Db, old: Change, new: Change, lesson: Lesson, loaded: Finding) -> None:
     """Keep a proposal in step with its lesson's best fix, and bring back one that was set aside with its lesson."""
-    is_open = old.status == "proposed" and not old.intent
-    if (is_open and old.edit.line != new.edit.line and not old.approved) or (old.status == "moot" and old.reason):
+    if (old.is_open and old.edit.line != new.edit.line and not old.approved) or (old.status == "moot" and old.reason):
         reason = patches.fit(new, lesson, loaded) or old.reason
         changes.put(db, replace(new, reason="" if new.status == "moot" else reason, notes=old.notes))
 
 
-def _follow(db: Db, lesson: Lesson, known: dict[str, Change]) -> None:
-    """A retired lesson proposes nothing, but a refuted one proposes to take back what it wrote."""
-    refuted = lesson.status in _REFUTED
+def _drop_outdated(db: Db, lesson: Lesson, known: dict[str, Change]) -> None:
+    """A proposed edit lapses when its lesson is retired, and a proposed undo when that is no longer refuted."""
     for change in known.values():
-        if change.status == "proposed" and not change.intent:
-            if not refuted if change.undoes else lesson.status in _RETIRED:
-                changes.put(db, replace(change, status="moot"))
-        elif refuted and not change.undoes and (change.status == "applied" or change.intent == "apply"):
-            key = short_id("undo", change.id)
-            if key not in known or known[key].status == "moot":
-                undo = Change(
-                    key, lesson.id, change.path, "proposed", diffs.backwards(change.diff), change.session, change.at
-                )
-                reason = f"take back change {change.id}: {lesson.reason}"
-                changes.put(db, replace(undo, reason=reason, undoes=change.id, skill=change.skill))
+        is_wanted = lesson.status in _REFUTED if change.undoes else lesson.status not in _RETIRED
+        if change.is_open and not is_wanted:
+            changes.put(db, replace(change, status="moot"))
+
+
+def _propose_undos(db: Db, lesson: Lesson, known: dict[str, Change]) -> None:
+    """Offer to take back what a refuted lesson wrote, or is about to."""
+    for change in known.values():
+        key = short_id("undo", change.id)
+        is_written = not change.undoes and (change.status == "applied" or change.intent == "apply")
+        is_offered = key in known and known[key].status != "moot"
+        if is_written and not is_offered:
+            diff, reason = diffs.backwards(change.diff), f"take back change {change.id}: {lesson.reason}"
+            undo = Change(key, lesson.id, change.path, "proposed", diff, change.session, change.at, reason)
+            changes.put(db, replace(undo, undoes=change.id, skill=change.skill))
 
 
 def _note(db: Db, lesson: Lesson, folder: str, known: dict[str, Change]) -> None:
@@ -91,7 +96,7 @@ def _note(db: Db, lesson: Lesson, folder: str, known: dict[str, Change]) -> None
     change = patches.bare(lesson, path, lesson.best, Edit(line=lesson.best.note or lesson.advice))
     if change.id in known:
         return
-    if owner.already_says(path, change.edit.line):
+    if already_says(path, change.edit.line):
         change.status = "moot"
     else:
         change.reason = rules.obstacle(change, lesson) or "this keeps happening while the skill is in use"

@@ -18,9 +18,9 @@ class Item:
 
     @property
     def recurrence(self) -> str:
-        if self.change.reason == rules.DID_NOT_HOLD:
-            return "fix didn't hold"
-        return "first time" if self.lesson.sessions < 2 else f"{self.lesson.sessions} times, tracked but unaddressed"
+        if self.change.reason.startswith(rules.DID_NOT_HOLD):
+            return rules.DID_NOT_HOLD
+        return rules.FIRST if self.lesson.sessions < 2 else f"{self.lesson.sessions} times, {rules.UNADDRESSED}"
 
     @property
     def kind(self) -> str:
@@ -45,7 +45,7 @@ def items(db: Db, lesson_ids: Collection[str] | None = None) -> list[Item]:
 
 def _of_lesson(db: Db, lesson: Lesson) -> list[Item]:
     known = changes.of_lesson(db, lesson.id, moot=True)
-    proposed = [change for change in known if change.status == "proposed" and not change.intent]
+    proposed = [change for change in known if change.is_open]
     is_open = lesson.status in ("waiting", "approved") and (proposed or lesson.status == "waiting")
     if lesson.best.source != TRANSCRIPT and is_open and (change := rules.next_change(db, lesson)):
         if lesson.best.details.get("class") == "not_preventable":

@@ -4,12 +4,13 @@ from pathlib import Path
 
 from analyzer.changes import diffs, disk, drafts, owner
 from analyzer.changes.refusal import Refusal
+from analyzer.changes.said import already_says
 from analyzer.model import Lesson, short_id
 from analyzer.store import changes, findings
 from analyzer.store.changes import Change, Edit
 from analyzer.store.database import Db
 
-DID_NOT_HOLD = "fix didn't hold: it happened again after the rule was added"
+FIRST, UNADDRESSED, DID_NOT_HOLD = "first time", "tracked but unaddressed", "fix didn't hold"
 
 
 def is_rule(lesson: Lesson) -> bool:
@@ -22,16 +23,23 @@ def is_ripe(lesson: Lesson) -> bool:
     return lesson.best.source != "correction" or lesson.sessions >= 2
 
 
+def came_back(db: Db, lesson: str) -> bool:
+    """Whether a lesson's rule was added, and a new finding has come since."""
+    applied = [change for change in changes.of_lesson(db, lesson) if change.status == "applied"]
+    if not applied:
+        return False
+    last, evidence = max(applied, key=lambda change: change.approved), findings.of_lesson(db, lesson)
+    return len(evidence) > last.findings and any(finding.at > last.approved for finding in evidence)
+
+
 def next_change(db: Db, lesson: Lesson) -> Change | None:
     """The lesson's open change, brought up to date: moot where there is nothing to propose, None once it is decided."""
     known = changes.of_lesson(db, lesson.id, moot=True)
     applied = [change for change in known if change.status == "applied"]
     if any(change.status in ("rejected", "undone") or change.intent for change in known):
         return None
-    if applied:
-        last = max(applied, key=lambda change: change.approved)
-        if lesson.last_seen <= last.approved or len(findings.of_lesson(db, lesson.id)) <= last.findings:
-            return None
+    if applied and not came_back(db, lesson.id):
+        return None
     best, target = lesson.best, owner.owner_of(lesson.best)
     key = short_id("rule", lesson.id, str(len(applied)))
     change = Change(
@@ -43,14 +51,17 @@ def next_change(db: Db, lesson: Lesson) -> Change | None:
     change.diff = diffs.stored(change.path, change.edit, lesson.id)
     if not applied and not (change.edit.line and is_ripe(lesson)):
         change.status = "moot"
-    change.reason = DID_NOT_HOLD if applied else obstacle(change, lesson) or "free text needs your approval"
+    if applied:
+        change.reason = f"{DID_NOT_HOLD}: it happened again after the rule was added"
+    else:
+        change.reason = obstacle(change, lesson) or "free text needs your approval"
     return change
 
 
 def already_said(lesson: Lesson) -> Path | None:
     """The file that has the rule already."""
     paths = (owner.owner_of(lesson.best).path, *owner.in_force(lesson.best))
-    return next((path for path in paths if owner.already_says(path, lesson.advice)), None)
+    return next((path for path in paths if already_says(path, lesson.advice)), None)
 
 
 def obstacle(change: Change, lesson: Lesson) -> str:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, takewhile
 from posixpath import basename
 
 from analyzer.changes import examples
@@ -14,7 +14,7 @@ from analyzer.model import Swap
 from analyzer.safety import inert
 from analyzer.safety.words import is_plain
 from analyzer.shell.command import ASSIGNMENT, Command
-from analyzer.shell.programs import GLOBAL_OPTIONS, family
+from analyzer.shell.programs import FOLDER_OPTIONS, GLOBAL_OPTIONS, PACKAGE_OPTIONS, family
 from analyzer.store.changes import Edit
 
 MOST_WORDS = 200  # of one command
@@ -24,6 +24,13 @@ _PROSE = re.compile(r"(?i)and|or|then|with|to|for|but|before|after|if|when|the|a
 _HOST = re.compile(r"https?://(?:[^/@\s]{0,200}@)?([\w.:-]+)(?![\w.:-]*[<${])")
 _TAKES_FIELDS = re.compile(r"--?(?:json|jq|q|o|c|fields?|columns?|select|format|output|query|sort(?:-by)?|include)")
 _HTTP_CLIENTS = ("curl", "wget", "http", "https")
+# Options of package managers and task runners that choose another folder, package or file of scripts.
+_ELSEWHERE = re.compile(
+    "|".join((*FOLDER_OPTIONS, *PACKAGE_OPTIONS))
+    + r"|-C.+|-(?:[dfpr]|pl|ws)|--(?:file|justfile|makefile|package|project(?:-dir)?|recursive|taskfile"
+    r"|working-dir(?:ectory)?|workspaces|workspace-root)"
+)
+_TABLES = re.compile(r"(?i)\b(?:from|join|into|update|using)\s+[^\s,]+(?:(?:\s+as)?\s+\w+)?\s*(,)?")
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -40,6 +47,8 @@ def find(text: str, edit: Edit) -> list[Site]:
         return []
     found: set[Site] = set()
     for example in examples.taught(text, swap.old.lstrip("/")):
+        if swap.kind == "script" and _runs_elsewhere(example):
+            continue
         for words in _arguments(example, swap, edit):
             found.update(_within(words, swap, edit))
     if len({site.prefix for site in found}) > 1:  # several routes end alike: only the whole path is surely it
@@ -81,6 +90,12 @@ def _core(word: Word) -> str:
     return word[0].lstrip("[*\"'").rstrip("]*\"'.,:!?")
 
 
+def _runs_elsewhere(example: Example) -> bool:
+    """Another folder or package has other scripts."""
+    own = takewhile(lambda core: core != "--", map(_core, example.words))
+    return example.after_cd or any(_ELSEWHERE.fullmatch(core.partition("=")[0]) for core in own)
+
+
 def _arguments(example: Example, swap: Swap, edit: Edit) -> Iterator[list[Word]]:
     """The words that follow the swap's command, wherever the example runs it."""
     words = example.words[:MOST_WORDS]
@@ -90,7 +105,7 @@ def _arguments(example: Example, swap: Swap, edit: Edit) -> Iterator[list[Word]]
         return
     for at in range(len(words)):
         end = _past_name(cores, at, swap.command)
-        if not end or (example.in_code and not _is_run(words, at)):
+        if end is None or (example.in_code and not _is_run(words, at)):
             continue
         rest = words[end:] if example.in_code else _until_prose(words, at, end)
         deeper = Command((*swap.command, *map(_core, rest))).head[len(swap.command) :]
@@ -98,22 +113,33 @@ def _arguments(example: Example, swap: Swap, edit: Edit) -> Iterator[list[Word]]
             yield rest  # else it is another subcommand
 
 
-def _past_name(cores: list[str], at: int, name: list[str]) -> int:
-    """Where the words end that name a command from here on; 0 if they do not."""
-    for count, wanted in enumerate(name):
-        while count and at < len(cores) and cores[at].startswith("-") and cores[at] != wanted:
-            at += 2 if cores[at] in GLOBAL_OPTIONS else 1
+def _past_name(cores: list[str], at: int, name: list[str]) -> int | None:
+    """Where a command's name ends, if it starts here. Options may stand between its words."""
+    if not _same_program(cores[at], name[0]):
+        return None
+    for wanted in name[1:]:
+        at = _past_options(cores, at + 1, wanted)
         if at >= len(cores) or not _same_program(cores[at], wanted):
-            return 0
-        at += 1
+            return None
+    return at + 1
+
+
+def _past_options(cores: list[str], at: int, wanted: str) -> int:
+    """The first word from here on that is the wanted one, or else is no option and no option's value."""
+    while at < len(cores) and cores[at].startswith("-") and cores[at] != wanted:
+        at += 2 if cores[at] in GLOBAL_OPTIONS else 1
     return at
 
 
 def _same_program(written: str, wanted: str) -> bool:
+    """The folders must agree as far as both name them. A document's placeholder stands for any."""
     if family(basename(written)) != family(basename(wanted)):
         return False
-    folders = [path.removeprefix("./").split("/")[-2::-1] if "/" in path else [] for path in (written, wanted)]
-    return all(a == b or a[:1] in "$<" for a, b in zip(*folders, strict=False))
+    theirs, ours = (path.removeprefix("./").split("/")[-2::-1] for path in (written, wanted))
+    leads_away = len(theirs) > len(ours) and written[0] not in "$<"
+    if leads_away and (wanted.startswith("./") or written.startswith("../")):
+        return False
+    return all(a == b or a[:1] in "$<" for a, b in zip(theirs, ours, strict=False))
 
 
 def _is_run(words: list[Word], at: int) -> bool:
@@ -145,13 +171,15 @@ def _within(words: list[Word], swap: Swap, edit: Edit) -> Iterator[Site]:
         return
     if is_http and not swap.old.startswith("-") and not _same_server(said, edit.cause):
         return
+    if re.search(r"\bcolumn ", edit.cause) and _reads_several_tables(said):  # the name may be another table's
+        return
     if swap.old.startswith("-"):
         yield from _flags(words, cores, swap)
     elif _is_route(swap):
         yield from _routes(words, swap)
     elif swap.kind in ("subcommand", "script"):
-        at = _past_name(["", *cores], 0, ["", swap.old]) - 2
-        if at >= 0 and cores[at] == swap.old and not f"{' '.join(cores[at:])} ".startswith(f"{swap.new} "):
+        at = _past_options(cores, 0, swap.old)
+        if cores[at : at + 1] == [swap.old] and not f"{' '.join(cores[at:])} ".startswith(f"{swap.new} "):
             yield Site(words[at].start() + words[at][0].index(swap.old), swap.old)
     elif swap.kind == "field":
         yield from _fields(words, swap, is_http)
@@ -159,6 +187,11 @@ def _within(words: list[Word], swap: Swap, edit: Edit) -> Iterator[Site]:
         pattern = re.compile(rf"(?:(?<![\w.$<-])|(?<=-X)){re.escape(swap.old)}(?![\w>-]|[.:]\w)")
         for word in (word for word in words if swap.new not in word[0] or swap.new in swap.old):
             yield from (Site(word.start() + hit.start(), swap.old) for hit in pattern.finditer(word[0]))
+
+
+def _reads_several_tables(query: str) -> bool:
+    commas = _TABLES.findall(query)  # for each table, the comma that lists another
+    return len(commas) > 1 or any(commas)
 
 
 def _same_server(command: str, cause: str) -> bool:

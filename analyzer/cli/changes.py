@@ -1,13 +1,14 @@
 from collections.abc import Sequence
-from pathlib import Path
+from dataclasses import replace
 
 import click
 
+from analyzer.cli import written
 from analyzer.cli.output import json_option, print_diff, print_json
 from analyzer.errors import UserError
-from analyzer.model import TRANSCRIPT
+from analyzer.publish.wording import from_here
 from analyzer.store import changes as store
-from analyzer.store import database, lessons
+from analyzer.store import database
 from analyzer.store.changes import Change
 
 STATUSES = ("proposed", "applied", "rejected", "undone")
@@ -33,7 +34,7 @@ def changes(status: store.ChangeStatus | None, as_json: bool) -> None:
         return
     for change in found:
         label = click.style(change.status.ljust(8), fg=_COLOURS.get(change.status))
-        click.echo(f"{click.style(change.id, bold=True)}  {label}  {short(change.path)}  (lesson {change.lesson})")
+        click.echo(f"{click.style(change.id, bold=True)}  {label}  {from_here(change.path)}  (lesson {change.lesson})")
         if change.status == "proposed" and change.reason:
             click.echo(f"Needs review: {change.reason}.")
         for note in change.notes:
@@ -61,28 +62,25 @@ def apply(key: str) -> None:
       skillmend apply 3f2a
     """
     from analyzer import pipeline
-    from analyzer.changes import deciding, rules
+    from analyzer.changes import deciding
 
     with pipeline.editing() as db:
-        lesson, found = deciding.find(db, key)
-        if not lesson:
+        target = deciding.find(db, key)
+        if not (lesson := target.lesson):
             raise UserError(f"The evidence for {key!r} is gone. Use `skillmend reject` or `skillmend undo` on it.")
-        waiting, free_text = lesson.status == "waiting", lesson.best.source != TRANSCRIPT
-        chosen = _having(found, "proposed") or [c for c in _having(found, "undone", "rejected") if not c.undoes]
-        if free_text and waiting and (rule := rules.next_change(db, lesson)):  # as its file stands now
-            chosen = [rule] if rule.edit.line else []
-        if not chosen and not waiting:
-            _nothing_to(found, "apply", "applied", f"Lesson {lesson.id} is {lesson.status} and proposes no change")
-            return
-        obstacles = {change.id: deciding.approve(db, change, lesson) for change in chosen}
-        if released := waiting and not (free_text and chosen):
-            deciding.release(db, lesson)
-    if released:
+        chosen = deciding.to_apply(db, target)
+        approval = deciding.approve(db, lesson, chosen)
+    if approval.released:
         click.echo(f"Approved lesson {lesson.id}: {lesson.advice}")
-    faults = [obstacles[change.id] or outcome(change) for change in chosen]
-    for change in (change for change, fault in zip(chosen, faults, strict=True) if not fault):
-        click.echo(done(change))
-    if failed := [f"{c.id} to {short(c.path)}: {fault}" for c, fault in zip(chosen, faults, strict=True) if fault]:
+    elif not chosen:
+        _nothing_to(target.changes, "apply", "applied", f"Lesson {lesson.id} is {lesson.status} and proposes no change")
+    failed = []
+    for change in chosen:
+        if fault := approval.obstacles.get(change.id) or written.fault(change):
+            failed.append(f"{change.id} to {from_here(change.path)}: {fault}")
+        else:
+            click.echo(written.done(change))
+    if failed:
         raise UserError(f"Did not apply {'; '.join(failed)}. It stays proposed: `skillmend reject` drops it.")
 
 
@@ -99,18 +97,17 @@ def reject(key: str) -> None:
     from analyzer.changes import deciding
 
     with pipeline.editing() as db:
-        lesson, found = deciding.find(db, key)
-        chosen = _having(found, "proposed")
-        for change in chosen:
-            deciding.reject(db, change)
-        if forgotten := lesson and lesson.status == "waiting" and lesson.id.startswith(key.strip("[] ").lower()):
-            lessons.decide(db, lesson.id, "forgotten")
-        elif not chosen:
-            _nothing_to(found, "reject", "rejected", f"Nothing is proposed under {key!r}")
+        target = deciding.find(db, key)
+        chosen = target.having("proposed")
+        forgotten = deciding.reject(db, replace(target, changes=chosen))
     for change in chosen:
-        click.echo(f"Rejected {change.id}. {short(change.path)} stays as it is.")
-    if lesson and forgotten:
-        click.echo(f"Lesson {lesson.id} will not be advised.")
+        click.echo(f"Rejected {change.id}. {from_here(change.path)} stays as it is.")
+    if target.lesson and forgotten:
+        click.echo(f"Lesson {target.lesson.id} will not be advised.")
+    elif not chosen:
+        if (applied := target.having("applied")) and not target.having("rejected"):
+            raise UserError(f"{applied[0].id} is applied. `skillmend undo {applied[0].id}` takes it back.")
+        _nothing_to(target.changes, "reject", "rejected", f"Nothing is proposed under {key!r}")
 
 
 @click.command()
@@ -127,10 +124,10 @@ def undo(key: str) -> None:
     from analyzer.changes.refusal import Refusal
 
     with pipeline.editing() as db:
-        _, found = deciding.find(db, key)
-        chosen = _having(found, "applied")
+        target = deciding.find(db, key)
+        chosen = target.having("applied")
         if not chosen:
-            _nothing_to(found, "undo", "undone", f"Nothing is applied under {key!r}")
+            _nothing_to(target.changes, "undo", "undone", f"Nothing is applied under {key!r}")
         try:
             previews = [drafts.to_undo(change) for change in chosen]
         except Refusal as refusal:
@@ -138,47 +135,18 @@ def undo(key: str) -> None:
         for change in chosen:
             deciding.undo(db, change)
     for change, preview in zip(chosen, previews, strict=True):
-        if fault := _fault(change.id, "undone"):
-            raise UserError(f"Did not undo {change.id} in {short(change.path)}: {fault}. Mend that and try again.")
+        file = from_here(change.path)
+        if fault := written.short_of(change.id, "undone"):
+            raise UserError(f"Did not undo {change.id} in {file}: {fault}. Mend that and try again.")
         if preview.before == preview.after:
-            click.echo(f"{short(change.path)} no longer has {change.id} as it was written, so it stays as you left it.")
+            click.echo(f"{file} no longer has {change.id} as it was written, so it stays as you left it.")
         else:
-            click.echo(f"Undid {change.id} in {short(change.path)}. It will not be applied again.")
-
-
-def outcome(change: Change) -> str:
-    """Why an approved change was not written after all; empty if it was."""
-    return _fault(change.undoes, "undone") if change.undoes else _fault(change.id, "applied")
-
-
-def done(change: Change) -> str:
-    if change.undoes:
-        return f"Undid {change.undoes} in {short(change.path)}."
-    return f"Applied {change.id} to {short(change.path)}. To take it back: skillmend undo {change.id}"
-
-
-def short(path: Path | str) -> str:
-    path = Path(path)
-    if path.is_relative_to(Path.cwd()) and Path.cwd() != Path("/"):
-        return str(path.relative_to(Path.cwd()))
-    return f"~/{path.relative_to(Path.home())}" if path.is_relative_to(Path.home()) else str(path)
-
-
-def _fault(key: str, wanted: str) -> str:
-    with database.reading() as db:
-        change = store.get(db, key)
-    return "" if change.status == wanted else change.reason
-
-
-def _having(found: Sequence[Change], *statuses: str) -> list[Change]:
-    return [change for change in found if change.status in statuses]
+            click.echo(f"Undid {change.id} in {file}. It will not be applied again.")
 
 
 def _nothing_to(found: Sequence[Change], verb: str, already: str, fault: str) -> None:
     """Doing it twice is no error."""
-    if verb == "reject" and (applied := _having(found, "applied")) and not _having(found, already):
-        raise UserError(f"{applied[0].id} is applied. `skillmend undo {applied[0].id}` takes it back.")
-    if not (same := _having(found, already)):
+    if not (same := [change for change in found if change.status == already]):
         raise UserError(f"{fault}. `skillmend changes` shows what there is to {verb}.")
     click.echo(f"{same[0].id} is already {already}.")
 

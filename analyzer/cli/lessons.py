@@ -10,7 +10,7 @@ import click
 from analyzer.cli.output import json_option, print_diff, print_json, print_table
 from analyzer.errors import UserError
 from analyzer.hooks import places
-from analyzer.model import TRANSCRIPT, Finding, Json, Lesson, Status
+from analyzer.model import ADVISED, TRANSCRIPT, Finding, Json, Lesson, Status
 from analyzer.publish import names
 from analyzer.publish import wording as say
 from analyzer.store import changes, database, findings, listing, views
@@ -18,7 +18,7 @@ from analyzer.store import lessons as stored
 from analyzer.store.changes import Change
 from analyzer.store.listing import Row
 
-USEFUL = ("confirmed", "unconfirmed", "waiting", "approved")
+USEFUL = (*ADVISED, "waiting", "approved")
 MOST_EVIDENCE = 10
 
 

@@ -9,11 +9,12 @@ import click
 from analyzer.changes import deciding, disk, drafts, owner, queue
 from analyzer.changes.queue import Item
 from analyzer.changes.refusal import Refusal
-from analyzer.cli.changes import done, outcome, short
+from analyzer.cli import written
 from analyzer.cli.output import json_option, print_diff, print_json, print_table
 from analyzer.errors import UserError
 from analyzer.model import TRANSCRIPT
-from analyzer.store import changes, database, findings, lessons
+from analyzer.publish.wording import from_here
+from analyzer.store import changes, database, findings
 
 MOST_EVIDENCE = 10
 
@@ -106,7 +107,7 @@ def _describe(item: Item) -> None:
         "Recurrence": item.recurrence,
         "Root cause": best.details.get("root_cause") or _root_cause(item),
         "Severity": best.details.get("severity", ""),
-        "Target": _target(item) + (f" (linked from {', '.join(map(short, links))})" if links else ""),
+        "Target": _target(item) + (f" (linked from {', '.join(map(from_here, links))})" if links else ""),
         "Held back": change.reason if change.edit.line or not free_text or change.status != "moot" else "",
         "Notes": "; ".join(change.notes),
         "Lesson": f"{lesson.id} in {Path(lesson.project).name}",
@@ -129,7 +130,7 @@ def _root_cause(item: Item) -> str:
 
 
 def _target(item: Item) -> str:
-    return short(item.change.path) if item.change.path and item.settled != "Logged" else "no file"
+    return from_here(item.change.path) if item.change.path and item.settled != "Logged" else "no file"
 
 
 def _preview(item: Item) -> bool:
@@ -192,20 +193,17 @@ def _decide(item: Item, shown: Item, *, approve: bool) -> str:
             click.echo("This changed while you were reading it. Run `skillmend review` again.")
             return "Changed meanwhile"
         change = replace(shown.change, notes=current.change.notes)
-        if not approve and change.path:
-            deciding.reject(db, current.change)
-        elif not approve:
-            lessons.decide(db, lesson.id, "forgotten")
-        elif change.path and (obstacle := deciding.approve(db, change, lesson)):
-            raise UserError(f"Not applied: {obstacle}.")
-        elif lesson.status == "waiting" and lesson.best.source == TRANSCRIPT:
-            deciding.release(db, lesson)
-    if not approve or not change.path:
+        has_file = bool(change.path)  # else the item is the lesson itself
+        if not approve:
+            deciding.reject(db, deciding.Target(lesson, [current.change] * has_file, is_lesson=not has_file))
+        elif obstacles := deciding.approve(db, lesson, [change] * has_file).obstacles:
+            raise UserError(f"Not applied: {obstacles[change.id]}.")
+    if not approve or not has_file:
         return "Approved" if approve else "Rejected"
-    if fault := outcome(change):
+    if fault := written.fault(change):
         click.secho(f"Not applied: {fault}.", fg="red")
         return "Not applied"
-    click.secho(done(change), fg="green")
+    click.secho(written.done(change), fg="green")
     item.change = change
     return "Undone" if change.undoes else "Applied"
 

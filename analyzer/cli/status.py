@@ -6,14 +6,14 @@ from analyzer.daemon import control
 from analyzer.errors import UserError
 from analyzer.hooks import jobs, launch, places
 from analyzer.setup import health
-from analyzer.store import database, sessions, totals
+from analyzer.store import database, relearn, sessions, totals
 
 
 def status(as_json: bool) -> None:
     """Analyze whatever is pending, then show where things stand."""
-    config.load()
+    settings = config.load()
     with database.reading() as db:
-        owed = totals.work_is_owed(db)
+        owed = totals.work_is_owed(db) or health.advice(db) or relearn.settings_changed(db, settings)
     if owed or jobs.owed() or control.fault():
         from analyzer.daemon import worker
 

@@ -24,8 +24,9 @@ def upstream(key: str, to_file: bool) -> None:
     from analyzer.sources.programs import Failed
 
     with database.reading() as db:
-        lesson, found = deciding.find(db, key)
-    found = [change for change in found if change.skill and not change.undoes]
+        target = deciding.find(db, key)
+    lesson = target.lesson
+    found = [change for change in target.changes if change.skill and not change.undoes]
     if not (lesson and found):
         raise UserError(f"{key!r} changes no skill. `skillmend changes` lists the ones that do.")
     draft = issues.draft(max(found, key=lambda change: disk.in_plugin_cache(Path(change.path))), lesson)

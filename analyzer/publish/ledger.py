@@ -9,7 +9,7 @@ from pathlib import Path
 
 from analyzer import files
 from analyzer.hooks import places
-from analyzer.store import views
+from analyzer.store import database, views
 from analyzer.store.database import Db
 
 ABSENT = "-"
@@ -32,7 +32,7 @@ def sync(db: Db, wanted: Wanted) -> set[str]:
                 views.put(db, path, owner, f"{now} {then}")
                 due.append((path, owner, content))
     if due:
-        views.checkpoint(db)
+        database.checkpoint(db)
     for path, owner, content in due:
         if content is None:
             _remove(path)

@@ -1,10 +1,10 @@
 """A pattern: one lesson, with its evidence, on a page of its own."""
 
 from analyzer.config import Config
-from analyzer.model import TRANSCRIPT, Lesson
+from analyzer.model import ADVISED, TRANSCRIPT, Lesson
 from analyzer.publish import names
 from analyzer.publish.render import render
-from analyzer.publish.standing import ADVISABLE, Standings
+from analyzer.publish.standing import Standings
 from analyzer.store import findings, lessons
 from analyzer.store.database import Db
 
@@ -35,6 +35,6 @@ def deferred(db: Db, config: Config) -> list[Lesson]:
     standings = Standings(db, config)
     return [
         lesson
-        for lesson in lessons.select(db, statuses=ADVISABLE)
+        for lesson in lessons.select(db, statuses=ADVISED)
         if (standing := standings.of(lesson.id)) and standing.deserving and not standing.pattern
     ]

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from analyzer.learn.evidence import Evidence, weigh
-from analyzer.model import TRANSCRIPT, Lesson, Session
+from analyzer.model import TRANSCRIPT, Finding, Lesson, Session
 from analyzer.publish import timeline, wording
 from analyzer.publish.render import render
 from analyzer.store import changes, findings, lessons, listing, sessions
@@ -25,8 +25,8 @@ def draw(db: Db, project: str | None = None) -> str:
     roots = {session.id: session.root for session in read}
     shown = [lesson for lesson in lessons.select(db, project=project) if lesson.status not in wording.HIDDEN]
     shown.sort(key=lambda lesson: -lesson.sessions)
-    evidence = {lesson.id: weigh(findings.with_copies(db, lesson.id), roots) for lesson in shown}
-    mistakes = [lesson for lesson in shown if lesson.best.source == TRANSCRIPT]
+    evidence = {lesson.id: weigh(_copies(db, lesson), roots) for lesson in shown}
+    mistakes = [lesson for lesson in shown if lesson.best.source == TRANSCRIPT and lesson.status != "merged"]
     events = [event for lesson in mistakes for event in _events(evidence[lesson.id], listing.deliveries(db, lesson.id))]
     ended = max((session.ended for session in read), default="")
     costly = [lesson for lesson in mistakes if lesson.outcome.calls_lost]
@@ -49,6 +49,12 @@ def draw(db: Db, project: str | None = None) -> str:
         changes=edits,
         owners={lesson.id: lesson for lesson in shown},
     )
+
+
+def _copies(db: Db, lesson: Lesson) -> list[Finding]:
+    """A lesson's findings, with those of the lessons that were merged into it: they count there and nowhere else."""
+    keys = (lesson.id, *lessons.merged_into(db, lesson.id))
+    return sorted((finding for key in keys for finding in findings.with_copies(db, key)), key=lambda f: f.at)
 
 
 def _total(mistakes: Sequence[Lesson], count: str) -> int:

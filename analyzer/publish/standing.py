@@ -4,14 +4,12 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 from analyzer.config import Config
-from analyzer.model import TRANSCRIPT, Lesson, Status
+from analyzer.model import ADVISED, TRANSCRIPT, Lesson
 from analyzer.publish import names
 from analyzer.publish.wording import HIDDEN
 from analyzer.store import changes, lessons, listing, sessions
 from analyzer.store.changes import Change
 from analyzer.store.database import Db
-
-ADVISABLE: tuple[Status, ...] = ("confirmed", "unconfirmed", "dormant")
 
 
 @dataclass(slots=True)
@@ -56,7 +54,7 @@ class Standings:
             category=lesson.category,
             points=lesson.points,
             reason=lesson.reason,
-            fix=lesson.advice if lesson.status in ADVISABLE and lesson.best.fixes else "",
+            fix=lesson.advice if lesson.status in ADVISED and lesson.best.fixes else "",
             deserving=deserving,
             pattern=names.pattern(lesson) if published else "",
             origin=origin,
@@ -73,4 +71,4 @@ class Standings:
         if lesson.status == "withdrawn":  # only what was once advice can be a false pattern
             earned = sum(points for reason, points in lesson.score if points > 0 and reason != lesson.reason)
             return not lesson.best.hold and earned / 10 >= self.config.thresholds.pattern
-        return lesson.status in ADVISABLE
+        return lesson.status in ADVISED

@@ -5,7 +5,7 @@ from analyzer.model import Lesson
 from analyzer.publish import ledger, names, wording
 from analyzer.publish.render import render
 from analyzer.publish.standing import Standing, Standings
-from analyzer.store import listing, views
+from analyzer.store import listing, memos
 
 
 def is_open(lesson: Standing) -> bool:
@@ -18,7 +18,7 @@ def refresh(standings: Standings) -> None:
     found = [standings.lesson(key) for key in listing.regressions(db) if (at := standings.of(key)) and is_open(at)]
     regressions = sorted(filter(None, found), key=lambda lesson: (lesson.first_seen, lesson.id))
     theirs = ledger.sync(db, {"todo": {names.TODO: _draw(standings, regressions)} if regressions else {}})
-    new = [lesson for lesson in regressions if views.remember(db, f"regression {lesson.id}", "listed")]
+    new = [lesson for lesson in regressions if memos.remember(db, f"regression {lesson.id}", "listed")]
     if theirs:
         kept = ledger.read(names.TODO) or b""
         if missing := [lesson for lesson in new if lesson.id.encode() not in kept]:

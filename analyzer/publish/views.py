@@ -5,13 +5,13 @@ from analyzer.config import Config
 from analyzer.model import TRANSCRIPT, short_id
 from analyzer.publish import ledger, logs, patterns, todo
 from analyzer.publish.standing import Standings
-from analyzer.store import listing, stale, views
+from analyzer.store import listing, memos, stale
 from analyzer.store.database import Db
 
 
 def refresh(db: Db, config: Config) -> None:
     """Bring the logs, the patterns and the TODO list up to date. It commits before it touches a file."""
-    if views.remember(db, "settings", short_id(__version__, repr((config.caps, config.thresholds)))):
+    if memos.remember(db, "settings", short_id(__version__, repr((config.caps, config.thresholds)))):
         stale.mark(db, "session", listing.sessions_with_findings(db))
     standings = Standings(db, config)
     lessons, sessions = _affected(standings)
@@ -32,7 +32,7 @@ def _affected(standings: Standings) -> tuple[set[str], set[str]]:
     while pending:
         lessons.add(key := pending.pop())
         lesson = standings.lesson(key)
-        moved = views.remember(db, f"standing {key}", short_id(repr(standings.of(key))))
+        moved = memos.remember(db, f"standing {key}", short_id(repr(standings.of(key))))
         if moved or (lesson and lesson.best.source != TRANSCRIPT):  # free text may come with no new transcript bytes
             reached = set(standings.sessions_with(key)) - sessions
             sessions |= reached

@@ -48,6 +48,10 @@ def place(path: str, project: str = "") -> str:
     return f"~{path[len(home) :]}" if f"{path}/".startswith(f"{home}/") else path
 
 
+def from_here(path: os.PathLike[str] | str) -> str:
+    return place(os.fspath(path), os.getcwd())
+
+
 def attempt(finding: Finding) -> str:
     """The call that failed, in Markdown."""
     if finding.source != TRANSCRIPT:

@@ -86,6 +86,11 @@ def _database() -> str:
     return "" if verdict == "ok" else f"{database.path()} is damaged. Move it aside, then run `skillmend replay`."
 
 
+def _advice() -> str:
+    with database.reading() as db:
+        return health.advice(db)
+
+
 def _transcripts() -> str:
     with database.reading() as db:
         return health.transcripts(db)
@@ -106,6 +111,7 @@ _CHECKS: list[tuple[str, Callable[[], str], str]] = [
     ("data", _data_folder, "The data folder is private and writable."),
     ("config", _config, "The settings are valid."),
     ("database", _database, "The database is sound."),
+    ("advice", _advice, "The hooks can read what was learned."),
     ("daemon", lambda: _daemon_loads() or health.analyzer(), "The daemon can start, and has met no fault."),
     ("queue", health.queue, "No job was set aside."),
     ("transcripts", _transcripts, "Nothing points to a format that cannot be read."),

@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 
 from analyzer.daemon import control
-from analyzer.hooks import jobs, launch, stop
+from analyzer.hooks import index, jobs, launch, stop
 from analyzer.model import Session
 from analyzer.setup import settings
 from analyzer.store import totals
@@ -48,6 +48,12 @@ def queue() -> str:
             f"{failed} job{'s were' if failed > 1 else ' was'} set aside after an error. "
             f"`skillmend daemon start` tries again; if that fails, please report it with {control.log_path()}"
         )
+    return ""
+
+
+def advice(db: Db) -> str:
+    if totals.lessons(db) and index.load() is None:
+        return f"{index.path()} is missing or damaged, so sessions get no advice. Run `skillmend` to rebuild it."
     return ""
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from analyzer.safety.prose import ANSI
 from analyzer.sources import judging
 
 QUESTIONS = {
@@ -60,7 +61,7 @@ def interview(ask: Callable[[str], str | None], suggestions: Mapping[str, str]) 
 
 
 def _answer(typed: str) -> str:
-    typed = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", typed)
+    typed = ANSI.sub("", typed)
     typed = "".join(filter(str.isprintable, " ".join(typed.split())))
     if (word := typed.lower().rstrip(".!")) in _STOPS:
         raise Interrupted

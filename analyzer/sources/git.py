@@ -9,7 +9,6 @@ _DEFAULTS = ("origin/HEAD", "origin/main", "origin/master", "main", "master", "t
 
 @dataclass(frozen=True)
 class Commit:
-    hash: str
     written: str  # the author's time, which a rebase keeps
     subject: str
     files: frozenset[str]
@@ -34,12 +33,12 @@ def commits_since(base: str | None) -> list[Commit]:
     names = [base] if base else [*_DEFAULTS, _maybe("config", "init.defaultBranch")]
     if not (start := next(filter(None, map(_commit, names)), "")):
         raise Failed("--base names no commit" if base else "no default branch was found (name one with --base)")
-    layout = ["--no-merges", "--no-show-signature", "--reverse", "--name-only", "-z", "--format=%x00%x00%h %at %s"]
+    layout = ["--no-merges", "--no-show-signature", "--reverse", "--name-only", "-z", "--format=%x00%x00%at %s"]
     commits = []
     for entry in filter(None, run("git", "log", *layout, f"{start}..HEAD", "--").split("\0\0")):
-        header, *files = entry.lstrip("\0").split("\0")
-        short, written, subject = header.split(" ", 2)
-        commits.append(Commit(short, written, subject, frozenset(file.lstrip("\n") for file in files)))
+        header, *files = entry.strip("\0").split("\0")
+        written, subject = header.split(" ", 1)
+        commits.append(Commit(written, subject, frozenset(file.lstrip("\n") for file in files)))
     return commits
 
 

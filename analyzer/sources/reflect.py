@@ -6,13 +6,14 @@ from pathlib import Path
 
 from analyzer.changes import owner
 from analyzer.changes.owner import Owner
+from analyzer.changes.said import already_says
 from analyzer.detect.reading import read
-from analyzer.model import TRANSCRIPT, Finding, Lesson
+from analyzer.model import ADVISED, TRANSCRIPT, Finding, Lesson
 from analyzer.sources import corrections, recurrence
 from analyzer.sources.finding import TRIAGE
 from analyzer.store import changes, database, lessons
 
-_DURABLE = ("confirmed", "unconfirmed", "waiting")
+_DURABLE = (*ADVISED, "waiting")
 
 
 @dataclass
@@ -52,4 +53,4 @@ def _owner(finding: Finding) -> Owner:
 
 def _is_covered(suggestion: Suggestion) -> bool:
     paths = (suggestion.owner.path, *owner.in_force(suggestion.finding))
-    return any(owner.already_says(path, suggestion.finding.advice) for path in paths)
+    return any(already_says(path, suggestion.finding.advice) for path in paths)

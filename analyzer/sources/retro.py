@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from analyzer.changes import rules
 from analyzer.model import Finding, short_id
 from analyzer.sources import finding, git, github, judging, latest, recurrence, rounds, themes
 from analyzer.sources.judging import Verdict
 from analyzer.sources.programs import Failed
-from analyzer.store import changes, findings
+from analyzer.store import findings
 from analyzer.store.database import Db
-
-FIRST, UNADDRESSED, DID_NOT_HOLD = "first time", "tracked but unaddressed", "fix didn't hold"
 
 _AMENDS = re.compile(r"(?:(?:fixup|squash|amend)! )+", re.I)
 _TYPE = re.compile(r"^(\w+)(?:\([^)]*\))?!?: ")
@@ -62,6 +61,7 @@ def record(db: Db, found: list[Finding]) -> list[Finding]:
     """Store the findings. Each keeps the recurrence that it had when it was first seen."""
     known = {f.call: f for f in findings.of_source(db, "retro", found[0].project)} if found else {}
     new = {f.call: recurrence.match(db, f) for f in found if f.call not in known}
+    findings.add(db, new.values())  # they count towards their own recurrence
     states = {f.lesson: _state(db, f) for f in {f.lesson: f for f in new.values()}.values()}
     new = {call: replace(f, details=f.details | {"recurrence": states[f.lesson]}) for call, f in new.items()}
     findings.add(db, new.values())
@@ -69,9 +69,10 @@ def record(db: Db, found: list[Finding]) -> list[Finding]:
 
 
 def _state(db: Db, found: Finding) -> str:
-    if all(earlier.session == found.session for earlier in findings.of_lesson(db, found.lesson)):
-        return FIRST
-    return DID_NOT_HOLD if any(c.status == "applied" for c in changes.of_lesson(db, found.lesson)) else UNADDRESSED
+    if rules.came_back(db, found.lesson):
+        return rules.DID_NOT_HOLD
+    is_first = all(other.session == found.session for other in findings.of_lesson(db, found.lesson))
+    return rules.FIRST if is_first else rules.UNADDRESSED
 
 
 def _read_commits(retro: Retro, base: str | None) -> None:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from analyzer.detect.episode import EDITS
 from analyzer.shell.parse import parse
 from analyzer.sources import latest
 
@@ -32,7 +33,6 @@ _NO_CHECKS = (
     "head",
     "tail",
 )
-_EDITS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 
 
 @dataclass
@@ -49,7 +49,7 @@ def of(transcript: Path) -> list[Rounds]:
     checks: dict[str, Rounds] = {}
     committed = False  # and nothing was edited since
     for call in (call for reader in latest.follow(transcript) for call in reader.finished):
-        if call.tool in _EDITS and call.state == "ok":
+        if call.tool in EDITS and call.state == "ok":
             committed = False
             for rounds in checks.values():
                 rounds.edited = rounds.failing

@@ -13,6 +13,7 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import SequenceNode
 
 from analyzer import files
+from analyzer.changes import markdown
 from analyzer.errors import UserError
 
 MOST_BYTES = 1 << 20
@@ -78,7 +79,7 @@ class StatusFile:
         return "".join(f"{' ' * indent}- {_yaml(item)}{self.newline}" for item in items)
 
     def _bullet(self, heading: str, points: list[str]) -> None:
-        lines = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", self.body)
+        lines = markdown.lines(self.body)
         headings = _headings(self.body)
         whole = _section(headings, "postmortem", 0, len(lines), 1)
         part = whole and _section(headings, heading, whole[0] + 1, whole[1], whole[2] + 1)

@@ -7,7 +7,7 @@ from typing import Literal
 import orjson
 
 from analyzer.model import Swap
-from analyzer.store import lessons
+from analyzer.store import ids, lessons
 from analyzer.store.database import Db
 
 ChangeStatus = Literal["proposed", "applied", "rejected", "undone", "moot"]  # a moot one is remembered, never listed
@@ -54,6 +54,11 @@ class Change:
     approved: str = ""  # when
     findings: int = 0  # how many the lesson had by then
 
+    @property
+    def is_open(self) -> bool:
+        """Whether it still awaits a decision."""
+        return self.status == "proposed" and not self.intent
+
 
 def put(db: Db, change: Change) -> None:
     row = (change.id, change.lesson, change.path, change.status, change.session, orjson.dumps(change))
@@ -64,6 +69,10 @@ def put(db: Db, change: Change) -> None:
 def get(db: Db, change: str) -> Change:
     (found,) = _select(db, "id = ?", [change])
     return found
+
+
+def named(db: Db, typed: str) -> list[Change]:
+    return _select(db, f"{ids.TEST} AND status != 'moot'", ids.bounds(typed))
 
 
 def of_lesson(db: Db, lesson: str, *, moot: bool = False) -> list[Change]:
@@ -79,7 +88,7 @@ def select(db: Db, status: ChangeStatus | None = None) -> list[Change]:
 
 
 def owed(db: Db) -> list[Change]:
-    return _select(db, "json_extract(CAST(data AS TEXT), '$.intent') != ''", [])
+    return _select(db, "NOT instr(data, ?)", [b'"intent":""'])  # SQLite may be built without its JSON functions
 
 
 def count_automatic(db: Db, session: str) -> int:

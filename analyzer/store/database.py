@@ -52,6 +52,12 @@ def transaction(db: Db) -> Iterator[None]:
         yield
 
 
+def checkpoint(db: Db) -> None:
+    """Commit what the transaction holds so far, and go on in a new one."""
+    db.execute("COMMIT")
+    db.execute("BEGIN IMMEDIATE")
+
+
 def _create() -> None:
     """Put a whole database in place at once, so that a reader never meets a blank one."""
     draft = path().with_suffix(".new")

@@ -1,8 +1,11 @@
-"""Lists that are quick to make: they load no whole lesson, finding or session."""
+"""Lists that are quick to make: they build no whole lesson, finding or session."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import orjson
+
+from analyzer.store import ids
 from analyzer.store.database import Db
 
 
@@ -29,11 +32,18 @@ def rows(db: Db) -> list[Row]:
 
 def matching(db: Db, words: Sequence[str]) -> list[Row]:
     """The lessons that hold every word, in any letter case, in their id, advice, failing call, error or skill."""
-    fields = ("problem", "evidence", "skill_name")
-    texts = " || ' ' || ".join(f"json_extract(CAST(data AS TEXT), '$.best.{field}')" for field in fields)
-    wanted = [word.casefold() for word in words]
-    found = db.execute(f"{_ROWS}, id || ' ' || advice || ' ' || {texts} FROM lessons {_ORDER}")
-    return [Row._make(row[:-1]) for row in found if all(map(row[-1].casefold().__contains__, wanted))]
+    wanted, found = [word.casefold() for word in words], []
+    for *columns, data in db.execute(f"{_ROWS}, data FROM lessons {_ORDER}"):
+        row, best = Row._make(columns), orjson.loads(data)["best"]
+        text = " ".join((row.id, row.advice, best["problem"], best["evidence"], best["skill_name"])).casefold()
+        if all(word in text for word in wanted):
+            found.append(row)
+    return found
+
+
+def named(db: Db, typed: str) -> list[str]:
+    """The ids of the lessons that a person may mean."""
+    return [key for (key,) in db.execute(f"SELECT id FROM lessons WHERE {ids.TEST}", ids.bounds(typed))]
 
 
 def regressions(db: Db) -> list[str]:

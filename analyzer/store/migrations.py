@@ -42,6 +42,7 @@ STEPS = [
     CREATE INDEX changes_session ON changes (session);
     CREATE TABLE views (path TEXT PRIMARY KEY, owner TEXT NOT NULL, digest TEXT NOT NULL) WITHOUT ROWID;
     CREATE INDEX views_owner ON views (owner);
+    CREATE TABLE memos (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
     CREATE TABLE stale (kind TEXT NOT NULL, key TEXT NOT NULL, PRIMARY KEY (kind, key)) WITHOUT ROWID;
     """,
 ]
