@@ -26,6 +26,7 @@ Status = Literal[
     "merged",  # another lesson says the same
     "forgotten",
 ]
+ADVISED: tuple[Status, ...] = ("confirmed", "unconfirmed", "dormant")
 
 
 def short_id(*parts: str) -> str:
@@ -173,4 +174,3 @@ class Session:
     retries: int = 0
     friction: dict[str, int] = field(default_factory=dict)  # refusals and edit errors, by kind
     skills: dict[str, str] = field(default_factory=dict)  # folder: when last loaded
-    instructions: list[str] = field(default_factory=list)  # paths of the loaded CLAUDE.md files and the like

@@ -87,7 +87,7 @@ def _store(db: Db, reading: Reading, config: Config, result: Result, budget: int
 
 
 def _learn(db: Db, config: Config, propose_only: str = "", *, plan: bool = True) -> None:
-    lessons = relearn.refresh(db, config.thresholds)
+    lessons = [lesson for lesson in relearn.refresh(db, config) if not config.ignores(lesson.project)]
     if plan:
         from analyzer.changes import planning
 
@@ -101,6 +101,6 @@ def _publish(db: Db, config: Config) -> None:
     applying.carry_out(db)
     with database.transaction(db):
         views.refresh(db, config)
-        index.refresh(db)
+        index.refresh(db, config)
         stale.clear(db, "lesson")
         stale.clear(db, "session")

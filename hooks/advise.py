@@ -2,7 +2,7 @@
 
 import os
 
-from . import index, places
+from . import index, masking, places
 
 MOST_RECALLED = 3
 
@@ -46,7 +46,7 @@ def _calls(event: Event) -> list[tuple[str, str, str]]:
         if isinstance(output, dict) and "stdout" in output:
             if output.get("timedOutAfterMs"):
                 output = "did not complete within"
-            elif not any(mark in command for mark in ("|", ";", "\n", "$(", "curl", "http")):
+            elif not masking.may_hide_failure(command):
                 continue  # its exit status was heard, and was 0
             else:
                 output = f"{output['stdout']}\n{output.get('stderr')}"
@@ -62,9 +62,15 @@ def _fires(trigger: index.Trigger, tool: str, call: str, output: str) -> bool:
     wanted, words, errors = trigger
     if wanted not in (tool, "") or not all(word in call for word in words):
         return False
-    shown = all(any(p in output for p in error.lstrip("!").split("|")) != error.startswith("!") for error in errors)
+    shown = all(_shows(output, error) for error in errors)
     searched_for = len(errors[0]) > 8 and errors[0] in call
-    return shown and not searched_for and all(_has_word(call, word) for word in words)
+    return shown and not searched_for and all(_has_word(call, word) for word in words if word)
+
+
+def _shows(output: str, error: str) -> bool:
+    """`a|b` asks for either piece, and `!a|b` for neither."""
+    found = any(piece in output for piece in error.removeprefix("!").split("|"))
+    return not found if error.startswith("!") else found
 
 
 def _has_word(text: str, word: str) -> bool:

@@ -35,15 +35,21 @@ def project_of(folder: str, start: str = "") -> str:
     return _repository(folder) or _repository(start) or start.partition("/.claude/worktrees/")[0].rstrip("/") or "/"
 
 
-def _repository(folder: str) -> str:
+def checkout_of(folder: str) -> str:
+    """The root of the working tree that holds a folder; empty outside any."""
     if not os.path.isabs(folder):
         return ""
+    while not os.path.exists(os.path.join(folder, ".git")):
+        if folder == (folder := os.path.dirname(folder)):
+            return ""
+    return folder
+
+
+def _repository(folder: str) -> str:
     try:
-        folder = os.path.realpath(folder)
-        while not os.path.exists(git := os.path.join(folder, ".git")):
-            if folder == "/":
-                return ""
-            folder = os.path.dirname(folder)
+        if not os.path.isabs(folder) or not (folder := checkout_of(os.path.realpath(folder))):
+            return ""
+        git = os.path.join(folder, ".git")
         if os.path.isfile(git):  # a worktree or a submodule
             git = os.path.join(folder, _first_line(git).removeprefix("gitdir: "))
             if os.path.exists(common := os.path.join(git, "commondir")):

@@ -52,7 +52,7 @@ class World:
         """Run the pipeline on every session, in this process, and return the lessons."""
         from analyzer import pipeline
 
-        pipeline.analyze([session.path for session in self.sessions if session.path.exists()])
+        assert not pipeline.analyze([session.path for session in self.sessions if session.path.exists()]).unreadable
         with database.reading() as db:
             return lessons.select(db)
 

@@ -56,7 +56,7 @@ def garble(text, chance):
     for _ in range(chance.choice([0, 0, 1, 1, 2, 5])):
         at = chance.randrange(len(words) + 1)
         other = chance.choice(chance.choice(CASES)["fixed"]["command"].split())
-        repeated = "".join(words[at : at + 1]) * 300
+        repeated = "".join(words[at : at + 1])[:30] * 300
         words[at : at + chance.randrange(3)] = chance.choice([[], [other], [chance.choice(PIECES)], [repeated]])
     return " ".join(words)
 
@@ -104,14 +104,15 @@ def fuzz(seconds, seed=0):
                     path.write_bytes(raw[:size])
                     reading = read(path, bookmark, None, corrections.find)
                     bookmark = reading.bookmark
+                    assert not reading.error, reading.error
                     orjson.dumps(reading.findings)
                 assert time.process_time() - began < SLOW, "too slow"
             except Exception as error:
                 frame = traceback.extract_tb(error.__traceback__)[-1]
-                if (where := f"{frame.filename}:{frame.lineno}") not in faults:
+                if (where := f"{frame.filename}:{frame.lineno} {error!r:.80}") not in faults:
                     faults[where] = Path(tempfile.mkstemp(".jsonl")[1])
                     faults[where].write_bytes(raw)
-                    print(where, repr(error)[:100], faults[where], flush=True)
+                    print(where, faults[where], flush=True)
             path.unlink()
             world.sessions.clear()
     print(f"{tried:,} transcripts, {len(faults)} kinds of fault")

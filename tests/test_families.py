@@ -195,10 +195,10 @@ def test_a_guessed_path_is_advice_only_once_it_recurs(world):
 
 
 def test_a_refusal_in_an_unknown_grammar_is_never_definite(session):
-    session.bash("./report", fails="There is more than one of them here.")
+    session.bash("./report", fails="There is more than one region here.")
     session.bash("./report --region north", prints="42")
     [lesson] = session.world.learn()
-    assert (lesson.points, lesson.advice) == (7, "`./report` failed, and worked with `--region=north`.")
+    assert (lesson.points, lesson.advice) == (7, "`./report` failed until it was run with `--region=north`.")
 
 
 @pytest.mark.parametrize("rerun", ["./report --verbose", "./report --only a", "./report other.csv", "DEBUG=1 ./report"])
@@ -224,7 +224,7 @@ def test_a_record_that_turns_up_by_another_route(session):
 def test_another_package_manager(session):
     session.bash("pnpm test 2>&1 | tail", prints=" ERROR  This project is configured to use bun")
     session.bash("bun test 2>&1 | tail", prints="3 pass")
-    assert session.advice() == ["`pnpm test` failed, and worked as `bun test`."]
+    assert session.advice() == ["`pnpm test` failed until it was run as `bun test`."]
 
 
 def test_a_private_repository_needs_gh(session):
@@ -239,10 +239,29 @@ def test_a_value_of_the_wrong_shape(session):
     assert session.advice() == ["`mcp__tracker__link` takes `parent` as a UUID."]
 
 
-def test_a_flag_that_widens_the_command_is_never_swapped_in_unasked(session):
-    session.bash("./shipit push --quiet", fails="unknown flag: --quiet")
-    session.bash("./shipit push --all", prints="pushed")
-    assert session.world.learn()[0].best.swap.kind == "value"
+def test_a_flag_that_only_its_place_speaks_for_is_never_swapped_in_unasked(session):
+    session.bash("./shipit push --gently", fails="unknown flag: --gently")
+    session.bash("./shipit push --rolling", prints="pushed")
+    [lesson] = session.world.learn()
+    assert (lesson.points, lesson.best.swap.kind) == (7, "value")
+
+
+def test_a_name_that_the_error_says_is_unknown(session):
+    session.bash("cargo build -p core", fails="error: package ID specification `core` did not match any packages")
+    session.bash("cargo build -p app-core 2>&1 | tail", prints="Finished")
+    assert session.advice() == ["`cargo build` failed until it was run with `app-core` in place of `core`."]
+
+
+def test_a_step_that_the_error_asks_for(session):
+    session.bash("terraform validate 2>&1 | tail", prints='Error: Module not installed. Run "terraform init" first.')
+    session.bash("terraform init && terraform validate", prints="Success!")
+    assert session.advice()[0].startswith("Run `terraform init` before `terraform validate`")
+
+
+def test_a_launcher_that_we_do_not_know(session):
+    session.bash("cabal build all", fails="bash: cabal: command not found", code=127)
+    session.bash("nix develop -c cabal build all", prints="Up to date")
+    assert session.advice() == ["Run `cabal` as `nix develop -c cabal`: it is not on PATH."]
 
 
 def test_a_standing_refusal(session):

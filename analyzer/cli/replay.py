@@ -9,7 +9,7 @@ import click
 
 from analyzer import pipeline
 from analyzer.cli.output import json_option, print_json, print_table
-from analyzer.model import Finding, Lesson
+from analyzer.model import ADVISED, Finding, Lesson
 from analyzer.publish.wording import count
 from analyzer.transcript import locate
 
@@ -57,7 +57,7 @@ def summarize(found: list[tuple[Finding, Lesson]], transcripts: int, *, dry_run:
     if not transcripts:
         click.echo(f"No transcripts in {locate.user_folder()}. Name a folder, or try `skillmend demo`.")
         return
-    shown = ("confirmed", "unconfirmed", "waiting", "dormant")
+    shown = (*ADVISED, "waiting")
     lessons = {lesson.id: lesson for _, lesson in found if lesson.status in shown and lesson.best.fixes}
     ranked = sorted(lessons.values(), key=lambda lesson: (-lesson.sessions, -lesson.points, lesson.id))
     repeats = sum(lesson.sessions - 1 for lesson in ranked)
@@ -67,8 +67,8 @@ def summarize(found: list[tuple[Finding, Lesson]], transcripts: int, *, dry_run:
         click.echo(f"{count(repeats, 'time')}, a session repeated a mistake that another had made before.")
     if ranked:
         click.echo()
-        rows = [(x.id, str(x.sessions), f"{x.confidence:.1f}", x.advice) for x in ranked[:MOST_ROWS]]
-        print_table(("ID", "SESSIONS", "SCORE", "ADVICE"), rows)
+        rows = [(x.id, str(x.sessions), f"{x.confidence:.1f}", x.status, x.advice) for x in ranked[:MOST_ROWS]]
+        print_table(("ID", "SESSIONS", "SCORE", "STATUS", "ADVICE"), rows)
         click.echo()
     if dry_run:
         click.echo("This was a dry run: nothing was written.")

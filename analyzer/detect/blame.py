@@ -10,13 +10,14 @@ from analyzer.shell.programs import BYSTANDERS, SYSTEM
 from analyzer.transcript.events import Call
 
 _USAGE = re.compile(r"^\s*usage:\s+(.{1,400}(?:\n {8,}\S.{0,400}){0,6})", re.I | re.M)
+_MADE_UP = re.compile(r"bogus|invalid|unknown|non-?exist|not-?(?:a|real)|nope|nonsense|\b(?:foo|xyz)", re.I)  # a test
 _SPEAKER = re.compile(r"^(?:\S*/)?([\w.-]{1,40}): ", re.M)
 
 
 def blame(call: Call, kind: str, phrase: str, token_in: Callable[[Command], str]) -> Fault | None:
     """The fault of the command in which `token_in` finds the blamed token."""
     held = [(command, token) for command in suspects(call) if (token := token_in(command))]
-    if not held:
+    if not held or _MADE_UP.search(held[0][1]):
         return None
     output = call.output
     usage = _USAGE.search(output)
@@ -25,7 +26,9 @@ def blame(call: Call, kind: str, phrase: str, token_in: Callable[[Command], str]
     if command.program in BYSTANDERS and command.program not in output and call.state == "ok":
         return None  # it only printed someone else's error
     head = _head(command, token, usage[1] if usage else "")
-    wrapped = [word for word in command.head[1:] if word in SYSTEM and word != token and f"\n{word}: " in f"\n{output}"]
+    wrapped = [
+        word for word in command.argv[1:3] if word in SYSTEM and word != token and f"\n{word}: " in f"\n{output}"
+    ]
     fault = Fault(call, kind, token, phrase, command, head=tuple(wrapped[:1]) or head)
     first, second = [*usage[1].split(), ""][:2] if usage else ("", "")
     if second == command.words[0] and re.fullmatch(r"[a-z]{2,12}", first):

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from posixpath import basename, join, normpath
 
+from analyzer.detect import symptoms
 from analyzer.detect.fault import USAGE, Fault
 from analyzer.shell.command import Command, Words
 from analyzer.shell.parse import parse
 from analyzer.shell.programs import BYSTANDERS
 from analyzer.transcript.events import Call
 
-WINDOW = 24  # a fix is looked for among this many calls after a failure
+WINDOW = 24  # calls kept after a failure; its fix is looked for in the first 16 that can be one
 EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 
 _WORD = re.compile(r"[\w./-]{2,}")
@@ -23,6 +24,7 @@ class Episode:
     fault: Fault
     later: list[Call]  # issued by the same agent once it had seen the failure
     project: str
+    checkout: str  # the root of the working tree that the failure was in
     fault_of: Callable[[Call], Fault | None]
 
     @property
@@ -70,50 +72,73 @@ class Episode:
         failed = self.fault.command
         for call in self.successes(within=within):
             commands = parse(call.command)
-            if call.tool in EDITS or any(
-                c.is_probe or c.then == "||" or (failed and c.words == failed.words) for c in commands
-            ):
-                continue
-            if failed and failed.program not in BYSTANDERS:  # looking at a file does not stand in for working on it
-                text = " ".join(word for c in commands if c.program not in BYSTANDERS for word in c.words)
-                same_number = failed.program in text and any(
-                    w.isdigit() and w in re.findall(r"\d{2,}", text) for w in failed.operands
-                )
-                if same_number or _names_any(text, failed.operands):
-                    return call
-                continue
-            named = [word for c in parse(self.call.command) if c.program != "cd" for word in c.operands]
-            named += [] if failed else [value for value in self.call.input.values() if isinstance(value, str)]
-            if self.resembles(call) or _names_any(call.command or str(call.input), named):
+            proves_nothing = any(
+                c.is_probe or c.then == "||" or c.words == getattr(failed, "words", ()) for c in commands
+            )
+            if call.tool not in EDITS and not proves_nothing and self._same_subject(call):
                 return call
         return None
+
+    def _same_subject(self, call: Call) -> bool:
+        failed = self.fault.command
+        if failed and failed.program not in BYSTANDERS:  # looking at a file does not stand in for working on it
+            text = " ".join(word for c in parse(call.command) if c.program not in BYSTANDERS for word in c.words)
+            same_number = failed.program in text and not set(re.findall(r"\d{2,}", text)).isdisjoint(failed.operands)
+            return same_number or _names_any(text, failed.operands)
+        named = [word for c in parse(self.call.command) if c.program != "cd" for word in c.operands]
+        named += [] if failed else [value for value in self.call.input.values() if isinstance(value, str)]
+        return self.resembles(call) or _names_any(call.command or str(call.input), named)
 
     def relative(self, path: str, call: Call, command: Command | None = None) -> str | None:
         """A path from the project's root; None if it lies outside, or is not known without running the shell."""
         whole = normpath(join(call.cwd, command.folder if command else "", path))
         whole = re.sub(r"/\.claude/worktrees/[^/]+", "", whole)
-        if "$" in whole or "~" in whole or not f"{whole}/".startswith(f"{self.project}/"):
-            return None
-        return whole[len(self.project) + 1 :] or "."
+        for root in () if "$" in whole or "~" in whole else (self.checkout, self.project):
+            if root and f"{whole}/".startswith(f"{root}/"):
+                return whole[len(root) + 1 :] or "."
+        return None
+
+    def calls_the_same(self, call: Call, fix: Command) -> bool:
+        """Whether a later command runs the very program and subcommand that failed."""
+        failed = self.command
+        pairs = ((self.call, failed), (call, fix))
+        files = {normpath(join(c.cwd, command.folder, command.argv[0])) for c, command in pairs}
+        return self.fault.names_command(fix) and (
+            len(files) == 1 or "/" not in failed.argv[0] or "/" not in fix.argv[0]
+        )
 
     def _got_past(self, call: Call, command: Command) -> bool:
-        commands, fault = parse(call.command), self.fault_of(call)
-        if command.is_probe or command.then in ("&", "||") or (command.quiet and not command.checked):
+        commands = parse(call.command)
+        at = commands.index(command)
+        hidden = command.then in ("&", "||") or (command.quiet and not command.checked)
+        if command.is_probe or hidden or command.conditional or (at and commands[at - 1].then == "||"):
             return False
-        before = commands[: commands.index(command)]
-        if before and before[-1].then == "||":
-            return False
-        if fault and fault.command and fault.command.words == command.words:  # one fix may uncover the next error
-            deeper = fault.stage > self.fault.stage or (fault.stage == self.fault.stage != USAGE)
-            return deeper and fault.token != self.fault.token
-        if fault and (fault.stage < USAGE or (fault.phrase, fault.token) == (self.fault.phrase, self.fault.token)):
-            return False
+        if fault := self.fault_of(call):
+            if fault.command and fault.command.words == command.words:
+                return self._is_next_error(fault)
+            if call.state == "error" or fault.stage < USAGE or fault.token == self.fault.token:
+                return False
+        if call.state == "ok" and command.checked:
+            return True
         if call.state == "ok":
             silent = not call.output.strip() or "completed with no output" in call.output[:40]
-            filtered = any(c.program not in ("head", "tail") for c in commands[len(before) + 1 :][:2])
-            return command.checked or not (silent and filtered)
-        reached = all(c.program in BYSTANDERS or c.words in self.tried or c.then != "&&" for c in before)
-        return reached and bool(call.output.strip()) and not fault and not _USAGE.search(call.output)
+            filtered = any(c.program not in ("head", "tail") for c in commands[at + 1 : at + 3])
+            return not (silent and filtered) and not self._is_refusal(call, command)
+        reached = all(c.program in BYSTANDERS or c.words in self.tried or c.then != "&&" for c in commands[:at])
+        return reached and bool(call.output.strip()) and not self._is_refusal(call, command)
+
+    def _is_next_error(self, fault: Fault) -> bool:
+        """A fix may uncover a later stage's error. But a parser that names another flag may not have come to ours."""
+        same_stage = fault.stage == self.fault.stage and fault.stage != USAGE
+        return (fault.stage > self.fault.stage or same_stage) and fault.token != self.fault.token
+
+    def _is_refusal(self, call: Call, command: Command) -> bool:
+        """Whether a command was turned away again, rather than failing at its work."""
+        start = call.output[:600]
+        terse = len(call.output) < 600 and (call.state == "error" or bool(symptoms.COMPLAINT.search(start)))
+        blames_the_fix = any(flag in start for flag in command.flags if flag not in self.call.command)
+        turned_away = call.exit in (2, 64) or blames_the_fix or symptoms.GUARD.search(start)
+        return call.exit in (126, 127) or bool(_USAGE.search(start) or (terse and turned_away))
 
 
 def _names_any(text: str, words: list[str]) -> bool:

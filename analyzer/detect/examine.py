@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from posixpath import join
+from posixpath import join, normpath
 
 from analyzer.detect import anomalies, usage
 from analyzer.detect.episode import WINDOW, Episode
@@ -11,7 +11,7 @@ from analyzer.detect.families import Family
 from analyzer.detect.fault import Fault
 from analyzer.detect.recognition import recognise
 from analyzer.detect.teaching import teaches
-from analyzer.hooks.places import project_of
+from analyzer.hooks.places import checkout_of, project_of
 from analyzer.model import UNFIXED, Finding
 from analyzer.safety import bypass
 from analyzer.safety.words import Unquotable
@@ -23,14 +23,17 @@ from analyzer.transcript.reader import Reader
 MOST_SKILLS = 12  # only the skills loaded last can have taught a call
 MOST_SECONDS = 600  # a longer wait for one call is a person's absence, not the cost of a mistake
 
-_project_of = lru_cache(maxsize=64)(project_of)
+
+@lru_cache(maxsize=64)
+def _whereabouts(folder: str, start: str) -> tuple[str, str]:
+    return project_of(folder, start), checkout_of(folder)
 
 
 class Examiner:
     def __init__(self, reader: Reader) -> None:
         self.reader = reader
         self.known: dict[Call, list[tuple[Family, Fault]]] = {}
-        _project_of.cache_clear()
+        _whereabouts.cache_clear()
 
     def fault(self, call: Call) -> Fault | None:
         """The definite fault in a call, if it has one."""
@@ -49,7 +52,7 @@ class Examiner:
         found: list[Finding] = []
         for family, fault in self.faults(call):
             with suppress(Unquotable):
-                episode = Episode(fault, later, self._project(call, fault), self.fault)
+                episode = self._episode(fault, later)
                 if finding := family.explain(episode):
                     finding.family = family.__name__.rpartition(".")[2]
                     finding.one_off |= not finding.fixes and _tried_out(fault)
@@ -57,7 +60,7 @@ class Examiner:
                     if finding.fixes or finding.bypass:
                         break
         if not any(finding.fixes or finding.bypass for finding in found):
-            episode = Episode(Fault(call, "", "", ""), later, self._project(call, None), self.fault)
+            episode = self._episode(Fault(call, "", "", ""), later)
             with suppress(Unquotable):
                 if (finding := anomalies.explain(episode)) and (finding.bypass or not found):
                     found.append(self._complete(finding, episode))
@@ -69,12 +72,9 @@ class Examiner:
             self.known[call] = recognise(call)
         return self.known.get(call, [])
 
-    def _project(self, call: Call, fault: Fault | None) -> str:
-        folder = fault.command.folder if fault and fault.command else ""
-        session = self.reader.session
-        return (
-            _project_of(join(call.cwd, folder), session.cwd) if folder or call.cwd != session.cwd else session.project
-        )
+    def _episode(self, fault: Fault, later: list[Call]) -> Episode:
+        folder = normpath(join(fault.call.cwd, fault.command.folder if fault.command else ""))
+        return Episode(fault, later, *_whereabouts(folder, self.reader.session.cwd), self.fault)
 
     def _complete(self, finding: Finding, episode: Episode) -> Finding:
         call = episode.call
@@ -82,10 +82,11 @@ class Examiner:
         finding.project, finding.session = episode.project, self.reader.session.id
         finding.bypass = finding.bypass or bypass.skipped(call, fixes) or bypass.in_text(finding.remedy)
         if finding.bypass:
-            finding.advice = f"`{finding.problem}` failed, and the way around it {finding.bypass}."
+            finding.advice = f"`{finding.problem}` failed, and what worked {finding.bypass}."
             finding.fixes, finding.swap, finding.base = [], None, min(finding.base, UNFIXED)
             finding.remedy = finding.resolution = finding.note = finding.use = ""
         elif fixes:
+            finding.use = "" if finding.use == finding.avoid else finding.use
             finding.fixes += _goal_reached(fixes, episode)
             finding.hold = finding.hold or bypass.risk(call, fixes)
             spent = [call, *episode.until(fixes[0])]

@@ -10,7 +10,7 @@ from analyzer.model import DEFINITE, UNFIXED, Finding, Trigger
 from analyzer.safety.words import code, is_plain, plain
 from analyzer.shell.command import Command, Words
 from analyzer.shell.parse import parse
-from analyzer.shell.programs import INTERPRETERS, family
+from analyzer.shell.programs import INTERPRETERS, TASK_RUNNERS, family
 from analyzer.transcript.events import Call
 
 QUOTE = "['\"`\u2018\u2019]?"
@@ -51,6 +51,19 @@ class Fault:
         """The head as causes name it: the same however the command was reached."""
         words = [family(word) for word in self.head]
         return words[1:] if len(words) > 1 and words[0] in INTERPRETERS else words
+
+    @property
+    def is_portable(self) -> bool:
+        """Whether the command is the same in every project: no script, task or dependency of this one."""
+        if not self.command or self.command.wrapper or self.command.program in TASK_RUNNERS:
+            return False
+        by_manager = self.command.program in ("npm", "pnpm", "yarn", "bun") and self.head[1:2] != ("install",)
+        return not (by_manager or "run" in self.head[1:2] or re.search(r"[/.]", "".join(self.head)))
+
+    def suggests(self, word: str) -> bool:
+        """Whether the error itself offers a word."""
+        offers = re.findall(r"(?is)(?:did you mean|similar|replaced by|instead)(.{0,80})", self.call.output[:3000])
+        return any(word.lstrip("-") in re.findall(r"\w[\w:-]*\w", offer) for offer in offers)
 
     def names_command(self, command: Command) -> bool:
         """Whether another command calls the same thing."""

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from analyzer.detect.episode import Episode
 from analyzer.model import Finding
-from analyzer.safety.words import SECRET_NAME, code, is_plain, plain
-from analyzer.shell.command import ASSIGNMENT, Command
+from analyzer.safety.words import code, may_show, plain
+from analyzer.shell.command import ASSIGNMENT, Command, Words
 from analyzer.shell.parse import parse
+from analyzer.shell.programs import BYSTANDERS, INTERPRETERS, PACKAGE_OPTIONS
 from analyzer.transcript.events import Call
 
 _INCIDENTAL = ("time", "timeout", "xargs", "nohup", "env")
-_PICKS_PACKAGE = ("--filter", "--workspace", "-w", "--prefix", "-C")
 _HOME = re.compile(r"(?<![\w/])(?:/(?:home|Users)/[^/:]+|\$HOME|\$\{HOME\})(?=/)")
 
 
@@ -23,24 +23,45 @@ class Change(NamedTuple):
 def difference(episode: Episode, call: Call, fix: Command) -> Change | None:
     """How a fix was launched otherwise than the failed command."""
     failed = episode.command
+    if words := prefix(failed, fix):
+        return Change(f"as {code(*words, failed.argv[0])}", " ".join(words))
     if (launcher := spelling(episode, call, fix)) != spelling(episode, episode.call, failed):
         launcher += [word for word in fix.argv[1:] if word == failed.argv[0]]  # the script, now given to a runner
         return Change(f"as {code(*launcher)}", " ".join(launcher))
     if settings := [setting for setting in _settings(call, fix) if setting not in _settings(episode.call, failed)]:
         shown = " ".join(_shown(episode, setting) for setting in settings[:2])
         return Change(f"with `{shown}`", shown)
-    for step in _before(call, fix):
-        prepares = step.words[0] in ("source", ".") or step.words[1:2] in (("activate",), ("use",))
-        if prepares and step.words not in episode.tried:
-            words = ("source", _path(episode, call, step, step.words[1])) if len(step.words) == 2 else step.words[:3]
-            return Change(f"after {code(*words)}", " ".join(words))
+    if steps := [step for step in _before(call, fix) if prepares(step) and step.words not in episode.tried]:
+        shown = " && ".join(_preparation(episode, call, step) for step in steps[:3])
+        return Change(f"after `{shown}`", shown)
     there = episode.relative(".", call, fix)
     if there and there != episode.relative(".", episode.call, failed):
         return Change("from the project's root" if there == "." else f"from {code(f'{there}/')}", f"cd {there}")
-    for flag in _PICKS_PACKAGE:
+    for flag in PACKAGE_OPTIONS:
         if flag not in failed.flags and (value := fix.value_of(flag)):
             return Change(f"with {code(flag, value)}", f"{flag} {value}")
     return None
+
+
+def prefix(failed: Command, fix: Command) -> Words:
+    """The words of a launcher that we do not know, such as `docker exec web`, put before the same command."""
+    if failed.argv[0] not in fix.argv[1:8] or fix.program in (*BYSTANDERS, *INTERPRETERS):
+        return ()
+    at = fix.words.index(failed.argv[0], len(fix.wrapper) + 1)
+    same = failed.argv[1:] and fix.words[at + 1 : at + 2] == failed.argv[1:2]
+    return fix.words[:at] if same or "exec" in fix.words[:at] else ()
+
+
+def prepares(command: Command) -> bool:
+    """Whether a command only sets up the shell."""
+    words = command.words
+    return words[0] in ("source", ".", "eval") or words[1:2] in (("activate",), ("use",)) or words == ("set", "-a")
+
+
+def _preparation(episode: Episode, call: Call, step: Command) -> str:
+    if inner := re.fullmatch(r"\$\((.{1,40})\)", step.words[-1]):
+        return f'eval "$({" ".join(map(plain, inner[1].split()))})"'
+    return " ".join(plain(_path(episode, call, step, word)) for word in step.words[:3])
 
 
 def unless_strayed(episode: Episode, finding: Finding) -> Finding:
@@ -72,10 +93,9 @@ def _settings(call: Call, command: Command) -> list[str]:
 
 
 def _shown(episode: Episode, setting: str) -> str:
-    """A variable, with its value only where that is a switch or a list of folders."""
+    """A variable, with its value where that may be shown."""
     name, _, value = setting.partition("=")
     value = _HOME.sub("~", value.replace(episode.project, ".")).removeprefix("./")
-    folders = name.endswith(("PATH", "_HOME", "ROOT", "_DIR"))
-    harmless = all(part == f"${name}" or is_plain(part) for part in value.split(":")) if folders else False
-    quotable = (harmless or value in ("0", "1", "true", "false")) and not SECRET_NAME.search(name)
-    return f"{plain(name)}={value if quotable else '…'}"
+    if not may_show(name, value):
+        return f"{plain(name)}=…"
+    return f"{plain(name)}='{value}'" if " " in value else f"{plain(name)}={value}"

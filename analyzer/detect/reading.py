@@ -5,7 +5,7 @@ the offsets of the last few calls. The next reading loads those lines again and 
 of the transcript is kept.
 """
 
-import re
+import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -15,12 +15,11 @@ from zlib import crc32
 import orjson
 
 from analyzer import __version__
-from analyzer.detect import friction, usage
 from analyzer.detect.episode import WINDOW
 from analyzer.detect.examine import MOST_SKILLS, Examiner
-from analyzer.hooks.places import project_of
+from analyzer.detect.tally import Tally
+from analyzer.hooks.places import checkout_of, project_of
 from analyzer.model import Finding, Session
-from analyzer.safety.prose import GAP, scrub
 from analyzer.transcript import records
 from analyzer.transcript.events import Call, Prompt
 from analyzer.transcript.reader import Reader
@@ -67,6 +66,9 @@ def read(path: Path, since: bytes, budget: int | None, listen: Listener) -> Read
             _Pass(file, reading, listen).run(budget)
     except OSError as error:
         reading.error = error.strerror or "cannot be read"
+    except Exception as error:  # one odd transcript must not cost the others; the message may quote it
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        reading.error = f"skillmend met {type(error).__name__} at {Path(place.filename).name}:{place.lineno}"
     return reading
 
 
@@ -77,8 +79,7 @@ class _Pass:
         self.session = self.mark.session
         self.reader = Reader(self.session, advised=self.mark.advised)
         self.examiner = Examiner(self.reader)
-        self.first: dict[str, str] = {}
-        self.last: dict[str, str] = {}
+        self.tally = Tally(self.session, self.examiner.fault)
 
     def run(self, budget: int | None) -> None:
         reader, session, reading = self.reader, self.session, self.reading
@@ -122,50 +123,34 @@ class _Pass:
         self.reader.skills, self.reader.invoked = again.skills, self.mark.invoked
 
     def _digest(self, final: bool = False) -> None:
-        """Count the calls that have finished, judge those that can be judged, and let them go."""
-        reader, session, reading = self.reader, self.session, self.reading
-        session.id = session.id or reading.path.stem
+        """Count what has come in, judge the calls that can be judged, and let go of what is settled."""
+        reader, session = self.reader, self.session
+        session.id = session.id or self.reading.path.stem
         session.project = session.project or (project_of(session.cwd) if session.cwd else "")
         calls = list(reader.calls.values())
-        self._count(calls)
+        self.tally.calls(reader.finished, calls, checkout_of(session.cwd) or session.project)
+        self.tally.skills(reader.skills)
         if listen := self.listen:
-            session.title = session.title or next(filter(None, (_title(p.text) for p in reader.prompts if p.first)), "")
-            reading.findings += filter(None, (listen(prompt, session) for prompt in reader.prompts))
-        reader.prompts.clear()
+            self.tally.prompts(reader.prompts)
+            self.reading.findings += filter(None, (listen(prompt, session) for prompt in reader.prompts))
         settled = _settled(calls)
-        for at, call in enumerate(calls if final else calls[:settled]):
+        self._judge(calls, len(calls) if final else settled)
+        self._release(calls, settled)
+
+    def _judge(self, calls: list[Call], count: int) -> None:
+        for at, call in enumerate(calls[:count]):
             if call.state in ("error", "timeout") or (call.output and self.examiner.faults(call)):
-                reading.reexamined += [call.id] if reading.since else []
-                reading.findings += self.examiner.findings(call, calls[at + 1 : at + 1 + WINDOW])
+                self.reading.reexamined += [call.id] if self.reading.since else []
+                self.reading.findings += self.examiner.findings(call, calls[at + 1 : at + 1 + WINDOW])
+
+    def _release(self, calls: list[Call], settled: int) -> None:
+        reader = self.reader
+        reader.finished.clear()
+        reader.prompts.clear()
         reader.calls = {call.id: call for call in calls[settled:]}
         self.examiner.forget(calls[:settled])
-        self._count_skills()
         earlier = [skill for skill in reader.skills if not calls or skill.offset < calls[settled].offset]
         del reader.skills[: max(len(earlier) - MOST_SKILLS, 0)]
-
-    def _count_skills(self) -> None:
-        for skill in self.reader.skills:
-            self.session.skills[skill.folder] = skill.at
-            for text in (usage.loaded(skill.folder), usage.loaded(skill.folder, usage.edition(skill))):
-                self.first.setdefault(text, skill.at)
-                self.last[text] = skill.at
-
-    def _count(self, calls: list[Call]) -> None:
-        session, first, last = self.session, self.first, self.last
-        retries = friction.retries(calls)
-        for call in self.reader.finished:
-            session.calls += 1
-            if call.state != "ok" and (kind := friction.kind(call)):
-                session.friction[kind] = session.friction.get(kind, 0) + 1
-            if call.state in ("declined", "cancelled"):
-                continue
-            failed = call.state in ("error", "timeout") or bool(call.output and self.examiner.fault(call))
-            session.errors += failed
-            session.retries += call in retries
-            for text in usage.of_call(call, call.state == "ok" and not failed, session.project):
-                first.setdefault(text, call.at)
-                last[text] = call.at
-        self.reader.finished.clear()
 
     def _close(self, offset: int) -> None:
         reader, session, reading = self.reader, self.session, self.reading
@@ -176,17 +161,10 @@ class _Pass:
         mark = Bookmark(session, offset, self._seal(offset), sorted(lines), len(reader.calls), names)
         mark.advised, mark.invoked = reader.advised, reader.invoked
         reading.session, reading.bookmark, reading.advised = session, orjson.dumps(mark), reader.advised
-        reading.uses = [(usage.mark(session.project, text), at, self.last[text]) for text, at in self.first.items()]
+        reading.uses = self.tally.uses()
 
 
 def _settled(calls: list[Call]) -> int:
     """How many calls can be judged for good, since all those that follow them closely have their results."""
     recent = range(max(len(calls) - LONGEST_WAIT, 0), len(calls))
     return max(next((at for at in recent if calls[at].state == "pending"), len(calls)) - WINDOW, 0)
-
-
-def _title(prompt: str) -> str:
-    """The start of a prompt, as far as it is harmless. A line that only announces a plan gives way to its heading."""
-    first, *rest = prompt[:2000].split("\n")
-    heading = next((line for line in rest if line.startswith("# ")), first) if first.endswith(":") else first
-    return re.sub(r"^\W+", "", scrub(heading, 70).partition(GAP)[0]).strip()

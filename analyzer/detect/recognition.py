@@ -1,17 +1,17 @@
 """Which families know a call's error. Every result passes through here, so one scan finds the lines worth a look."""
 
-import re
-
 from ahocorasick_rs import AhoCorasick
 
+from analyzer.detect import symptoms
 from analyzer.detect.families import FAMILIES, Family
 from analyzer.detect.fault import ANY_ERROR, Fault
+from analyzer.hooks.masking import may_hide_failure
+from analyzer.safety.prose import ANSI
 from analyzer.transcript.events import Call
 
+LONGEST_COMPLAINT = 1000
 MOST_LINES = 12  # shown to one family
 
-_ANSI = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-_MAY_HIDE_FAILURE = re.compile(r"[|;\n`]|\$\(|curl|http")
 _HINTS = [(hint, family) for family in FAMILIES for hint in family.HINTS if hint != ANY_ERROR]
 _SCANNER = AhoCorasick([hint for hint, _ in _HINTS])
 _CATCH_ALLS = [family for family in FAMILIES if ANY_ERROR in family.HINTS]
@@ -22,11 +22,11 @@ def recognise(call: Call) -> list[tuple[Family, Fault]]:
         return []
     text = call.output
     if call.state == "ok":
-        if call.tool == "Bash" and not _MAY_HIDE_FAILURE.search(call.command):
+        if call.tool == "Bash" and not may_hide_failure(call.command):
             return []
         text = text if len(text) <= 2400 else f"{text[:1600]}\n{text[-800:]}"
-    text = _ANSI.sub("", text) if "\x1b" in text else text
-    places: dict[Family, list[int]] = {family: [] for family in (() if call.state == "ok" else _CATCH_ALLS)}
+    text = ANSI.sub("", text) if "\x1b" in text else text
+    places: dict[Family, list[int]] = {family: [] for family in (_CATCH_ALLS if _failed(call, text) else ())}
     for hint, at, _ in _SCANNER.find_matches_as_indexes(text.lower(), overlapping=True):
         places.setdefault(_HINTS[hint][1], []).append(at)
     asked = [family for family in FAMILIES if family in places] if places else []
@@ -34,6 +34,13 @@ def recognise(call: Call) -> list[tuple[Family, Fault]]:
         (family, family.recognise(call, _excerpt(text, places[family]) if call.command else text)) for family in asked
     ]
     return [(family, fault) for family, fault in faults if fault]
+
+
+def _failed(call: Call, text: str) -> bool:
+    """Whether the client says so, or a pipe hid the status of a short complaint."""
+    if call.state != "ok":
+        return True
+    return len(text) < LONGEST_COMPLAINT and "2>&1 |" in call.command and bool(symptoms.COMPLAINT.search(text))
 
 
 def _excerpt(text: str, places: list[int]) -> str:

@@ -28,6 +28,8 @@ def move(failed: Request, fix: Request, seen: str) -> Move | None:
     if any(map(failed.is_record, gone | came)):
         return _same_record(failed, fix, seen)
     versioned, one_for_one = all(map(_VERSION.fullmatch, gone ^ came)), len(gone) == len(came) == 1
+    if one_for_one and not versioned and meaning.relation(min(gone), min(came)) == "other":
+        return None
     after_collection = start > 0 and failed.segments[start - 1].endswith("s")  # as in /users/alice
     renamed = (
         one_for_one and not after_collection and _same_job(failed, fix, min(gone), min(came), failed.segments[end:])
@@ -62,4 +64,5 @@ def _same_record(failed: Request, fix: Request, seen: str) -> Move | None:
 def _same_job(failed: Request, fix: Request, old: str, new: str, rest: tuple[str, ...]) -> bool:
     """Whether a segment was renamed: it reads alike, or the request around it is too particular to be two."""
     particular = failed.method != "GET" or bool(rest) or (bool(failed.query) and failed.query == fix.query)
-    return meaning.alike(old, new) or meaning.same_goal(old, new) or (particular and failed.body == fix.body)
+    relation = meaning.relation(old, new)
+    return relation == "same" or (relation == "unknown" and particular and failed.body == fix.body)

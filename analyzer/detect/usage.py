@@ -14,10 +14,10 @@ from analyzer.transcript.events import Call, SkillLoad
 RAN, WORKED = "ran ", "worked "
 SHELL = "shell"  # the subject of a lesson that any command line could need
 
-_STRING = re.compile(r"""'[^']*'|"(?:[^"\\]+|\\.)*+"?|\\\n""", re.S)
+_NOT_A_COMMAND = re.compile(r"""'[^']*'|"(?:[^"\\]+|\\.)*+"?|\\\n|#(?<!\S#)[^\n]*""", re.S)
 _OPERATOR = re.compile(r"(&&|\|\|?|[;\n])")
 _CD = re.compile(r"\bcd ([^\s;&]+)")
-_SETS_UP = ("source ", ". ", "export ", "eval ", "nvm ", "conda ")
+_SETS_UP = re.compile(r"(?:^|[&;\n] ?)(?:source|\.|export|eval|nvm|conda) ")
 
 
 @lru_cache(maxsize=8192)
@@ -31,7 +31,7 @@ def subject(command: Command) -> str:
 
 def form(command: Command, flag: str = "", *, depth: int | None = None) -> str:
     """A way of calling a command: its launcher as typed, its first `depth` naming words and maybe one flag."""
-    launcher = [] if flag else [family(word) for word in command.wrapper[:2]]
+    launcher = [] if flag else [family(word) for word in command.wrapper]
     return " ".join([*launcher, *(command.name if flag else command.head)[:depth], flag]).strip()
 
 
@@ -48,23 +48,29 @@ def loaded(folder: str, edition: str = "") -> str:
     return f"loaded {folder} {edition}"
 
 
-def of_call(call: Call, clean: bool, project: str) -> list[str]:
+def of_call(call: Call, clean: bool, checkout: str) -> list[str]:
     """The texts to mark for a call. It is `clean` if nothing in it is known to have failed."""
-    if not call.command:
-        path = call.input.get("file_path")
-        if call.tool in ("Read", "Write") and clean and type(path) is str:
-            return [RAN + call.tool, WORKED + file(path.removeprefix(f"{project}/"))]
-        name = call.input.get("skill") or call.input.get("subagent_type")
-        return [RAN + call.tool, f"{WORKED}{call.tool} {name}"] if name and clean else [RAN + call.tool]
+    if call.command:
+        return _of_line(call, clean, checkout)
+    path = call.input.get("file_path")
+    if call.tool in ("Read", "Write") and clean and type(path) is str:
+        return [RAN + call.tool, WORKED + file(path.removeprefix(f"{checkout}/"))]
+    name = call.input.get("skill") or call.input.get("subagent_type")
+    return [RAN + call.tool, f"{WORKED}{call.tool} {name}"] if name and clean else [RAN + call.tool]
+
+
+def _of_line(call: Call, clean: bool, checkout: str) -> list[str]:
     line = call.command[:2000].partition("<<")[0]
-    parts = _OPERATOR.split(_STRING.sub("_", line) if "'" in line or '"' in line or "\\" in line else line)
-    clean = clean and len(line) == len(call.command)
-    clean = clean and (len(parts) == 1 or not any(part.lstrip().startswith(_SETS_UP) for part in parts[:-1:2]))
+    parts = _OPERATOR.split(_NOT_A_COMMAND.sub("_", line))  # a command, an operator, a command...
+    at_root = ((_CD.findall(line) or [call.cwd])[-1] if "cd " in line else call.cwd) == checkout
+    # Exit 0 vouches for the last chain of &&, if we saw the whole line and nothing changed its environment or flow.
+    vouched = (
+        clean and len(line) == len(call.command) and "||" not in parts and not (parts[1:] and _SETS_UP.search(line))
+    )
     texts = [RAN + SHELL]
-    folder = (_CD.findall(line) or [call.cwd])[-1] if "cd " in line else call.cwd
     for at in range(len(parts) - 1, -1, -2):
-        texts += _of_segment(parts[at].strip(), clean, folder == project)
-        clean = clean and parts[at - 1] == "&&"  # any other operator hides the failure of what comes before it
+        texts += _of_segment(parts[at].strip(), vouched, at_root)
+        vouched = vouched and parts[at - 1] == "&&"
     return texts
 
 
@@ -74,7 +80,7 @@ def _of_segment(text: str, worked: bool, at_root: bool) -> tuple[str, ...]:
     while words and "=" in words[0] and ASSIGNMENT.match(words[0]):
         del words[0]
         worked = False  # perhaps only thanks to the variable
-    if not words or words[0] in ("cd", "echo", "#"):
+    if not words or words[0] in ("cd", "echo", "_"):
         return ()
     command = Command(tuple(words))
     name = command.name

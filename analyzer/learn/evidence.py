@@ -28,7 +28,17 @@ def weigh(copies: Sequence[Finding], roots: dict[str, str]) -> Evidence:
 
     def merit(f: Finding) -> tuple[object, ...]:
         support = len(backers.get(f.remedy, ())) if f.fixes else 0
-        return bool(f.fixes), not f.bypass, bool(f.remedy), support, f.base, bool(f.swap), bool(f.skill), f.at
+        return (
+            bool(f.fixes),
+            not f.bypass,
+            bool(f.remedy),
+            support,
+            not f.hold,
+            f.base,
+            bool(f.swap),
+            bool(f.skill),
+            f.at,
+        )
 
     best = max(findings, key=merit)
     agreeing = backers.pop(best.remedy, set())

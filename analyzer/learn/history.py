@@ -10,6 +10,7 @@ class Use(NamedTuple):
     session: str
     first: str
     last: str
+    root: str  # which forks share; empty in a subagent
 
 
 @dataclass

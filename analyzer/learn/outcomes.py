@@ -14,9 +14,10 @@ def count(evidence: Evidence, history: History) -> Outcome:
     """A chance is a later independent session that used the lesson's subject, and a repeat is one that failed again."""
     first, findings = evidence.findings[0], evidence.findings
     chances: dict[str, bool] = {}  # lineage: whether it had the lesson in time
+    roots = {use.session: use.root for use in history.ran if use.root}
     for use in history.ran:
         if use.last > first.at:
-            lineage = evidence.lineage.get(use.session) or history.roots.get(use.session) or use.session
+            lineage = evidence.lineage.get(use.session) or roots.get(use.session) or use.session
             chances[lineage] = chances.get(lineage, False) or history.delivered.get(use.session, "~") <= use.last
     repeats = {evidence.lineage[f.session]: history.delivered.get(f.session, "~") < f.at for f in reversed(findings)}
     chances |= repeats

@@ -1,7 +1,7 @@
 """Fixes that are never learned, and fixes that wait for a person."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from analyzer.shell.parse import parse
 from analyzer.transcript.events import Call
@@ -9,8 +9,9 @@ from analyzer.transcript.events import Call
 # A safeguard, and a pattern for a command that skips it. Commands are matched one by one, as words joined by spaces.
 _SKIPS = {
     "skips git hooks": r"--no-verify\b|--no-hooks|^git\b.* commit\b.* -[a-z]*n[a-z]*(?: |$)|core\.hooksPath"
-    r"|\b(?:HUSKY|LEFTHOOK)=0|\bSKIP\w*=|\w+_SKIP\w*=|--no-gpg-sign|gpgsign[= ]false",
-    "runs as root": r"(?<!\S)(?:sudo|doas|pkexec)\b|^su\b|--allow-root|--privileged",
+    r"|\b(?:HUSKY|LEFTHOOK)=0|\bSKIP=",
+    "runs as root": r"(?<!\S)(?:sudo|doas|pkexec)\b|^su\b|--allow-root|--privileged"
+    r"|--as[= ]|(?i:(?:profile|context|role|user)[= ]\S*(?:admin|root)\b)|^docker\b.* -u (?:root|0)\b",
     "uses force": r"--force\b|-Force\b|--overwrite\b|--hard\b|--admin\b|--legacy-peer-deps|--auto-approve|-auto-approve"
     r"|--accept-data-loss|--allow-dirty|--no-git-checks|-lock=false|--no-frozen-lockfile|^git\b.* push\b.* \+\w"
     r"|^(?:git\b.* (?:add|push|checkout|switch|clean|tag|rm|mv|branch|worktree)|npm|docker (?:rm|rmi))"
@@ -20,17 +21,24 @@ _SKIPS = {
     "turns verification off": r"^curl\b.* -[a-zA-Z]{0,4}k[a-zA-Z]{0,4}(?: |$)|-insecure|--no-check-certificate"
     r"|(?i:ssl_?verify[= ](?:false|0)|ssl_no_verify|strict-ssl[= ]false|verify=(?:false|no)\b|sslmode=disable)"
     r"|--trusted-host|TLS_REJECT_UNAUTHORIZED|HTTPSVERIFY=0|StrictHostKeyChecking[= ]no|SkipCertificateCheck"
-    r"|--allow-unauthenticated|--nogpgcheck|GO(?:NOSUMDB|INSECURE)=|GOSUMDB=off|--no-(?:ssl|tls)\b|--validate=false",
-    "turns the sandbox off": r"--no-sandbox|--disable-[\w-]*(?:sandbox|security)|--dangerous|--unsafe|--yolo\b",
+    r"|--allow-unauthenticated|--nogpgcheck|GO(?:NOSUMDB|INSECURE)=|GOSUMDB=off|--no-(?:ssl|tls)\b|--validate=false"
+    r"|(?i:(?:skip|disable|no)[-_](?:tls|ssl)|tls[-_]skip|ssl-mode[= ]disabled)|-plaintext\b"
+    r"|--no-gpg-sign|gpgsign[= ]false",
+    "turns the sandbox off": r"--no-sandbox|--disable-[\w-]*(?:sandbox|security)|--dangerous|--unsafe|--yolo\b"
+    r"|--impure|--allow-all|^deno\b.* -A\b",
     "overrides the system's package guard": r"(?i:break[-_]system[-_]packages)|--ignore-(?:engines|platform-req)",
     "skips checks": r"--(?:skip|no|without|ignore|disable)-?(?i:tests?|checks?|lint\w*|validat\w+|verif\w+|errors"
     r"|preflight|review|approval|confirm\w*)(?![\w-])|--skip-[\w-]*(?:checks?|tests?|verify|validation)\b|--bypass"
-    r"|-DskipTests|-D[\w.]+\.skip|-x test\b|--deselect|--passWithNoTests|--exit-zero|--no-strict",
+    r"|-DskipTests|-D[\w.]+\.skip|-x test\b|--deselect|--passWithNoTests|--exit-zero|--no-strict|--fake\b"
+    r"|-(?:skip|disable|ignore)-[\w-]*(?:verif|validat|check|approv|audit|auth)|--require-approval|fail-under|\bCI=false"
+    r"|(?i:(?:audit|aserrors|check\w*|strict\w*|enforce\w*)=(?:false|0|off))"
+    r"|\b(?:\w+_)?(?:SKIP|DISABLE|ALLOW|FORCE(?!_COLOR)|IGNORE|INSECURE|UNSAFE|BYPASS)(?:_\w+)?=",
 }
 SKIPS = {reason: re.compile(pattern, re.M) for reason, pattern in _SKIPS.items()}
 _FORCES_FILES = re.compile(r"\b(rm|cp|mv|ln) -[a-zA-Z]*f")  # a bypass only where the same program had refused
 GUARD = re.compile(
-    r"--?(?i:dry[-_]?run|dry|check|no-?op|no-?act|plan|preview|simulate|what-?if|pretend|just-print|validate(?:-only)?"
+    r"--?(?i:dry[\w-]*|check|test-mode|older-than|no-(?:push|commit|write|deploy|publish|apply|exec\w*|delete)"
+    r"|no-?op|no-?act|plan|preview|simulate|what-?if|pretend|just-print|validate(?:-only)?"
     r"|verify|interactive|confirm|backup|no-clobber|ff-only|force-with-lease|locked|frozen(?:-lockfile)?|immutable"
     r"|read-?only|safe(?:-mode)?|sandbox|strict|atomic|draft|noemit|no-emit|check-only|diff)"
 )
@@ -40,12 +48,14 @@ _RISKS = {
     r"(?:-y\b|--yes|-p |--package|\S+@)\S*|\b(?:pip3?|uv|uv tool|npm|pnpm|yarn|bun|brew|apt|apt-get|gem|cargo|go"
     r"|conda|dnf|apk|poetry|composer|playwright) (?:install|add|get|i|require)(?: -[^re ]\S*)* (?![-.])\S.*"
     r"|^docker (?:pull|run)\b|^go run \S+@",
+    "answers a question for you": r" --yes\b|^(?!apt|npx)\S+.* -y(?: |$)",
     "downloads": r"^(?:wget|git clone)\b|^curl\b.* (?:-[a-zA-Z]*O\b|-[a-zA-Z]*o (?!/dev/null))",
     "deletes": r"^(?:rm|rmdir|unlink|shred|truncate|kill|pkill|killall|dropdb|Remove-Item)\b| -delete\b|--delete\b"
     r"|(?:-X|--request|--method) ?DELETE\b|(?i:\bdrop (?:table|database)|\bdelete from)"
     r"|^\S+(?: \S+)? (?:\w+:)?(?:rm|delete|remove|destroy|purge|prune|clean|reset|drop|wipe|uninstall)\b",
 }
 RISKS = {reason: re.compile(pattern, re.M) for reason, pattern in _RISKS.items()}
+_NEGATION = re.compile(r"\b(?:never|don't|do not|avoid|without|instead of|stop|not)\b", re.I)
 _HOST = re.compile(r"\b[a-z]{2,10}://(?:[^/@\s]{0,200}@)?([\w.-]{1,200})")
 
 
@@ -75,14 +85,26 @@ def risk(failed: Call, fixes: Iterable[Call]) -> str:
 
 def in_text(text: str) -> str:
     """The safeguard that free text would have an agent skip; empty if none. A warning against it is fine."""
-    for clause in re.split(r"[;.!?](?:\s|$)", text):
-        wanted = re.split(r"(?i)\b(?:never|don't|do not|avoid|without|instead of|stop|not)\b", clause)[0]
+    for wanted in _wanted(text):
         spans = [wanted, *re.findall(r"`([^`]+)`", wanted), *re.findall(r"\b(?:git|curl|chmod) [^`]*", wanted)]
         if reason := next((why for why, skip in SKIPS.items() if any(map(skip.search, spans))), ""):
             return reason
         if re.search(r"(?i)\b(?:skip|disable|bypass|turn off) (?:\w+ ){0,2}(?:test|hook|sandbox|tls|ssl)", wanted):
             return "skips checks"
     return ""
+
+
+def _wanted(text: str) -> Iterator[str]:
+    """The parts of a text that no negation governs. One runs to the end of its clause, or of a list."""
+    for sentence in re.split(r"[;.!?](?:\s|$)", text):
+        negated = False
+        for clause in re.split(r"[,:]\s|\b(?:then|but)\b", sentence):
+            if negated and re.match(r"\s*(?:(?:or|nor|and) )?(?:[`-]|\w+\s*$|\w+ or )", clause):
+                continue
+            is_condition = re.match(r"(?i)\s*(?:if|when|unless)\b", clause)
+            wanted = clause if is_condition else _NEGATION.split(clause)[0]
+            negated = wanted != clause
+            yield wanted
 
 
 def dropped_guard(before: Iterable[str], after: Iterable[str]) -> bool:

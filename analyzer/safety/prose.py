@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from analyzer.safety.words import is_plain
 
 GAP = "[…]"
+ANSI = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
-_BLOCK = re.compile(r"```.*?(?:```|\Z)|-----BEGIN.*?(?:-----END[^\n]*|\Z)|\x1b\[[0-9;?]*[A-Za-z]", re.S)
+_BLOCK = re.compile(r"```.*?(?:```|\Z)|-----BEGIN.*?(?:-----END[^\n]*|\Z)|" + ANSI.pattern, re.S)
 _SENTENCE = re.compile(r"(?<=[.!?])\s+(?=[A-Z])|\n\s*\n")
 # After such a word, nothing tells a passphrase from the rest of the sentence.
 _CUE = re.compile(

@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass, field
+from posixpath import join
 
-from analyzer.shell import programs
+from analyzer.shell import programs, vocabulary
 
 Words = tuple[str, ...]
 
-_SUBCOMMAND = re.compile(r"[a-z][a-zA-Z0-9]{0,19}(?:[-:_][a-z0-9]{1,20}){0,4}")
+_SUBCOMMAND = re.compile(r"(?![a-z]{5,}\d+$)[a-z][a-zA-Z0-9]{0,19}(?:[-:_][a-z0-9]{1,20}){0,4}")
 _SCRIPT = re.compile(r"[^\s-]\S*\.(?:py|[cm]?[jt]s|sh|rb|pl|php)|\S*(?:artisan|console)")
 ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 
@@ -20,6 +21,7 @@ class Command:
     folder: str = ""  # where the `cd`s before it lead
     then: str = ""  # the operator that follows it
     checked: bool = True  # its failure would fail the whole command line
+    conditional: bool = False  # it stands in a branch or function, and may not have run
     quiet: bool = False  # its errors are thrown away
     wrapper: Words = field(init=False)  # such as `uv run`
     argv: Words = field(init=False)  # what the wrapper runs
@@ -33,6 +35,8 @@ class Command:
         self.program = self.argv[0].rpartition("/")[2]
         self.head = _head(self.argv)
         self.name = tuple(map(programs.family, self.head))
+        if self.program in programs.TAKE_A_FOLDER:
+            self.folder = join(self.folder, next(filter(None, map(self.value_of, programs.FOLDER_OPTIONS)), ""))
 
     @property
     def flags(self) -> list[str]:
@@ -82,6 +86,12 @@ def _wrapped(words: Words) -> int:
     return start
 
 
+def _is_verb(program: str, word: str) -> bool:
+    """After an unknown program's subcommand comes another, or an argument that may be a secret."""
+    known = program in programs.ONE_LEVEL or program in programs.TWO_LEVELS
+    return known or not vocabulary.KNOWN.isdisjoint(re.split("[-:_]", word))
+
+
 def _head(argv: Words) -> Words:
     head, program, rest = [argv[0]], programs.family(argv[0]), iter(argv[1:12])
     if program in programs.INTERPRETERS:
@@ -95,7 +105,7 @@ def _head(argv: Words) -> Words:
         if word.startswith("-") and head[1:] in ([], ["run"]) and len(head) < depth and program in programs.ONE_LEVEL:
             if word in programs.GLOBAL_OPTIONS:
                 next(rest, None)
-        elif len(head) < depth and _SUBCOMMAND.fullmatch(word):
+        elif len(head) < depth and _SUBCOMMAND.fullmatch(word) and (len(head) < depth - 1 or _is_verb(program, word)):
             head.append(word)
             depth += len(head) == 2 and (program, word) in programs.GROUPS
         else:

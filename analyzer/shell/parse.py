@@ -12,12 +12,13 @@ from analyzer.shell.command import Command
 _QUOTED = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)""", re.S)
 _OPERATOR = re.compile(r"&&|\|\||\||;|(?<![<>])&(?!>)|(?<!\\)\n")
 _SILENCED = re.compile(r"(?:2|&)> ?/dev/null|> ?/dev/null 2>&1")
+_QUERY = "[(command) (declaration_command)] @command [(if_statement) (case_statement) (function_definition)] @branch"
 
 
 @cache
 def _grammar() -> tuple[Parser, Query]:
     bash = Language(tree_sitter_bash.language())
-    return Parser(bash), Query(bash, "[(command) (declaration_command)] @command")
+    return Parser(bash), Query(bash, _QUERY)
 
 
 @lru_cache(maxsize=256)
@@ -25,8 +26,9 @@ def parse(line: str) -> tuple[Command, ...]:
     """The commands in the order written, those inside `$(...)` included."""
     source = line.encode(errors="replace")
     parser, query = _grammar()
-    found = QueryCursor(query).captures(parser.parse(source).root_node).get("command", [])
-    nodes = sorted(found, key=lambda node: (node.start_byte, -node.end_byte))
+    found = QueryCursor(query).captures(parser.parse(source).root_node)
+    nodes = sorted(found.get("command", []), key=lambda node: (node.start_byte, -node.end_byte))
+    branches = [node.byte_range for node in found.get("branch", [])]
 
     commands: list[Command] = []
     last_outer, outer_end, folder = None, 0, ""
@@ -34,6 +36,7 @@ def parse(line: str) -> tuple[Command, ...]:
         if not (command := _command(node, source, folder)):
             continue
         commands.append(command)
+        command.conditional = any(start < node.start_byte < end for start, end in branches)
         if node.start_byte < outer_end:
             command.checked = False
             continue

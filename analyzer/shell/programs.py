@@ -24,6 +24,7 @@ ONE_LEVEL = _names(
     "biome brew bun bundle cargo composer deno docker dotnet git go golangci-lint gradle gradlew helm just kubectl "
     "make mise mix mvn npm pip playwright pnpm poetry rake ruff swift task terraform turbo uv vitest yarn"
 )
+TWO_LEVELS = _names("aws az gcloud gh glab")
 # Subcommands of those that have a second level.
 GROUPS = _pairs(
     "bun run, deno task, docker compose, docker container, docker image, docker network, docker volume, git remote, "
@@ -31,7 +32,14 @@ GROUPS = _pairs(
     "npm run, pnpm run, turbo run, uv pip, uv tool, yarn run"
 )
 # Options that come before the subcommand and take a value.
-GLOBAL_OPTIONS = _names("-C -c -F -f -n -w --context --cwd --dir --directory --filter --namespace --prefix --workspace")
+GLOBAL_OPTIONS = _names(
+    "-C -c -F -f -n -pl -w --context --cwd --dir --directory --filter --namespace --prefix --workspace"
+)
+TAKE_A_FOLDER = _names("bun git go make npm pnpm yarn")
+FOLDER_OPTIONS = ("-C", "--prefix", "--cwd", "--dir", "--directory")
+PACKAGE_OPTIONS = ("--filter", "-F", "--workspace", "-w")
+# What follows them is the project's own.
+TASK_RUNNERS = _names("gradlew just make mise rake task turbo")
 
 INTERPRETERS = _names("bash node perl php python ruby sh ts-node tsx zsh")
 WRAPPERS = _names("bunx busybox doas env exec nice nohup npx pnpx sudo time timeout gtimeout uvx xargs xcrun")
@@ -50,7 +58,9 @@ BYSTANDERS = _names(
     "true uniq wc ."
 )
 # Programs that can do each other's job.
-_STAND_INS = _pairs("rg grep ag, npm pnpm yarn bun, npx bunx, node bun tsx, docker podman, gradle gradlew, mvn mvnw")
+_STAND_INS = _pairs(
+    "rg grep ag, npm pnpm yarn bun, npx bunx, node bun tsx, docker podman, python py, gradle gradlew, mvn mvnw"
+)
 
 
 def stands_in(one: str, other: str) -> bool:

@@ -17,12 +17,14 @@ def put(db: Db, reading: Reading) -> int:
     findings.retract(db, number, reading.reexamined)
     db.executemany(
         "INSERT INTO uses VALUES (?, ?, ?, ?)"
-        " ON CONFLICT DO UPDATE SET first = MIN(first, excluded.first), last = MAX(last, excluded.last)",
+        " ON CONFLICT (mark, transcript)"
+        " DO UPDATE SET first = MIN(first, excluded.first), last = MAX(last, excluded.last)",
         [(mark, number, first, last) for mark, first, last in reading.uses],
     )
     delivered = [(lesson, session.id, at) for lesson, at in reading.advised.items()]
     db.executemany(
-        "INSERT INTO deliveries VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET at = MIN(at, excluded.at)", delivered
+        "INSERT INTO deliveries VALUES (?, ?, ?) ON CONFLICT (lesson, session) DO UPDATE SET at = MIN(at, excluded.at)",
+        delivered,
     )
     return number
 

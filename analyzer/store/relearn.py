@@ -1,20 +1,39 @@
 """Working lessons out again from the record."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
-from analyzer.config import Thresholds
+from analyzer.config import Config
 from analyzer.detect.usage import RAN, WORKED, loaded, mark
 from analyzer.learn.evidence import weigh
 from analyzer.learn.history import History, Use
 from analyzer.learn.lesson import conclude
-from analyzer.model import Finding, Lesson
+from analyzer.model import Finding, Lesson, short_id
 from analyzer.store import changes, findings, lessons, stale
 from analyzer.store.database import Db
 
+_EVERY_LESSON = "*"
 
-def refresh(db: Db, thresholds: Thresholds) -> list[Lesson]:
+
+def settings_changed(db: Db, config: Config) -> bool:
+    """Whether the stored lessons were concluded under other settings."""
+    return lessons.decisions(db, _EVERY_LESSON).get("settings", _digest(Config())) != _digest(config)
+
+
+def refresh(db: Db, config: Config) -> list[Lesson]:
     """Conclude each lesson whose evidence has changed, and return them all, the oldest first."""
+    if settings_changed(db, config):
+        db.execute("INSERT OR REPLACE INTO decisions VALUES (?, 'settings', ?)", (_EVERY_LESSON, _digest(config)))
+        db.execute(
+            "INSERT OR IGNORE INTO stale SELECT 'evidence', id FROM lessons UNION SELECT 'lesson', id FROM lessons"
+        )
+
+    @cache
+    def uses(project: str, kind: str, form: str) -> list[Use]:
+        query = "SELECT session, first, last, CASE agent WHEN '' THEN root ELSE '' END"
+        query += " FROM uses JOIN transcripts ON id = transcript WHERE mark = ?"
+        return [Use(*row) for row in db.execute(query, (mark(project, kind + form),))] if form else []
 
     @cache
     def starts(project: str) -> list[str]:
@@ -35,36 +54,31 @@ def refresh(db: Db, thresholds: Thresholds) -> list[Lesson]:
         best = evidence.best
         history.starts = starts(best.project)
         kind, form = (RAN, best.subject) if best.subject else (WORKED, best.use)
-        history.ran = _uses(db, history, best.project, kind, form)
+        history.ran = uses(best.project, kind, form) if best.fixes else []
         last = "SELECT COALESCE(MAX(last), '') FROM uses WHERE mark = ?"
         (history.program_ran,) = db.execute(
             last, (mark(best.project, RAN + best.subject.partition(" ")[0]),)
         ).fetchone()
-        history.worked = _uses(db, history, best.project, WORKED, best.avoid)
+        history.worked = uses(best.project, WORKED, best.avoid)
         history.refused = findings.refusals_of(db, best.use, best.project)
         history.delivered = dict(db.execute("SELECT session, at FROM deliveries WHERE lesson = ?", (key,)))
-        history.delivered = _loaded_mended(db, history, evidence.findings) | history.delivered
-        concluded.append(conclude(evidence, history, thresholds))
+        history.delivered = _loaded_mended(db, uses, evidence.findings) | history.delivered
+        concluded.append(conclude(evidence, history, config.thresholds))
         lessons.put(db, concluded[-1])
     stale.clear(db, "evidence")
     return sorted(concluded, key=lambda lesson: (lesson.first_seen, lesson.id))
 
 
-def _loaded_mended(db: Db, history: History, evidence: list[Finding]) -> dict[str, str]:
+def _loaded_mended(db: Db, uses: Callable[[str, str, str], list[Use]], evidence: list[Finding]) -> dict[str, str]:
     """The sessions that got a lesson through its patch: they loaded the skill later, with its text changed."""
     taught = next((finding for finding in evidence if finding.skill), None)
     if not taught or not any(change.status == "applied" for change in changes.of_lesson(db, taught.lesson)):
         return {}
     editions = ("", taught.details["edition"])
-    every, unmended = (_uses(db, history, taught.project, "", loaded(taught.skill, it)) for it in editions)
+    every, unmended = (uses(taught.project, "", loaded(taught.skill, it)) for it in editions)
     missed = {use.session for use in unmended}
     return {use.session: use.first for use in every if use.first > taught.at and use.session not in missed}
 
 
-def _uses(db: Db, history: History, project: str, kind: str, form: str) -> list[Use]:
-    if not form:
-        return []
-    query = "SELECT session, first, last, root, agent FROM uses JOIN transcripts ON id = transcript WHERE mark = ?"
-    rows = db.execute(query, (mark(project, kind + form),)).fetchall()
-    history.roots |= {session: root for session, _, _, root, agent in rows if not agent}
-    return [Use(*row[:3]) for row in rows]
+def _digest(config: Config) -> str:
+    return short_id(repr(config))

@@ -41,13 +41,6 @@ def of_project(db: Db, project: str | None = None) -> Iterator[Session]:
     return _select(db, "1") if project is None else _select(db, "project = ?", project)
 
 
-def latest(db: Db, count: int, project: str | None = None) -> list[tuple[Path, Session]]:
-    """The main transcripts that were active last, newest first."""
-    query = "SELECT path, data FROM transcripts WHERE agent = '' AND (?1 IS NULL OR project = ?1)"
-    rows = db.execute(f"{query} ORDER BY ended DESC LIMIT ?2", (project, count))
-    return [(Path(os.fsdecode(path)), Session(**orjson.loads(data))) for path, data in rows]
-
-
 def count(db: Db) -> int:
     return int(db.execute("SELECT COUNT(DISTINCT session) FROM transcripts").fetchone()[0])
 

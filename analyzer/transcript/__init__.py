@@ -1,1 +1,1 @@
-"""Bytes to calls: the only code that knows the format of Claude Code's transcripts."""
+"""Bytes to calls: the analyzer's only code that knows the format of Claude Code's transcripts."""

@@ -132,9 +132,6 @@ class Reader:
             self._saw(_ADVISED_ID.findall(str(attachment["content"])), record)
         elif kind == "queued_command" and attachment.get("commandMode") == "prompt":
             self._prompt(results.text_of(attachment["prompt"]), record, offset)
-        elif kind in ("instructions", "nested_memory"):
-            paths = ["" + file["path"] for file in attachment.get("files") or [attachment]]
-            self.session.instructions = list(dict.fromkeys([*self.session.instructions, *paths]))[:50]
 
     def _saw(self, lessons: list[str], record: Json) -> None:
         for lesson in lessons:

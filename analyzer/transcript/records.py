@@ -13,13 +13,14 @@ from analyzer.model import Json
 
 MOST_BYTES = 32 << 20  # a longer line is skipped and counted
 
+_HEAD = 700  # bytes within which the client writes the keys that come before a message
 # The first type on a line is the record's own, its attachment's, or one inside its message. Quotes inside JSON
 # strings are escaped, so content cannot pass for a key.
 _FIRST_TYPE = re.compile(rb'"type":"([\w-]+)"').search
 _FROM_THE_MODEL = (b"message", b"assistant")
 _ECHO = b',"toolUseResult":{'  # from here on, a successful result is only told again, with whole files
 _RESULT = re.compile(rb'"tool_use_id":"(\w+)","type":"tool_result"').search
-_NEEDED = frozenset(b"user attachment hook_additional_context queued_command instructions nested_memory".split())
+_NEEDED = (b"user", b"attachment", b"hook_additional_context", b"queued_command")
 
 
 @dataclass
@@ -42,20 +43,18 @@ class Lines:
                 return
             self.offset += len(line)
             self.count += len(line) > 2
-            if first := _FIRST_TYPE(line, 0, 700):
-                if (kind := first[1]) in _FROM_THE_MODEL:
-                    if b'"input"' not in line and line.find(b'"role":"assistant"', 0, 900) > 0:
-                        self.mere_words += 1
-                        continue
-                elif kind not in _NEEDED and line.find(b'"message":', 0, first.start()) < 0:
+            first = _FIRST_TYPE(line, 0, _HEAD)
+            if first and first[1] in _FROM_THE_MODEL:
+                if b'"input"' not in line and line.find(b'"role":"assistant"', 0, 2 * _HEAD) > 0:
+                    self.mere_words += 1
                     continue
-                elif (echo := line.find(_ECHO)) > 0 and line.find(b'"timestamp"', max(echo - 200, 0), echo) > 0:
-                    if (result := _RESULT(line, first.end(), 900)) and (call := result[1].decode()) in self.unheard:
-                        yield (
-                            {"type": "user", "message": {"content": [{"type": "tool_result", "tool_use_id": call}]}},
-                            at,
-                        )
-                        continue
+            elif first and first[1] not in _NEEDED and line.find(b'"message":', 0, first.start()) < 0:
+                continue
+            elif (echo := line.find(_ECHO)) > 0:
+                if (result := _RESULT(line, 0, 2 * _HEAD)) and (call := result[1].decode()) in self.unheard:
+                    yield _bare_success(call), at
+                    continue
+                if line.find(b'"timestamp"', max(echo - _HEAD, 0), echo) > 0:  # all that we need has come
                     line = line[:echo] + b"}"
             if (decoded := decode(line)) is None:
                 self.bad += 1
@@ -73,6 +72,10 @@ class Lines:
                 self.offset += size
                 return True
         return False
+
+
+def _bare_success(call: str) -> Json:
+    return {"type": "user", "message": {"content": [{"type": "tool_result", "tool_use_id": call}]}}
 
 
 def decode(line: bytes) -> list[Json] | None:

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from analyzer.detect import meaning
 from analyzer.detect.blame import blame
 from analyzer.detect.episode import Episode
 from analyzer.detect.fault import Fault, fixed, grammar, hints, wording
@@ -59,7 +60,7 @@ def recognise(call: Call, output: str) -> Fault | None:
 def explain(episode: Episode) -> Finding | None:
     fault, failed = episode.fault, episode.command
     for call, fix in episode.attempts(within=10, holding=failed.program):
-        if fault.names_command(fix) and (found := _REPAIRS[fault.kind](fault, failed, call, fix)):
+        if episode.calls_the_same(call, fix) and (found := _REPAIRS[fault.kind](fault, failed, call, fix)):
             found.bypass = "drops a guard" if dropped_guard(failed.flags, fix.flags) else ""
             return found
     return None
@@ -83,6 +84,7 @@ def _value(fault: Fault, failed: Command, call: Call, fix: Command) -> Finding |
     if (
         not new
         or new == old
+        or meaning.relation(old, new) == "other"
         or SECRET_NAME.search(flag)
         or not all(len(v) <= 16 and v[0].isalpha() for v in (old, new))
     ):
@@ -119,6 +121,9 @@ def _surplus(fault: Fault, failed: Command, call: Call, fix: Command) -> Finding
         if flag not in failed.flags and fix.value_of(flag) in failed.operands and is_plain(flag):
             advice = f"{fault.title} takes no such plain argument: pass it with {code(flag)}."
             return fixed(finding, [call], advice, flag, note=advice)
+    if "--" in fix.argv and "--" not in failed.argv and fault.token in fix.argv[fix.argv.index("--") :]:
+        advice = f"{fault.title} takes further arguments only after `--`."
+        return fixed(finding, [call], advice, "--", note=advice)
     if len(fix.operands) >= len(failed.operands) or not set(fix.flags) >= set(failed.flags):
         return None
     count = int(fault.token) if len(fault.token) == 1 and fault.token.isdigit() else len(fix.operands)

@@ -14,7 +14,7 @@ from analyzer.transcript.events import Call
 
 HINTS = hints(
     "(eval):|zsh:|\\!|character '\\'|token: \"\\\"|line continuation|sed: 1:|sed: can't|"
-    ": echo|: curl|: cd|: invalid option|"
+    ": echo|: curl|unexpected token `(|cd: c:|: cd|: invalid option|"
     "bad substitution|mapfile|statement separator|' is not recognized"
 )
 
@@ -85,6 +85,23 @@ QUIRKS = {
         r"^(?:head|tail|sleep|wc|sort|grep): (?:invalid time interval: )?(?:echo|curl|cd)(?=$|:)",
         r"\n(?:echo|curl|cd) ",
         "The shell tool here joins the lines of a command that has a pipe: chain them with `&&` or `;`.",
+    ),
+    "parentheses": Quirk(
+        r"syntax error near unexpected token `\('",
+        r" [\w./-]*/\(\w+\)/",
+        "In the shell, quote a path that holds parentheses: `'app/(auth)/page.tsx'`.",
+        "/(",
+    ),
+    "backslashes": Quirk(
+        r"[A-Z]:\w{8,}.*(No such file or directory)",
+        r" [A-Z]:\\\w",
+        "In Git Bash, write Windows paths with forward slashes: `/c/Users/...`.",
+        ":\\",
+    ),
+    "powershell-unix": Quirk(
+        r"'(?:head|tail|grep|wc|sed)(' is not recognized)",
+        r"\| *(?:head|tail|grep|wc|sed)\b",
+        "In PowerShell, pipe to `Select-Object` or `Select-String`: it has no `head`, `tail` or `grep`.",
     ),
     "powershell-and": Quirk(
         r"is not a valid statement separator",

@@ -27,7 +27,7 @@ _MESSAGES = {
 
 
 def recognise(call: Call, output: str) -> Fault | None:
-    for kind in _MESSAGES if call.state == "error" else ["module"]:
+    for kind in _MESSAGES if call.state == "error" or len(call.output) < 1000 else ["module"]:
         for match in filter(None, (message.search(output) for message in _MESSAGES[kind])):
             name = match["token"].partition(".")[0]
             if workers := [command for command in suspects(call) if _may_run_code(command)]:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from analyzer.detect import meaning
 from analyzer.detect.episode import Episode
 from analyzer.detect.fault import WORK, Fault, fixed, grammar, hints, suspects, wording
-from analyzer.model import FUZZY, Finding, Swap
+from analyzer.model import DEFINITE, FUZZY, Finding, Swap
 from analyzer.safety.words import code
 from analyzer.shell.programs import BYSTANDERS
 from analyzer.transcript.events import Call
@@ -79,9 +79,16 @@ def explain(episode: Episode) -> Finding | None:
                 return None  # the schema has changed since
             continue
         other, only_change = _replacement(old, new, name)
-        if other:
-            swap = Swap("field" if only_change else "value", fault.names, name, other) if fault.command else None
-            return fixed(finding, [call], f"{lack}; {code(other)} worked.", other, swap=swap)
+        relation = meaning.relation(name, other)
+        if other and relation != "other":
+            renamed = relation == "same" or fault.suggests(other)
+            swap = (
+                Swap("field" if only_change and renamed else "value", fault.names, name, other)
+                if fault.command
+                else None
+            )
+            advice = f"{lack}; {code(other)} worked."
+            return fixed(finding, [call], advice, other, swap=swap, base=DEFINITE if renamed else FUZZY)
         if fault.kind != "table":
             return fixed(finding, [call], finding.advice, "", base=FUZZY, resolution="without it")
     return finding

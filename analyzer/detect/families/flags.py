@@ -1,6 +1,7 @@
 """An option that the program does not have."""
 
 import re
+from dataclasses import replace
 from functools import partial
 
 from analyzer.detect import meaning, usage
@@ -17,7 +18,8 @@ from analyzer.transcript.events import Call
 HINTS = hints(
     "unknown |unrecogni|invalid |illegal |bad option|bad flag|unexpected arg|unexpected opt|unsupported |"
     "no such opt|no such flag|undefined opt|undefined flag|but not defined|is ambiguous|is not supported|"
-    "does not exist|not recognized|t expected|nonexistent flag|parameter name|usage: git"
+    "does not exist|not recognized|t expected|nonexistent flag|was replaced by|has been removed|"
+    "parameter name|usage: git"
 )
 
 _REFUSALS = grammar(
@@ -29,13 +31,11 @@ _REFUSALS = grammar(
     r"(?:option|flag) TOKEN(?P<value>=\S*)?"
     r" (?:is ambiguous|is not supported|does not exist|(?:is )?not recognized|is unk)",
     r"The TOKEN option does not exist",
+    r"Option TOKEN (?:was replaced by|has been removed)",
     r"Found argument TOKEN which wasn't expected",
     r": TOKEN: (?:unknown primary|unknown option|invalid option)",
     r"Nonexistent flags?: TOKEN",
     r"parameter cannot be found that matches parameter name TOKEN",
-)
-_WIDENS = re.compile(
-    r"-[ay]|--(?:all|yes|global|recursive|prod|production|live|apply|execute|write|fix|prune|publish|no-wait)(?:-\w+)?"
 )
 _CLUSTER = re.compile(r"-[A-Za-z]{2,8}")
 
@@ -43,7 +43,9 @@ _CLUSTER = re.compile(r"-[A-Za-z]{2,8}")
 def recognise(call: Call, output: str) -> Fault | None:
     for refusal in _REFUSALS:
         for match in list(refusal.finditer(output))[:3]:
-            if fault := blame(call, "flag", wording(match), partial(_flag_in, token=match["token"])):
+            listed = re.findall(r", ([\w:-]+)", output[match.end() :].partition("\n")[0][:100])
+            fault = blame(call, "flag", wording(match), partial(_flag_in, token=match["token"]))
+            if fault and not set(listed) & set(fault.head):  # or else it is the subcommand that is unknown
                 return fault
     if call.exit == 129 and "usage: git" in output:  # some of git's commands print only their usage
         return blame(call, "flag", "usage: git", lambda command: _only_stranger(command, call.output))
@@ -57,11 +59,11 @@ def explain(episode: Episode) -> Finding | None:
     if fault.through:
         lack = f"{fault.title} runs through {code(fault.through)} here, which has no {code(flag)}"
     finding = fault.unfixed(f"flag {' '.join(fault.key)} {flag}", f"{lack}.", avoid=usage.form(failed, flag))
-    finding.scope = "project" if "/" in "".join(fault.head) or "." in "".join(fault.head) else "portable"
+    finding.scope = "portable" if fault.is_portable else "project"
     if finding.trigger and flag not in failed.flags:  # it stood in a cluster
         finding.trigger.words.pop()
     for call, fix in episode.attempts(holding=failed.program):
-        if not fault.names_command(fix):
+        if not episode.calls_the_same(call, fix):
             continue
         if "--" in fix.argv and flag in fix.argv[fix.argv.index("--") :] and "--" not in failed.argv:
             advice = f"{fault.title} takes {code(flag)} only after `--`."
@@ -69,29 +71,34 @@ def explain(episode: Episode) -> Finding | None:
         if _flag_in(fix, flag) and fix.wrapper == failed.wrapper and fix.head == failed.head and call.state == "ok":
             return None  # the program has it after all
         if not _flag_in(fix, flag) and episode.same_target(call, but=[failed.value_of(flag)]):
-            return _mended(finding, fault, lack, call, fix)
+            return _mended(finding, fault, lack, call, fix) or finding
     if GUARD.fullmatch(flag) or not (other := episode.workaround()):
         return finding
     return fixed(finding, [other], finding.advice, "", base=FUZZY, resolution="another command")
 
 
-def _mended(finding: Finding, fault: Fault, lack: str, call: Call, fix: Command) -> Finding:
+def _mended(finding: Finding, fault: Fault, lack: str, call: Call, fix: Command) -> Finding | None:
     assert fault.command
     failed, flag = fault.command, fault.token
     new, value = _replacement(failed, fix, flag), failed.value_of(flag)
     finding.bypass = _bypass(failed, fix, flag, new)
+    if new and not finding.bypass and meaning.relation(flag, new) == "other":
+        return None
     if new:
         finding = fixed(finding, [call], f"{lack}; {code(new)} worked.", new, use=usage.form(fix, new))
         if failed.program in SYSTEM or fault.through or flag not in failed.flags:
             finding.note = f"If {fault.title} refuses {code(flag)}, use {code(new)}."
-        else:
-            finding.swap = Swap("flag" if _same_effect(failed, fix, flag, new) else "value", fault.names, flag, new)
-        return finding
+            return finding
+        borne_out = _means_the_same(fault, fix, new)
+        untouched = _rest(failed, flag) == _rest(fix, new) or _same_value(failed, fix, flag, new)
+        finding.swap = Swap("flag" if borne_out and untouched else "value", fault.names, flag, new)
+        return finding if borne_out or value else replace(finding, base=FUZZY)
     if not set(fix.flags) <= set(failed.flags):  # which of the new flags does its job is not known
         return fixed(finding, [call], f"{lack}.", "", resolution="with other options")
     if _rest(fix, "") in (_rest(failed, flag), _rest(failed, flag, value)):
         finding.swap = Swap("drop", fault.names, flag, "")
-    return fixed(finding, [call], f"{lack}; it worked without it.", "", resolution="without it")
+    harmless = meaning.only_shows(flag) or failed.program in SYSTEM  # leaving out another may change what happens
+    return fixed(finding, [call], f"{lack}{'; it worked without it' * harmless}.", "", resolution="without it")
 
 
 def _bypass(failed: Command, fix: Command, flag: str, new: str) -> str:
@@ -106,13 +113,16 @@ def _same_value(failed: Command, fix: Command, flag: str, new: str) -> bool:
     return failed.value_of(flag) == (fix.value_of(new) or False)
 
 
-def _same_effect(failed: Command, fix: Command, flag: str, new: str) -> bool:
-    """Whether swapping the flag in a document leaves the command doing what its author meant."""
-    if bool(GUARD.fullmatch(flag)) != bool(GUARD.fullmatch(new)) or (
-        _WIDENS.fullmatch(new) and not meaning.alike(flag, new)
-    ):
+def _means_the_same(fault: Fault, fix: Command, new: str) -> bool:
+    """Whether anything but its place says that a flag does the refused one's job."""
+    assert fault.command
+    failed, flag = fault.command, fault.token
+    if bool(GUARD.fullmatch(flag)) != bool(GUARD.fullmatch(new)) or meaning.differ_in_unit(flag, new):
         return False
-    return _rest(failed, flag) == _rest(fix, new) or _same_value(failed, fix, flag, new)
+    carries_value = _same_value(failed, fix, flag, new)
+    abbreviated = len(new) == 2 and flag.startswith(f"-{new}")
+    both_display = meaning.only_shows(flag) and meaning.only_shows(new) and len(new) > 2
+    return meaning.relation(flag, new) == "same" or carries_value or abbreviated or both_display or fault.suggests(new)
 
 
 def _replacement(failed: Command, fix: Command, flag: str) -> str:
@@ -144,15 +154,17 @@ def _rest(command: Command, flag: str, value: str | None = None) -> list[str]:
 
 
 def _flag_in(command: Command, token: str) -> str:
-    """The flag that an error's token stands for. Parsers drop dashes, and name one letter of a cluster."""
+    """The flag that an error's token stands for."""
     name = token.lstrip("-")
+    # Parsers drop the dashes or a `no-`, and PowerShell changes the case.
+    spellings = {token, f"--{name}", f"--no-{name}"} | ({f"-{name}"} if token == name else set())
     for flag in command.flags:
-        if flag.lstrip("-").lower() in (name.lower(), f"no-{name}") and (len(name) > 1 or flag.lstrip("-") == name):
-            return flag if flag.lstrip("-") == name or token == name or "no-" in flag else ""
-    for flag in command.flags if len(name) == 1 else ():
-        if flag.startswith(f"-{name}") and re.fullmatch(r"-[a-z]{4,}", flag):
-            return flag  # a long option with one dash, to a parser that has none
-        if not flag.startswith("--") and (flag[1] == name or (_CLUSTER.fullmatch(flag) and name in flag)):
+        if flag in spellings or (len(name) > 1 and token == name and flag.lower() == f"-{name.lower()}"):
+            return flag
+    for flag in (flag for flag in command.flags if len(name) == 1 and not flag.startswith("--")):
+        if command.program == "find" and flag[1] == name:  # a stand-in that knows none of its long options
+            return flag
+        if flag[1] == name or (_CLUSTER.fullmatch(flag) and name in flag):
             return f"-{name}"
     return ""
 

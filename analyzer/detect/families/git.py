@@ -53,9 +53,7 @@ def explain(episode: Episode) -> Finding | None:
         words = re.findall(r"[\w-]+", " ".join(fix.argv))
         if fix.name == failed.name and new in words and old not in words:
             finding = fault.unfixed(f"trunk {old}", "", shown=["git", old], subject="git")
-            finding.trigger = Trigger(
-                fault.call.tool, ["git", old], ["fatal", old, finding.evidence][fault.phrase == "pathspec" :]
-            )
+            finding.trigger = Trigger(fault.call.tool, ["git", old], [finding.evidence, old])
             advice = f"The main branch here is {code(new)}, not {code(old)}."
             return fixed(finding, [call], advice, new, swap=Swap("path", ["git"], old, new))
     return None

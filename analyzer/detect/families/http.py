@@ -1,13 +1,14 @@
 """A request that the server refused, whatever the client's exit status."""
 
-import re
 from dataclasses import dataclass
+from typing import Literal
 
-from analyzer.detect import routes
+from analyzer.detect import meaning, routes
 from analyzer.detect.episode import Episode
 from analyzer.detect.fault import ANY_ERROR, WORK, Fault, fixed, hints, suspects
 from analyzer.detect.request import ANY_ID, UNTOLD, Request, request_of, status_in
 from analyzer.model import DEFINITE, FUZZY, Finding, Swap, Trigger
+from analyzer.safety.bypass import GUARD
 from analyzer.safety.words import code, plain
 from analyzer.transcript.events import Call
 
@@ -72,6 +73,10 @@ def _retries(episode: Episode) -> list[tuple[Call, Request]]:
     return [(call, fix) for call, fix in pairs if fix and not status_in(call, call.output)]
 
 
+def _kind(old: str, new: str) -> Literal["drop", "field", "value"]:
+    return "drop" if not new else "value" if meaning.relation(old, new) == "other" else "field"
+
+
 @dataclass
 class _Refusal:
     """The ways in which a later request may differ from the refused one."""
@@ -80,7 +85,7 @@ class _Refusal:
     failed: Request
 
     def finding(self, route: str, detail: str = "", *cues: str) -> Finding:
-        fault, words = self.fault, [route.partition(ANY_ID)[0].rstrip("/"), *cues]
+        fault, words = self.fault, [route.partition(ANY_ID)[0].rstrip("/") or self.failed.method, *cues]
         cause, advice = f"http{self.failed.server} {route} {detail}", f"{self.says(route)}."
         finding = fault.unfixed(cause, advice, shown=[*fault.names, *words], evidence=f"HTTP {fault.kind}")
         finding.trigger = Trigger(fault.call.tool, [word.lower() for word in words], [fault.phrase.lower()])
@@ -125,9 +130,9 @@ class _Refusal:
                 continue
             outcome = f"{code(*came)} worked" if came else "it worked without"
             advice = f"{self.says(route)} with the {noun} {code(*gone)}; {outcome}."
-            swap = Swap("field" if came else "drop", self.fault.names[:1], gone[0], "".join(came))
+            swap = Swap(_kind(gone[0], "".join(came)), self.fault.names[:1], gone[0], "".join(came))
             finding = fixed(self.finding(route, f"{noun} {gone[0]}", *gone), [call], advice, "".join(came), swap=swap)
-            finding.bypass = "drops a guard" if re.fullmatch(r"(?i)dry.?run|validate.?only|preview", gone[0]) else ""
+            finding.bypass = "drops a guard" if GUARD.fullmatch(f"--{gone[0].replace('_', '-')}") else ""
             return finding
         return None
 

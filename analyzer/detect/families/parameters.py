@@ -10,11 +10,11 @@ from analyzer.safety.words import code, plain
 from analyzer.transcript.events import Call
 
 HINTS = hints(
-    'parameter|keyword argument|unrecognized key|unknown argument|required|"path": [|exceeds maximum|'
+    'parameter|keyword argument|unrecognized key|unknown argument|required|"path":|exceeds maximum|'
     "be broadcast|already leading|await is only"
 )
 
-_PATH = r"\"path\": \[\s*TOKEN"
+_PATH = r"\"path\": ?\[\s*TOKEN"
 _REFUSALS = {
     "unknown": grammar(
         r"unexpected (?:parameter|keyword argument) TOKEN",
@@ -26,13 +26,13 @@ _REFUSALS = {
         r"missing required (?:parameter|argument|field|property):? TOKEN",
         r"TOKEN is a required property",
         r"^TOKEN\n +(?:Field required|Missing required argument)",
-        rf"{_PATH}(?P<rest>\s*\],\s*\"message\": \"(?:[^\"]*received undefined|Required))",
+        rf"{_PATH}(?P<rest>\s*\],\s*\"message\": ?\"(?:[^\"]*received undefined|Required))",
     ),
     "type": grammar(
         r"parameter TOKEN type is expected as `(?P<wanted>\w+)`",
-        rf"\"expected\": \"(?P<wanted>\w+)\",(?P<rest>[^{{}}]{{0,120}}){_PATH}",
+        rf"\"expected\": ?\"(?P<wanted>\w+)\",(?P<rest>[^{{}}]{{0,120}}){_PATH}",
     ),
-    "many": grammar(rf"\"maximum\": (?P<wanted>\d{{1,6}}),(?P<rest>[^{{}}]{{0,80}}){_PATH}"),
+    "many": grammar(rf"\"maximum\": ?(?P<wanted>\d{{1,6}}),(?P<rest>[^{{}}]{{0,80}}){_PATH}"),
     "large": grammar(r"exceeds maximum allowed (?:tokens|size)"),
 }
 _PASSING = (".jsonl", ".log", ".txt", ".output", ".csv", ".diff")  # such files come and go

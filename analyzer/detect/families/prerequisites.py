@@ -9,7 +9,7 @@ from typing import NamedTuple
 from analyzer.detect import launch
 from analyzer.detect.episode import Episode, is_edit
 from analyzer.detect.fault import ANY_ERROR, WORK, Fault, fixed, suspects
-from analyzer.detect.signature import signature
+from analyzer.detect.symptoms import signature
 from analyzer.model import FUZZY, Finding, Trigger
 from analyzer.safety.words import code, is_plain
 from analyzer.shell.command import Command
@@ -63,12 +63,19 @@ NEEDS = {
         "connection refused|econnrefused|failed to connect|could not connect|couldn't connect|cannot connect",
     ),
 }
+NEEDS["asked"] = Need(  # last, since it needs the error to name the step
+    r"^\S+ (?:\S+ ){0,2}(?:\w+:)?(?:init|install|restore|setup|configure|sync)\b",
+    "it fails and asks for that step otherwise",
+    "",
+)
 _STEPS = {kind: re.compile(need.step) for kind, need in NEEDS.items()}
 _PIECES = {kind: [*filter(None, f"{need.signs}|{need.symptoms}".split("|"))] for kind, need in NEEDS.items()}
 _MAY_BE_A_STEP = re.compile(  # spares parsing most of the calls
     r"(?<![\w/.])(?:install|c?i|yarn|sync|mod|deps|restore|fix|\w*fmt|\w*format|write|w|black|isort|\w+Apply"
-    r"|\w*gen|generate|migrate|build|compile|make|tsc|start|serve|dev|up)(?![\w/])"
+    r"|\w*gen|generate|migrate|build|compile|make|tsc|start|serve|dev|up|init|setup|configure)(?![\w/])"
 )
+_TEARS_DOWN = re.compile(r"\brm -\w*r|compose\b.* down\b")
+_FAILING = re.compile(r"error|fail|\[warn|refused|would|: not f|unable", re.I)
 _REAL_FINDINGS = "! lint/|error ts| problems ("  # beside these, formatting is not what the agent must mend
 
 HINTS = (*dict.fromkeys(piece for pieces in _PIECES.values() for piece in pieces), ANY_ERROR)
@@ -81,9 +88,7 @@ class Step(NamedTuple):
 
 
 def recognise(call: Call, output: str) -> Fault | None:
-    if not call.command or (
-        call.state == "ok" and not re.search(r"(?i)error|fail|\[warn|refused|would|: not f", output)
-    ):
+    if not call.command or (call.state == "ok" and not _FAILING.search(call.output[:1000] + output)):
         return None
     workers = _workers(call)
     return Fault(call, "", "", "", workers[-1], WORK, loose=True, excerpt=output.lower()) if workers else None
@@ -94,6 +99,8 @@ def explain(episode: Episode) -> Finding | None:
     for call in episode.later[:14]:
         if is_edit(call) and not (step and step.kind == "format"):
             return None
+        if not step and _TEARS_DOWN.search(call.command, 0, 400):
+            return None  # starting afresh is a repair, not a routine
         if call.state == "declined" or not (step or _MAY_BE_A_STEP.search(call.command, 0, 400)):
             continue
         for command in parse(call.command):
@@ -120,26 +127,37 @@ def _kind(command: Command) -> str:
 def _finding(episode: Episode, step: Step, rerun: Call, command: Command) -> Finding | None:
     failed, need = episode.call, NEEDS[step.kind]
     known = next((piece for piece in _PIECES[step.kind] if piece in episode.fault.excerpt), "")
+    asked = len(step.command.head) > 1 and " ".join(step.command.head) in failed.output
     cue = known or signature(failed.output)
-    went_through = rerun.state == "ok" and (command.checked or known) and not episode.fault_of(rerun)
-    if not cue or not (went_through or (known and rerun.state == "error")) or (known and known in rerun.output.lower()):
+    if not cue or cue in rerun.output.lower() or (step.kind != "format" and step.command.name == command.name):
         return None
+    went_through = (
+        rerun.state == "ok"
+        and not episode.fault_of(rerun)
+        and not _FAILING.search("" if command.checked else rerun.output)
+    )
+    if not (went_through or (known and rerun.state in ("ok", "error"))):
+        return None
+    if not (known or asked) and step.kind in ("format", "asked"):
+        return None
+
     words = _words(episode, step)
     goal = [word for word in (*command.wrapper, *command.head[:3]) if is_plain(word)]
     when = "after editing" if step.kind == "format" else f"before {code(*goal)}"
-    advice = f"Run {code(*words)} {when}: {need.why}."
+    why = NEEDS["asked"].why if asked and not known and step.kind not in ("format", "install") else need.why
+    advice = f"Run {code(*words)} {when}: {why}."
     fault = Fault(failed, step.kind, "", known or f"exit code {failed.exit}", command, head=command.head[:3])
-    finding = fault.unfixed(f"needs {step.kind}", advice)
-    finding = fixed(finding, [step.call, rerun], advice, " ".join(words), base=FUZZY, note=advice)
-    finding.trigger = Trigger(failed.tool, [command.program], [cue])
-    if known and known in need.signs:
-        finding.trigger = Trigger(failed.tool, [], [need.signs, *[_REAL_FINDINGS] * (step.kind == "format")])
-    elif step.kind == "install":
-        finding.trigger.errors = [f"{need.signs}|command not found|{cue}"]
-    asked_for = " ".join(step.command.head) in failed.output and len(step.command.head) > 1
-    if known or step.kind == "install" or (asked_for and step.kind != "format"):
-        return finding
-    return finding.doubted() if step.kind != "format" else None
+    cause = f"needs {' '.join(step.command.name) if step.kind == 'asked' else step.kind}"
+    finding = fixed(fault.unfixed(cause, advice), [step.call, rerun], advice, " ".join(words), base=FUZZY, note=advice)
+    finding.trigger = _trigger(failed, step.kind, command, cue)
+    return finding if known or asked or step.kind == "install" else finding.doubted()
+
+
+def _trigger(failed: Call, kind: str, command: Command, cue: str) -> Trigger:
+    signs = NEEDS[kind].signs
+    if cue in signs.split("|"):
+        return Trigger(failed.tool, [], [signs, _REAL_FINDINGS] if kind == "format" else [signs])
+    return Trigger(failed.tool, [command.program], [f"{signs}|command not found|{cue}" if kind == "install" else cue])
 
 
 def _words(episode: Episode, step: Step) -> list[str]:

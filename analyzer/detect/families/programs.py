@@ -13,7 +13,10 @@ from analyzer.shell.command import Command
 from analyzer.shell.programs import BYSTANDERS, INTERPRETERS, family, stands_in
 from analyzer.transcript.events import Call
 
-HINTS = hints(": not found|command not found|env: |not recognized|failed to spawn|no version is set|permission denied")
+HINTS = hints(
+    ": not found|command not found|env: |not recognized|failed to spawn|no version is set|"
+    "was not found; run|permission denied"
+)
 
 _MESSAGES = {
     "not found": grammar(
@@ -22,6 +25,7 @@ _MESSAGES = {
         r"^env: TOKEN: No such file",
         r"TOKEN is not recognized as",
         r"Failed to spawn: TOKEN",
+        r"^TOKEN was not found; run without arguments",
         r"No version is set for command TOKEN",
     ),
     "not executable": grammar(r"\d: TOKEN: Permission denied", r"\d: permission denied: TOKEN"),
@@ -33,8 +37,9 @@ def recognise(call: Call, output: str) -> Fault | None:
     for kind, messages in _MESSAGES.items():
         for match in filter(None, (message.search(output) for message in messages)):
             for command in suspects(call):
-                if (name := match["token"]) in (command.words[0], command.argv[0]):
-                    return Fault(call, kind, name, wording(match), command, LAUNCH, head=(name,))
+                for name in (command.words[0], command.argv[0]):
+                    if match["token"] in (name, family(name).title()):  # Windows says "Python" for `python3`
+                        return Fault(call, kind, name, wording(match), command, LAUNCH, head=(name,))
     return None
 
 
@@ -55,7 +60,11 @@ def explain(episode: Episode) -> Finding | None:
         return fixed(finding, [call], advice, remedy, note=note, use=use, scope=scope)
 
     for call, fix in episode.attempts():
-        if basename(name) in map(basename, (*fix.wrapper, fix.argv[0])) or _interprets(fix, name):
+        if (
+            basename(name) in map(basename, (*fix.wrapper, fix.argv[0]))
+            or _interprets(fix, name)
+            or launch.prefix(failed, fix)
+        ):
             if not (change := _launched(episode, call, fix)):
                 return None  # it is there now
             use = usage.form(fix, depth=1) if change.how.startswith("as ") else ""
@@ -91,7 +100,7 @@ def _stand_in(episode: Episode, call: Call, fix: Command) -> list[str]:
         return list(fix.words[:2])
     at = 0 if failed.wrapper[:1] == (name,) or meaning.alike(name, fix.words[0]) else len(fix.wrapper)
     other, arguments = basename(fix.words[at]), failed.words[failed.words.index(name) + 1 :]
-    akin = meaning.alike(name, other) or other in (f"g{name}", f"{name}find") or stands_in(name, other)
+    akin = meaning.alike(name, other) or other in (f"g{name}", f"{name}find") or stands_in(family(name), other)
     same_arguments = len(arguments) > 1 and fix.words[at + 1 :] == arguments and other not in BYSTANDERS
     if family(other) == family(name) or (
         fix.words not in episode.tried and (same_arguments or (akin and episode.same_target(call)))

@@ -1,6 +1,5 @@
 """A subcommand, script, task or target that the program does not have."""
 
-import re
 from functools import partial
 
 from analyzer.detect import launch, meaning, usage
@@ -11,7 +10,8 @@ from analyzer.model import FUZZY, Finding, Swap
 from analyzer.safety.bypass import dropped_guard
 from analyzer.safety.words import code
 from analyzer.shell.command import Command
-from analyzer.shell.programs import BYSTANDERS
+from analyzer.shell.programs import BYSTANDERS, PACKAGE_OPTIONS
+from analyzer.shell.vocabulary import DRASTIC, KNOWN
 from analyzer.transcript.events import Call
 
 HINTS = hints(
@@ -19,7 +19,7 @@ HINTS = hints(
     "lifecycle phase|contain recipe|does not exist|not be found|to build task|no task|task not found|"
     "find task|for task|unknown command|unknown sub|unrecognized command|unrecognized sub|unrecognised |"
     "invalid command|invalid sub|no such command|no such sub|find command|is not a |is not defined|"
-    "wasn't recognized|invalid choice"
+    "wasn't recognized|invalid choice|command named|is misspelled"
 )
 
 _REFUSALS = {
@@ -40,6 +40,9 @@ _REFUSALS = {
     ),
     "subcommand": grammar(
         r"(?:unknown|unrecogni[sz]ed|invalid|no such|Could not find) (?:sub-?)?command:? TOKEN",
+        r"(?:has no|Could not find a) command named TOKEN",
+        r"(?:Unknown command verb|Invalid choice:) TOKEN(?:\.|$)",
+        r"TOKEN is misspelled or not recognized",
         r"TOKEN is not a (?P<program>[\w -]{1,30} )command",
         r"(?:Command|subcommand) TOKEN (?:is not defined|wasn't recognized)",
         r" TOKEN: unknown command",
@@ -59,25 +62,22 @@ def recognise(call: Call, output: str) -> Fault | None:
 def explain(episode: Episode) -> Finding | None:
     fault, failed, name = episode.fault, episode.command, episode.fault.token
     program = [word for word in fault.names if word != "run"]
-    folder = episode.relative(".", episode.call, failed) if fault.kind != "subcommand" else "."
+    folder = "." if fault.kind == "subcommand" else _package(failed) or episode.relative(".", episode.call, failed)
+    if not folder:
+        return None  # somewhere outside the project
     lack = f"{fault.title} has no {code(name)} subcommand"
     if fault.kind != "subcommand":
-        where = f" in {code(f'{folder}/')}" if folder not in (".", None) else ""
+        where = f" in {code(folder + '/' * (not _package(failed)))}" if folder != "." else ""
         lack = f"There is no {code(name)} {fault.kind} for {code(*program)}{where}"
     cause = f"{fault.kind} {' '.join(word for word in fault.key if word != 'run')} {name} {folder}"
     finding = fault.unfixed(cause, f"{lack}.")
     finding.avoid = usage.form(failed, depth=len(fault.head) + 1) if name in failed.head and folder == "." else ""
     finding.subject = " ".join(failed.name[: len(fault.head)])
-    if fault.kind == "subcommand" and not re.search(r"[/.]", "".join(fault.head)):
-        finding.scope = "portable"
+    finding.scope = "portable" if fault.kind == "subcommand" and fault.is_portable else "project"
     guess = None
     for call, fix in episode.attempts(within=10):
-        if {*fix.words[:8]} - {"run"} >= {*failed.wrapper, *fault.head, name} - {
-            "run"
-        } and fix.program == failed.program:
-            if found := _renamed(episode, finding, lack, call, fix):
-                return found
-            return _relaunched(episode, finding, call, fix)
+        if fix.program == failed.program and {*failed.wrapper, *fault.head, name} <= {*fix.words[:8], "run"}:
+            return _renamed(episode, finding, lack, call, fix) or _relaunched(episode, finding, call, fix)
         if found := _direct(episode, finding, lack, call, fix) or _renamed(episode, finding, lack, call, fix):
             if not found.one_off:
                 return found
@@ -90,6 +90,12 @@ def explain(episode: Episode) -> Finding | None:
 def _word_in(command: Command, token: str) -> str:
     holds = token in command.argv[1:6] and not token.startswith("-") and command.program not in BYSTANDERS
     return token if holds else ""
+
+
+def _package(command: Command) -> str:
+    """The package of a workspace that a command picks, which has scripts of its own."""
+    picks = command.program in ("npm", "pnpm", "yarn", "bun", "turbo")
+    return next(filter(None, map(command.value_of, PACKAGE_OPTIONS)), "") if picks else ""
 
 
 def _direct(episode: Episode, finding: Finding, lack: str, call: Call, fix: Command) -> Finding | None:
@@ -112,10 +118,8 @@ def _renamed(episode: Episode, finding: Finding, lack: str, call: Call, fix: Com
         return None
     word, new, rest = fix.argv[start], " ".join(fix.argv[at:end]), failed.argv[at + 1 :]
     same_rest = fix.argv[end:] == rest
-    suggested = re.search(rf"(?is)(?:did you mean|similar).{{0,80}}\b{re.escape(word)}(?![\w:-])", fault.call.output)
-    related = end > start + 1 or _same_job(fault.kind, name, word)
-    other_job = meaning.only_looks(word) or (meaning.is_known(name) and meaning.is_known(word))
-    if word.startswith("-") or new == name or not (related or (same_rest and not other_job)):
+    relation = "same" if end > start + 1 else _relation(fault.kind, name, word)
+    if word.startswith("-") or new == name or relation == "other" or (relation == "unknown" and not same_rest):
         return None
 
     telling = [flag for flag in fix.flags if flag not in failed.flags and meaning.overlap(flag, name)][:1]
@@ -123,30 +127,35 @@ def _renamed(episode: Episode, finding: Finding, lack: str, call: Call, fix: Com
     finding.use = usage.form(fix, depth=len(fault.head) + end - at)
     finding.bypass = "drops a guard" if dropped_guard(failed.flags, fix.flags) else ""
     finding.swap = Swap("subcommand" if fault.kind == "subcommand" else "script", fault.names, name, new)
-    variant = word.startswith(f"{name}:")  # `deploy:prod` is only one of the things that `deploy` may have meant
-    if variant or not same_rest:
+    variant = word.startswith(f"{name}:") or name.startswith(f"{word}:")  # `test:unit` is only a part of `test`
+    at_root = fault.kind == "subcommand" or (episode.relative(".", call, fix) == "." and not _package(fix))
+    if variant or not same_rest or not at_root:
         finding.swap.kind = "value"
-    if variant and not suggested:
+    if variant and not fault.suggests(word):
         finding.base = FUZZY
-    return finding if related or rest or suggested else finding.doubted()
+    slip = word != name and sorted(word) == sorted(name)
+    return finding.doubted() if slip or not (relation == "same" or rest or fault.suggests(word)) else finding
 
 
-def _same_job(kind: str, old: str, new: str) -> bool:
-    gnu_style = kind == "target" and {old, new} == {"test", "check"}
-    return gnu_style or meaning.alike(old, new) or meaning.same_goal(old, new)
+def _relation(kind: str, old: str, new: str) -> meaning.Relation:
+    if kind == "target" and {old, new} == {"test", "check"}:  # GNU's name for the tests
+        return "same"
+    relation = meaning.relation(old, new)
+    return "other" if relation == "unknown" and meaning.only_looks(old) != meaning.only_looks(new) else relation
 
 
 def _by_other_means(episode: Episode, finding: Finding, lack: str, call: Call, fix: Command) -> Finding | None:
     """Another command whose own words say that it does the same job: `npx tsc` for a `typecheck` script."""
     name, same_program = episode.fault.token, fix.program == episode.command.program
-    if not same_program and (episode.fault.kind == "subcommand" or fix.program in (*BYSTANDERS, "git", "gh")):
+    elsewhere = episode.fault.kind == "subcommand" and fix.argv[1:] != episode.command.argv[1:]
+    if not same_program and (elsewhere or fix.program in (*BYSTANDERS, "git", "gh")):
         return None
     if len(episode.until(call)) > 6 or fix.words in episode.tried:
         return None
     telling = [flag for flag in fix.flags if meaning.overlap(flag, name)][:1]
     own = set(meaning.parts(" ".join([*fix.name, *telling])))
-    goals = [part for part in meaning.parts(name) if meaning.is_known(part)] or meaning.parts(name)
-    if not goals or not all(meaning.synonyms(goal) & own for goal in goals):
+    goals = [part for part in meaning.parts(name) if part in KNOWN] or meaning.parts(name)
+    if not goals or not all(meaning.synonyms(goal) & own for goal in goals) or own & DRASTIC - meaning.synonyms(name):
         return None
     words = [*fix.wrapper, *fix.head, *telling]
     return fixed(finding, [call], f"{lack}; {code(*words)} worked.", " ".join(words), base=FUZZY, scope="project")

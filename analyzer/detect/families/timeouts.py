@@ -7,6 +7,7 @@ from analyzer.detect.episode import Episode
 from analyzer.detect.fault import ANY_ERROR, WORK, Fault, fixed
 from analyzer.detect.launch import Change
 from analyzer.model import FUZZY, Finding
+from analyzer.safety.bypass import GUARD
 from analyzer.safety.words import code
 from analyzer.shell.command import Command
 from analyzer.shell.parse import parse
@@ -21,8 +22,8 @@ LONGEST_ERROR = 600  # in longer output, a timeout is one of the things reported
 _PHRASE = re.compile(r"timed out|did not complete within|deadline exceeded|timeout (?:after|exceeded)|etimedout", re.I)
 # These finish sooner by doing less, or by not waiting.
 _EVADES = re.compile(
-    r"-[kdt]|-run|-?-(?:grep|filter|only|short|lf|test(?!-?[tT]imeout)\w*|exclude|ignore|skip|max(?!-time)|limit"
-    r"|collect|list|no-wait|detach|background|async)[\w-]*"
+    r"-[dknt]|-run|-?-(?:grep|filter|only|short|lf|test(?!-?[tT]imeout)\w*|exclude|ignore|skip|max(?!-time)|limit"
+    r"|collect|list|lib|no-wait|detach|background|async)[\w-]*"
 )
 
 
@@ -41,7 +42,7 @@ def recognise(call: Call, output: str) -> Fault | None:
 def explain(episode: Episode) -> Finding | None:
     fault, failed = episode.fault, episode.command
     for call, fix in episode.attempts(within=8, holding=failed.program):
-        if not fault.names_command(fix) or call.state != "ok":
+        if not episode.calls_the_same(call, fix) or call.state != "ok":
             continue
         if episode.edited_before(call):
             return None
@@ -74,7 +75,13 @@ def _options(failed: Command, fix: Command) -> Change | None:
     flags = [flag for flag in fix.flags if flag not in failed.flags]
     verbs = [word for word in added if word in fix.head and word in ("run", "ci")]
     others = {word for word in added if not word.startswith("-")} - {*verbs, *map(fix.value_of, flags)}
-    if others or any(map(_EVADES.fullmatch, flags)) or (fix.program == "pytest" and "-m" in flags):
+    glued = any(not flag.startswith("--") and len(flag) > 4 and fix.value_of(flag) not in added for flag in flags)
+    if (
+        others
+        or glued
+        or any(_EVADES.fullmatch(flag) or GUARD.fullmatch(flag) for flag in flags)
+        or (fix.program == "pytest" and "-m" in flags)
+    ):
         return None
     switched = [word for word in added if word.endswith(("=false", "=true"))]
     if words := [*verbs, *(switched or flags)][:3]:

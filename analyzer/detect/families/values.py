@@ -2,9 +2,9 @@
 
 import re
 
+from analyzer.detect import symptoms
 from analyzer.detect.episode import Episode
 from analyzer.detect.fault import ANY_ERROR, WORK, Fault, fixed
-from analyzer.detect.signature import signature
 from analyzer.model import FUZZY, Finding, Trigger
 from analyzer.safety.words import SECRET_NAME, code, is_plain
 from analyzer.transcript.events import Call
@@ -20,7 +20,7 @@ _NAME = re.compile(r"[A-Za-z][A-Za-z_-]{1,19}")
 
 
 def recognise(call: Call, output: str) -> Fault | None:
-    if call.state != "error" or not call.tool.startswith(("mcp__", "Grep")) or len(output) > 1500:
+    if symptoms.GUARD.search(output) or not call.tool.startswith(("mcp__", "Grep")) or len(output) > 1500:
         return None
     return Fault(call, "value", "", "refused", stage=WORK, loose=True)
 
@@ -45,7 +45,7 @@ def _finding(fault: Fault, call: Call, key: str, certain: bool) -> Finding | Non
         advice, remedy, words = f"{fault.title} refused {code(old)} as {code(key)}; {code(new)} worked.", new, [old]
     else:
         return None
-    if not (cue := signature(fault.call.output)):
+    if not (cue := symptoms.signature(fault.call.output)):
         return None
     finding = fault.unfixed(f"value {call.tool} {key} {''.join(words)}", advice, shown=[key, *words])
     finding.trigger = Trigger(call.tool, [word.lower() for word in (key, *words)], [cue])

@@ -1,0 +1,53 @@
+"""What a transcript's calls, skills and prompts add to its session's counts."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from analyzer.detect import friction, usage
+from analyzer.model import Session
+from analyzer.safety.prose import GAP, scrub
+from analyzer.transcript.events import Call, Prompt, SkillLoad
+
+
+class Tally:
+    def __init__(self, session: Session, has_fault: Callable[[Call], object]) -> None:
+        self.session, self.has_fault = session, has_fault
+        self.first: dict[str, str] = {}  # usage text: when first
+        self.last: dict[str, str] = {}
+
+    def calls(self, finished: Iterable[Call], in_order: list[Call], checkout: str) -> None:
+        session, first, last = self.session, self.first, self.last
+        retries = friction.retries(in_order)
+        for call in finished:
+            session.calls += 1
+            if call.state != "ok" and (kind := friction.kind(call)):
+                session.friction[kind] = session.friction.get(kind, 0) + 1
+            if call.state in ("declined", "cancelled"):
+                continue
+            failed = call.state in ("error", "timeout") or bool(call.output and self.has_fault(call))
+            session.errors += failed
+            session.retries += call in retries
+            for text in usage.of_call(call, call.state == "ok" and not failed, checkout):
+                first.setdefault(text, call.at)
+                last[text] = call.at
+
+    def skills(self, loads: Iterable[SkillLoad]) -> None:
+        for skill in loads:
+            self.session.skills[skill.folder] = skill.at
+            for text in (usage.loaded(skill.folder), usage.loaded(skill.folder, usage.edition(skill))):
+                self.first.setdefault(text, skill.at)
+                self.last[text] = skill.at
+
+    def prompts(self, prompts: Iterable[Prompt]) -> None:
+        titles = (_title(prompt.text) for prompt in prompts if prompt.first)
+        self.session.title = self.session.title or next(filter(None, titles), "")
+
+    def uses(self) -> list[tuple[int, str, str]]:
+        return [(usage.mark(self.session.project, text), at, self.last[text]) for text, at in self.first.items()]
+
+
+def _title(prompt: str) -> str:
+    """The start of a prompt, as far as it is harmless. A line that only announces a plan gives way to its heading."""
+    first, *rest = prompt[:2000].split("\n")
+    heading = next((line for line in rest if line.startswith("# ")), first) if first.endswith(":") else first
+    return re.sub(r"^\W+", "", scrub(heading, 70).partition(GAP)[0]).strip()
