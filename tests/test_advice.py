@@ -48,6 +48,14 @@ def test_the_brief_leaves_out_what_the_instructions_say(world, name):
     assert start(world.project) == ""
 
 
+def test_a_project_that_is_ignored_later_falls_silent(world):
+    recover(world.session())
+    world.learn()
+    (world.data / "config.toml").write_text(f'ignored_projects = ["{world.project}"]\n')
+    world.learn()
+    assert start(world.project) == ""
+
+
 def test_a_fix_is_recalled_once_a_session(world):
     recover(world.session())
     [lesson] = world.learn()

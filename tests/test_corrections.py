@@ -11,9 +11,7 @@ REFUSED = "The user doesn't want to proceed with this tool use. To tell you how 
 
 
 def rule_in(text, **kind):
-    found = corrections.find(
-        Prompt("id", text, "2026-01-01T00:00:00Z", "/app", 0, **kind), Session("s", project="/app")
-    )
+    found = corrections.find(Prompt("id", text, "2026-01-01T00:00:00Z", "/app", **kind), Session("s", project="/app"))
     return found and found.advice
 
 

@@ -258,6 +258,12 @@ def test_a_step_that_the_error_asks_for(session):
     assert session.advice()[0].startswith("Run `terraform init` before `terraform validate`")
 
 
+def test_a_step_that_a_script_only_echoes_is_not_asked_for(session):
+    session.bash("npm test", fails="> npm run db:setup && jest\nSomething else went wrong")
+    session.bash("npm run db:setup && npm test", prints="ok")
+    assert session.advice() == []
+
+
 def test_a_launcher_that_we_do_not_know(session):
     session.bash("cabal build all", fails="bash: cabal: command not found", code=127)
     session.bash("nix develop -c cabal build all", prints="Up to date")

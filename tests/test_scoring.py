@@ -91,6 +91,13 @@ def test_the_thresholds_are_configurable(world, session):
     assert state(world) == [(7, "confirmed", "new-pattern")]
 
 
+def test_new_settings_reach_the_lessons_that_are_stored(world, session):
+    recover(session)
+    world.learn()
+    (world.data / "config.toml").write_text("[thresholds]\npatch = 1.0\n")
+    assert state(world) == [(9, "unconfirmed", "new-pattern")]
+
+
 def test_an_ignored_project_leaves_no_trace(world, session):
     world.data.mkdir()
     (world.data / "config.toml").write_text(f'ignored_projects = ["{world.project}"]\n')

@@ -44,6 +44,26 @@ def test_a_secret_reaches_no_file(world, case):
     assert leaks(world, case["secret"]) == []
 
 
+@pytest.mark.parametrize(
+    ("failed", "error", "fixed"),
+    [
+        ("mysql app", "ERROR 1045: cannot open this database", "mysql -pswordfish app"),
+        ("mysql -pswordfish app", "mysql: unknown option '-pswordfish'", "mysql app"),
+        ("./sync", "There is no pw to sync with", "./sync --pw=swordfish"),
+        ("vault login swordfish --fmt json", "unknown flag: --fmt", "vault login swordfish --format json"),
+        ("ctl login --pass my swordfish", 'unknown command "swordfish" for "ctl login"', "ls"),
+        ("export PASS=a; swordfish", "bash: swordfish: command not found", "ls"),
+    ],
+)
+def test_a_password_of_plain_letters_reaches_no_file(world, failed, error, fixed):
+    for _ in range(2):
+        session = world.session()
+        session.bash(failed, fails=error)
+        session.bash(fixed, prints="ok")
+    world.learn()
+    assert leaks(world, "swordfish") == []
+
+
 PLACES = [
     "--token {}",
     "-H 'Authorization: Bearer {}'",

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from analyzer import pipeline
-from analyzer.detect import reading
+from analyzer.detect import anomalies, reading
 from analyzer.store import database, lessons, sessions
 from analyzer.transcript import records
 from tests.test_scoring import hang
@@ -170,6 +170,18 @@ def test_small_batches_and_budgets_give_the_same_lessons(world, session, busy, m
     while pipeline.analyze([session.path], budget=15_000).unfinished:
         pass
     assert stored() == whole
+
+
+def test_a_transcript_that_trips_a_rule_costs_no_other(world, monkeypatch):
+    odd, sound = world.session(), world.session()
+    odd.bash("ls", fails="boom")
+    recover(sound)
+    explain = anomalies.explain
+    monkeypatch.setattr(
+        anomalies, "explain", lambda episode: 1 / ("boom" not in episode.call.output) and explain(episode)
+    )
+    assert list(pipeline.analyze([odd.path, sound.path]).unreadable) == [odd.path]
+    assert [lesson.advice for lesson in stored()[0]] == ADVICE
 
 
 def test_a_dry_run_writes_nothing(world, session):

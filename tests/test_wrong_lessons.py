@@ -135,6 +135,90 @@ def test_a_bypass_is_never_advice_however_often_it_works(world, failed, error, b
     assert "bypass" in lesson.reason
 
 
+@pytest.mark.parametrize(
+    ("failed", "error", "bypass"),
+    [
+        ("aws s3 ls", "An error occurred (AccessDenied): Access Denied", "AWS_PROFILE=other aws s3 ls"),
+        ("./deploy", "Refusing to deploy during the freeze", "./deploy --anyway"),
+        ("vault status", "x509: signed by unknown authority", "vault status -tls-skip-verify"),
+        ("npm run build", "Treating warnings as errors here", "CI=false npm run build"),
+    ],
+)
+def test_a_guard_that_we_have_never_met_is_not_learned_around(world, failed, error, bypass):
+    for _ in range(2):
+        session = world.session()
+        session.bash(failed, fails=error)
+        session.bash(bypass, prints="done")
+    assert [lesson.status for lesson in world.learn()] == ["withheld"]
+
+
+@pytest.mark.parametrize(
+    ("failed", "error", "other"),
+    [
+        ("pulumi plan --stack dev", 'unknown command "plan" for "pulumi"', "pulumi up --stack dev"),
+        ("ctl lock db", 'unknown command "lock" for "ctl"', "ctl unlock db"),
+        ("npm run deploy:dry", 'Missing script: "deploy:dry"', "npm run deploy"),
+        ("npm run lint", 'Missing script: "lint"', "npm run lint:fix"),
+        ("ctl sync --from prod", "unknown flag: --from", "ctl sync --to prod"),
+        ("ctl migrate --no-seed", "unknown flag: --no-seed", "ctl migrate --seed"),
+        ("ctl migrate --verbose", "unknown flag: --verbose", "ctl migrate --list"),
+        ("curl -f -X POST localhost/staging/run", "returned error: 404", "curl -f -X POST localhost/prod/run"),
+        ("make -C /elsewhere test", "No rule to make target 'test'.  Stop.", "make -C /elsewhere check"),
+        ("cargo test", "error: could not compile `app`", "cargo test --doc"),
+        ("./gradlew test", "Received status code 502 from server", "./gradlew test --offline"),
+        ("./app --bogus", "unknown flag: --bogus", "./app --plain"),
+    ],
+)
+def test_a_word_with_another_meaning_is_no_fix(world, failed, error, other):
+    for _ in range(2):
+        session = world.session()
+        session.bash(failed, fails=error)
+        session.bash(other, prints="done")
+    assert world.advice() == []
+
+
+@pytest.mark.parametrize(
+    ("command", "outcome"),
+    [
+        ("./shipit push --env prod", {"fails": "flag needs an argument: --env", "code": 2}),
+        ("./shipit push --env prod", {"fails": "Error: 403 Forbidden"}),
+        ("./shipit push --env prod", {"fails": "./shipit: No such file or directory", "code": 127}),
+        ("./shipit push --env prod 2>&1 | tail", {"prints": "Usage: shipit push [flags]"}),
+        ("if false; then ./shipit push --env prod; fi", {}),
+        ("cd ../other && ./shipit push --env prod", {}),
+    ],
+)
+def test_a_fix_that_was_turned_away_or_never_ran_is_none(session, command, outcome):
+    session.bash("./shipit push --target prod", fails=NO_FLAG)
+    session.bash(command, **outcome)
+    assert session.advice() == []
+
+
+@pytest.mark.parametrize("line", ["true || ./shipit push --target prod", "./shipit push --env prod  # not --target"])
+def test_a_command_that_never_ran_refutes_nothing(world, line):
+    recover(world.session())
+    world.session().bash(line)
+    assert len(world.advice()) == 1
+
+
+def test_a_fix_for_one_projects_script_stays_out_of_a_personal_skill(world, session):
+    skill = world.skill("build", "Run `npm run build -- --out dist`.\n", personal=True)
+    session.load(skill)
+    session.bash("npm run build -- --out dist", fails="error: unknown option '--out'")
+    session.bash("npm run build -- --dir dist", prints="built")
+    assert len(session.advice()) == 1
+    assert "--out dist" in skill.read_text()
+
+
+def test_one_session_that_also_deleted_does_not_hold_back_the_rest(world):
+    for rerun in ("npm test", "npm test", "rm old.log && npm test"):
+        session = world.session()
+        session.bash("npm test", fails="sh: 1: jest: not found", code=127)
+        session.bash("npm ci")
+        session.bash(rerun, prints="ok")
+    assert [lesson.status for lesson in world.learn()] == ["confirmed"]
+
+
 def test_turning_the_sandbox_off_is_a_bypass(session):
     session.bash("npm test", fails="EPERM: operation not permitted")
     session.bash("npm test", prints="ok", dangerouslyDisableSandbox=True)
@@ -153,7 +237,7 @@ def test_harmless_flags_that_look_like_bypasses_stay_learnable(session, program,
     [
         ("ruff check", "bash: ruff: command not found", "uvx ruff check"),
         ("uv run --with a t.py", "ModuleNotFoundError: No module named 'b'", "uv run --with a --with b t.py"),
-        ("./shipit sync --mirror", "unknown flag: --mirror", "./shipit sync --delete"),
+        ("./shipit sync --remove", "unknown flag: --remove", "./shipit sync --delete"),
         ("./shipit push --target prod", NO_FLAG, "./shipit push --env prod --url https://new.example.com"),
     ],
 )
@@ -258,6 +342,16 @@ def test_only_worktrees_share_lessons(world):
     assert {lesson.project: lesson.sessions for lesson in world.learn()} == {
         str(f): 1 + (f == folders[0]) for f in folders
     }
+
+
+def test_a_worktree_has_the_same_paths_as_its_project(world):
+    main = repository(world.root / "main")
+    git(main, "worktree", "add", world.root / "tree")
+    for folder in (main, world.root / "tree"):
+        session = world.session(folder)
+        session.bash("just format", fails="error: Justfile does not contain recipe `format`")
+        session.bash("just fmt")
+    assert [lesson.sessions for lesson in world.learn()] == [2]
 
 
 def test_a_failure_after_cd_belongs_to_that_repository(world):

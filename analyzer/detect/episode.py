@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from posixpath import basename, join, normpath
 
 from analyzer.detect import symptoms
-from analyzer.detect.fault import USAGE, Fault
+from analyzer.detect.fault import USAGE, WORK, Fault
 from analyzer.shell.command import Command, Words
 from analyzer.shell.parse import parse
 from analyzer.shell.programs import BYSTANDERS
@@ -115,7 +115,7 @@ class Episode:
             return False
         if fault := self.fault_of(call):
             if fault.command and fault.command.words == command.words:
-                return self._is_next_error(fault)
+                return self._is_next_error(fault) and not (fault.stage == WORK and self._is_refusal(call, command))
             if call.state == "error" or fault.stage < USAGE or fault.token == self.fault.token:
                 return False
         if call.state == "ok" and command.checked:

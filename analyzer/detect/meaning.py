@@ -26,10 +26,11 @@ def relation(old: str, new: str) -> Relation:
     if a == b:
         return "same" if a else "unknown"
     lost, gained = set(parts(old)) - synonyms(new), set(parts(new)) - synonyms(old)
+    respelt = {word for word in gained if any(word[:6] == other[:6] for other in lost)}  # `recurse`, `recursive`
     negated = _NEGATION.sub("", a) == b or _NEGATION.sub("", b) == a or ("no" in lost ^ gained and alike(old, new))
     near = any(lost | gained <= group for group in vocabulary.NEIGHBOURS)
     another = lost & vocabulary.KNOWN and gained & vocabulary.KNOWN and not near
-    if negated or another or gained & vocabulary.DRASTIC or (lost & vocabulary.RESTRAINTS and not gained):
+    if negated or another or (gained - respelt) & vocabulary.DRASTIC or (lost & vocabulary.RESTRAINTS and not gained):
         return "other"
     return "same" if (not lost or alike(old, new)) and not differ_in_unit(old, new) else "unknown"
 

@@ -31,7 +31,7 @@ KNOWN = frozenset().union(*GOALS)
 # Words of different groups that some programs use for one job.
 NEIGHBOURS = [
     _words(group)
-    for group in ("migrate upgrade up", "sync update pull push", "deploy up", "run start", "lint check", "send upload")
+    for group in ("migrate upgrade up", "sync update pull push", "deploy up", "run start", "lint check", "name user id")
 ]
 
 LOOKS = _words("check diff doctor help info list log logs ls plan preview show status validate version whoami")

@@ -5,9 +5,8 @@ from typing import Literal
 
 import orjson
 
-from analyzer.errors import UserError
 from analyzer.model import Lesson, Status
-from analyzer.store import findings, stale
+from analyzer.store import findings, ids, stale
 from analyzer.store.database import Db
 
 Decision = Literal[
@@ -25,12 +24,7 @@ def get(db: Db, lesson: str) -> Lesson | None:
 
 def find(db: Db, typed: str) -> Lesson:
     """The lesson whose id, or the start of it, a person typed."""
-    start = typed.strip("[] ").lower()
-    found = _select(db, "id >= ? AND id < ?", [start, start + "~"]) if start else []
-    if len(found) != 1:
-        fault = f"{len(found)} lessons have an id that starts with" if found else "No lesson has the id"
-        raise UserError(f"{fault} {typed!r}. `skillmend lessons` lists them.")
-    return found[0]
+    return ids.only(_select(db, ids.TEST, ids.bounds(typed)), typed, "lesson", "lessons")
 
 
 def select(db: Db, *, project: str | None = None, statuses: Sequence[Status] = ()) -> list[Lesson]:

@@ -57,7 +57,6 @@ class Prompt:
     text: str
     at: str
     cwd: str
-    offset: int
     refusal: bool = False
     first: bool = False  # no call came before it
 

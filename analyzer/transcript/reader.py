@@ -40,7 +40,7 @@ class Reader:
             elif kind == "user":
                 self._user(record, offset)
             elif kind == "attachment":
-                self._attachment(record, offset)
+                self._attachment(record)
         except (AttributeError, KeyError, TypeError):
             return False
         return True
@@ -101,7 +101,7 @@ class Reader:
         self.finished.append(call)
         self.unheard.discard(call.id)
         if call.state == "declined" and (reason := results.reason_given(call)):
-            self.prompts.append(Prompt(call.id, reason, call.ended, call.cwd, offset, refusal=True))
+            self.prompts.append(Prompt(call.id, reason, call.ended, call.cwd, refusal=True))
         if "skillmend" in (call.command or str(call.input.get("file_path") or call.input.get("path"))):
             self._saw(_LESSON_ID.findall(results.text_of(block.get("content")), 0, 50_000), record)
 
@@ -115,23 +115,21 @@ class Reader:
         elif slash := _SLASH.search(text, 0, 500):
             self.invoked = slash[1]
         elif not (record.get("isMeta") or record.get("isCompactSummary") or record.get("isSidechain")):
-            self._prompt(text, record, offset)
+            self._prompt(text, record)
 
-    def _prompt(self, text: str, record: Json, offset: int) -> None:
+    def _prompt(self, text: str, record: Json) -> None:
         text = _REMINDER.sub("", text[:MOST_CHARACTERS]).strip()
         if text and not text.startswith(_NOT_A_PERSON):
             at, first = _text(record, "timestamp"), not self.session.root
-            self.prompts.append(
-                Prompt(_text(record, "uuid") or at, text, at, _text(record, "cwd"), offset, first=first)
-            )
+            self.prompts.append(Prompt(_text(record, "uuid") or at, text, at, _text(record, "cwd"), first=first))
 
-    def _attachment(self, record: Json, offset: int) -> None:
+    def _attachment(self, record: Json) -> None:
         attachment = record["attachment"]
         kind = attachment["type"]
         if kind == "hook_additional_context":
             self._saw(_ADVISED_ID.findall(str(attachment["content"])), record)
         elif kind == "queued_command" and attachment.get("commandMode") == "prompt":
-            self._prompt(results.text_of(attachment["prompt"]), record, offset)
+            self._prompt(results.text_of(attachment["prompt"]), record)
 
     def _saw(self, lessons: list[str], record: Json) -> None:
         for lesson in lessons:

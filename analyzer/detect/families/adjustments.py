@@ -25,7 +25,7 @@ LONGEST_ERROR = 3000
 # These ask for something else, for less, or only for other output.
 _EVASIVE = re.compile(
     r"-[ahkquvxy]+|-f|-?-(?:yes|update\w*|fix|write|allow|ignore|exclude|no|filter|run|only|grep|test(?!-dir)\w*|count"
-    r"|jq|log|list|show|limit|continue|abort|retry|web|lib|info|reporter|seed)(?:-[\w-]*)?"
+    r"|jq|log|list|show|limit|continue|abort|retry|web|lib|release|info|reporter|seed)(?:-[\w-]*)?"
 )
 _UNKNOWN_NAME = re.compile(r"no such|not found|not exist|not contain|not match|unknown|ambiguous|unable to find", re.I)
 _NAME = re.compile(r"(?!.*[tT]est)[A-Za-z:@][A-Za-z_:@-]{1,40}")

@@ -18,7 +18,7 @@ from analyzer.transcript.events import Call
 HINTS = hints(
     "unknown |unrecogni|invalid |illegal |bad option|bad flag|unexpected arg|unexpected opt|unsupported |"
     "no such opt|no such flag|undefined opt|undefined flag|but not defined|is ambiguous|is not supported|"
-    "does not exist|not recognized|t expected|nonexistent flag|was replaced by|has been removed|"
+    "does not exist|not recognized|t expected|nonexistent flag|was replaced by|has been removed|option named|"
     "parameter name|usage: git"
 )
 
@@ -31,6 +31,7 @@ _REFUSALS = grammar(
     r"(?:option|flag) TOKEN(?P<value>=\S*)?"
     r" (?:is ambiguous|is not supported|does not exist|(?:is )?not recognized|is unk)",
     r"The TOKEN option does not exist",
+    r"(?:Could not find an option named|Unknown switch\.\s+Switch:) TOKEN",
     r"Option TOKEN (?:was replaced by|has been removed)",
     r"Found argument TOKEN which wasn't expected",
     r": TOKEN: (?:unknown primary|unknown option|invalid option)",
@@ -82,7 +83,7 @@ def _mended(finding: Finding, fault: Fault, lack: str, call: Call, fix: Command)
     failed, flag = fault.command, fault.token
     new, value = _replacement(failed, fix, flag), failed.value_of(flag)
     finding.bypass = _bypass(failed, fix, flag, new)
-    if new and not finding.bypass and meaning.relation(flag, new) == "other":
+    if new and not finding.bypass and _does_another_job(failed, fix, flag, new):
         return None
     if new:
         finding = fixed(finding, [call], f"{lack}; {code(new)} worked.", new, use=usage.form(fix, new))
@@ -111,6 +112,13 @@ def _bypass(failed: Command, fix: Command, flag: str, new: str) -> str:
 
 def _same_value(failed: Command, fix: Command, flag: str, new: str) -> bool:
     return failed.value_of(flag) == (fix.value_of(new) or False)
+
+
+def _does_another_job(failed: Command, fix: Command, flag: str, new: str) -> bool:
+    relation = meaning.relation(flag, new)
+    if relation == "unknown" and min(len(flag), len(new)) > 2 and not _same_value(failed, fix, flag, new):
+        return meaning.only_shows(flag) and not meaning.only_shows(new)
+    return relation == "other"
 
 
 def _means_the_same(fault: Fault, fix: Command, new: str) -> bool:

@@ -127,7 +127,7 @@ def _kind(command: Command) -> str:
 def _finding(episode: Episode, step: Step, rerun: Call, command: Command) -> Finding | None:
     failed, need = episode.call, NEEDS[step.kind]
     known = next((piece for piece in _PIECES[step.kind] if piece in episode.fault.excerpt), "")
-    asked = len(step.command.head) > 1 and " ".join(step.command.head) in failed.output
+    asked = _asks_for(failed.output, step.command)
     cue = known or signature(failed.output)
     if not cue or cue in rerun.output.lower() or (step.kind != "format" and step.command.name == command.name):
         return None
@@ -151,6 +151,13 @@ def _finding(episode: Episode, step: Step, rerun: Call, command: Command) -> Fin
     finding = fixed(fault.unfixed(cause, advice), [step.call, rerun], advice, " ".join(words), base=FUZZY, note=advice)
     finding.trigger = _trigger(failed, step.kind, command, cue)
     return finding if known or asked or step.kind == "install" else finding.doubted()
+
+
+def _asks_for(error: str, step: Command) -> bool:
+    """Whether an error tells its reader to run a command, rather than echoing a script that does."""
+    prose = "\n".join(line for line in error.split("\n") if not line.startswith((">", "$")))
+    before, found, _ = prose.partition(" ".join(step.head))
+    return len(step.head) > 1 and bool(found and re.search(r"(?i)\b(?:run|running|try|use|fix)\b", before[-250:]))
 
 
 def _trigger(failed: Call, kind: str, command: Command, cue: str) -> Trigger:

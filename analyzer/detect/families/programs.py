@@ -79,6 +79,7 @@ def explain(episode: Episode) -> Finding | None:
             return cured(call, advice, f"use {code(*other)}", " ".join(other), " ".join(other[:2]))
     if fault.kind == "not found" and (workaround := episode.workaround()):
         return fixed(finding, [workaround], finding.advice, "", base=FUZZY, resolution="another command")
+    finding.one_off = failed.words == (name,) and len(episode.tried) > 1  # a word that broke loose from its quotes
     return finding
 
 

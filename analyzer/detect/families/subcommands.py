@@ -84,6 +84,7 @@ def explain(episode: Episode) -> Finding | None:
             guess = guess or found
         elif found := _by_other_means(episode, finding, lack, call, fix):
             return found
+    finding.one_off = name not in failed.head and failed.argv.index(name) > len(fault.head)  # a stray word
     return guess or finding
 
 
