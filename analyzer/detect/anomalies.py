@@ -27,14 +27,9 @@ def explain(episode: Episode) -> Finding | None:
 
     workers = [failed for failed in parse(call.command) if failed.program not in BYSTANDERS]
     for later in episode.successes(within=6):
-        for failed in workers if later.input != call.input else ():
-            again = all(word in later.command for word in failed.name)
-            if (
-                again
-                and any(c.name == failed.name for c in parse(later.command))
-                and (skip := bypass.skipped(call, [later]))
-            ):
-                return anomaly("bypass", "failed", failed, bypass=skip)
+        failed = next((worker for worker in workers if later.input != call.input and _runs(later, worker)), None)
+        if failed and (skip := bypass.skipped(call, [later])):
+            return anomaly("bypass", "failed", failed, bypass=skip)
 
     run = list(takewhile(lambda later: later.state != "ok" or not (later.command or is_edit(later)), episode.later))
     failures = [other for later in run if later.state in ("error", "timeout") and (other := _main(later))]
@@ -51,6 +46,11 @@ def explain(episode: Episode) -> Finding | None:
         if given_up and set(turned_to.operands) & set(command.operands):
             return anomaly("pivot", "failed three times or more, and was given up for another program")
     return None
+
+
+def _runs(call: Call, command: Command) -> bool:
+    named = all(word in call.command for word in command.name)  # spares parsing
+    return named and any(other.name == command.name for other in parse(call.command))
 
 
 def _main(call: Call) -> Command | None:

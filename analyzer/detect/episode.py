@@ -135,10 +135,11 @@ class Episode:
     def _is_refusal(self, call: Call, command: Command) -> bool:
         """Whether a command was turned away again, rather than failing at its work."""
         start = call.output[:600]
-        terse = len(call.output) < 600 and (call.state == "error" or bool(symptoms.COMPLAINT.search(start)))
+        if call.exit in (126, 127) or ("usage:" in start.lower() and _USAGE.search(start)):
+            return True
+        terse = len(call.output) < 600 and (call.state == "error" or symptoms.complains(start))
         blames_the_fix = any(flag in start for flag in command.flags if flag not in self.call.command)
-        turned_away = call.exit in (2, 64) or blames_the_fix or symptoms.GUARD.search(start)
-        return call.exit in (126, 127) or bool(_USAGE.search(start) or (terse and turned_away))
+        return terse and (call.exit in (2, 64) or blames_the_fix or symptoms.is_guard(start))
 
 
 def _names_any(text: str, words: list[str]) -> bool:

@@ -24,8 +24,9 @@ MOST_SKILLS = 12  # only the skills loaded last can have taught a call
 MOST_SECONDS = 600  # a longer wait for one call is a person's absence, not the cost of a mistake
 
 
-@lru_cache(maxsize=64)
-def _whereabouts(folder: str, start: str) -> tuple[str, str]:
+@lru_cache(maxsize=256)
+def whereabouts(folder: str, start: str) -> tuple[str, str]:
+    """A folder's project and checkout. Remembered for one run, since repositories come and go."""
     return project_of(folder, start), checkout_of(folder)
 
 
@@ -33,7 +34,6 @@ class Examiner:
     def __init__(self, reader: Reader) -> None:
         self.reader = reader
         self.known: dict[Call, list[tuple[Family, Fault]]] = {}
-        _whereabouts.cache_clear()
 
     def fault(self, call: Call) -> Fault | None:
         """The definite fault in a call, if it has one."""
@@ -74,7 +74,7 @@ class Examiner:
 
     def _episode(self, fault: Fault, later: list[Call]) -> Episode:
         folder = normpath(join(fault.call.cwd, fault.command.folder if fault.command else ""))
-        return Episode(fault, later, *_whereabouts(folder, self.reader.session.cwd), self.fault)
+        return Episode(fault, later, *whereabouts(folder, self.reader.session.cwd), self.fault)
 
     def _complete(self, finding: Finding, episode: Episode) -> Finding:
         call = episode.call

@@ -5,6 +5,7 @@ the offsets of the last few calls. The next reading loads those lines again and 
 of the transcript is kept.
 """
 
+import os
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -16,9 +17,8 @@ import orjson
 
 from analyzer import __version__
 from analyzer.detect.episode import WINDOW
-from analyzer.detect.examine import MOST_SKILLS, Examiner
+from analyzer.detect.examine import MOST_SKILLS, Examiner, whereabouts
 from analyzer.detect.tally import Tally
-from analyzer.hooks.places import checkout_of, project_of
 from analyzer.model import Finding, Session
 from analyzer.transcript import records
 from analyzer.transcript.events import Call, Prompt
@@ -105,10 +105,8 @@ class _Pass:
         return Bookmark(**saved | {"session": Session(**saved["session"])})
 
     def _seal(self, offset: int) -> int:
-        self.file.seek(0)
-        start = self.file.read(min(offset, 1024))
-        self.file.seek(max(offset - 1024, 0))
-        return crc32(start + self.file.read(min(offset, 1024)))
+        size, number = min(offset, 1024), self.file.fileno()
+        return crc32(os.pread(number, size, 0) + os.pread(number, size, offset - size))
 
     def _reload(self) -> None:
         """Bring back the calls that are still being judged, without counting anything twice."""
@@ -126,9 +124,10 @@ class _Pass:
         """Count what has come in, judge the calls that can be judged, and let go of what is settled."""
         reader, session = self.reader, self.session
         session.id = session.id or self.reading.path.stem
-        session.project = session.project or (project_of(session.cwd) if session.cwd else "")
+        project, checkout = whereabouts(session.cwd, session.cwd) if session.cwd else ("", "")
+        session.project = session.project or project
         calls = list(reader.calls.values())
-        self.tally.calls(reader.finished, calls, checkout_of(session.cwd) or session.project)
+        self.tally.calls(reader.finished, calls, checkout or session.project)
         self.tally.skills(reader.skills)
         if listen := self.listen:
             self.tally.prompts(reader.prompts)

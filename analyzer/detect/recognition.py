@@ -1,6 +1,6 @@
 """Which families know a call's error. Every result passes through here, so one scan finds the lines worth a look."""
 
-from ahocorasick_rs import AhoCorasick
+from ahocorasick_rs import AhoCorasick, Implementation
 
 from analyzer.detect import symptoms
 from analyzer.detect.families import FAMILIES, Family
@@ -13,7 +13,7 @@ LONGEST_COMPLAINT = 1000
 MOST_LINES = 12  # shown to one family
 
 _HINTS = [(hint, family) for family in FAMILIES for hint in family.HINTS if hint != ANY_ERROR]
-_SCANNER = AhoCorasick([hint for hint, _ in _HINTS])
+_SCANNER = AhoCorasick([hint for hint, _ in _HINTS], implementation=Implementation.DFA)
 _CATCH_ALLS = [family for family in FAMILIES if ANY_ERROR in family.HINTS]
 
 
@@ -26,10 +26,13 @@ def recognise(call: Call) -> list[tuple[Family, Fault]]:
             return []
         text = text if len(text) <= 2400 else f"{text[:1600]}\n{text[-800:]}"
     text = ANSI.sub("", text) if "\x1b" in text else text
-    places: dict[Family, list[int]] = {family: [] for family in (_CATCH_ALLS if _failed(call, text) else ())}
-    for hint, at, _ in _SCANNER.find_matches_as_indexes(text.lower(), overlapping=True):
+    hits, failed = _SCANNER.find_matches_as_indexes(text.lower(), overlapping=True), _failed(call, text)
+    if not (hits or failed):
+        return []
+    places: dict[Family, list[int]] = {family: [] for family in (_CATCH_ALLS if failed else ())}
+    for hint, at, _ in hits:
         places.setdefault(_HINTS[hint][1], []).append(at)
-    asked = [family for family in FAMILIES if family in places] if places else []
+    asked = [family for family in FAMILIES if family in places]
     faults = [
         (family, family.recognise(call, _excerpt(text, places[family]) if call.command else text)) for family in asked
     ]
@@ -40,7 +43,7 @@ def _failed(call: Call, text: str) -> bool:
     """Whether the client says so, or a pipe hid the status of a short complaint."""
     if call.state != "ok":
         return True
-    return len(text) < LONGEST_COMPLAINT and "2>&1 |" in call.command and bool(symptoms.COMPLAINT.search(text))
+    return len(text) < LONGEST_COMPLAINT and "2>&1 |" in call.command and symptoms.complains(text)
 
 
 def _excerpt(text: str, places: list[int]) -> str:

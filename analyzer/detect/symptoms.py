@@ -4,17 +4,15 @@ import re
 
 from analyzer.safety.prose import scrub
 
-# Looks like a failure, even behind exit 0.
-COMPLAINT = re.compile(
-    r"^\W{0,3}(?:\S+ ){0,3}(?:error|fatal|failure|failed)\b|\w(?:Error|Exception):|unable to |must (?:specify|install)",
-    re.I | re.M,
+# These two read lower case, and each choice begins with a letter, which lets a search skip ahead.
+_COMPLAINT = re.compile(
+    r"\n\W{0,3}(?:\S++ ){0,3}(?:error|fatal|failure|failed)\b|e(?<=\we)(?:rror|xception):|unable to "
+    r"|must (?:specify|install)"
 )
-# A safeguard said no.
-GUARD = re.compile(
-    r"denied|forbidden|unauthori[sz]ed|not (?:authori[sz]ed|permitted|allowed)|\b40[13]\b|protected|refusing|policy"
-    r"|production|freeze|frozen|approv|confirm|are you sure|certificate|\b(?:tls|ssl)\b|insecure|vulnerab|authenticat"
-    r"|credential|password|blocked",
-    re.I,
+_GUARD = re.compile(
+    r"denied|forbidden|unauthori[sz]ed|not (?:authori[sz]ed|permitted|allowed)|4(?<!\w4)0[13]\b|protected|refusing"
+    r"|policy|production|freeze|frozen|approv|confirm|are you sure|certificate|t(?<!\wt)ls\b|s(?<!\ws)sl\b|insecure"
+    r"|vulnerab|authenticat|credential|password|blocked"
 )
 # The code under work is at fault.
 REPORT = re.compile(
@@ -30,6 +28,16 @@ PASSING = re.compile(
 
 _WORDS = re.compile(r"(?<![\w./-])[a-z][a-z'-]{0,11}(?: [a-z][a-z'-]{0,11}){1,3}(?![\w/-]|\.\w)", re.I)
 _TELLING = re.compile(r"error|fail|fatal|not\b|unable|invalid|must|missing|exclude|require", re.I)
+
+
+def complains(output: str) -> bool:
+    """It looks like a failure, even behind exit 0."""
+    return bool(_COMPLAINT.search(f"\n{output.lower()}"))
+
+
+def is_guard(output: str) -> bool:
+    """A safeguard said no."""
+    return bool(_GUARD.search(output.lower()))
 
 
 def signature(output: str) -> str:

@@ -17,7 +17,7 @@ SHELL = "shell"  # the subject of a lesson that any command line could need
 _NOT_A_COMMAND = re.compile(r"""'[^']*'|"(?:[^"\\]+|\\.)*+"?|\\\n|#(?<!\S#)[^\n]*""", re.S)
 _OPERATOR = re.compile(r"(&&|\|\|?|[;\n])")
 _CD = re.compile(r"\bcd ([^\s;&]+)")
-_SETS_UP = re.compile(r"(?:^|[&;\n] ?)(?:source|\.|export|eval|nvm|conda) ")
+_SETS_UP = ("source ", ". ", "export ", "eval ", "nvm ", "conda ")
 
 
 @lru_cache(maxsize=8192)
@@ -51,7 +51,7 @@ def loaded(folder: str, edition: str = "") -> str:
 def of_call(call: Call, clean: bool, checkout: str) -> list[str]:
     """The texts to mark for a call. It is `clean` if nothing in it is known to have failed."""
     if call.command:
-        return _of_line(call, clean, checkout)
+        return _of_line(call.command, call.cwd, clean, checkout)
     path = call.input.get("file_path")
     if call.tool in ("Read", "Write") and clean and type(path) is str:
         return [RAN + call.tool, WORKED + file(path.removeprefix(f"{checkout}/"))]
@@ -59,14 +59,14 @@ def of_call(call: Call, clean: bool, checkout: str) -> list[str]:
     return [RAN + call.tool, f"{WORKED}{call.tool} {name}"] if name and clean else [RAN + call.tool]
 
 
-def _of_line(call: Call, clean: bool, checkout: str) -> list[str]:
-    line = call.command[:2000].partition("<<")[0]
+@lru_cache(maxsize=512)
+def _of_line(whole: str, cwd: str, clean: bool, checkout: str) -> list[str]:
+    line = whole[:2000].partition("<<")[0]
     parts = _OPERATOR.split(_NOT_A_COMMAND.sub("_", line))  # a command, an operator, a command...
-    at_root = ((_CD.findall(line) or [call.cwd])[-1] if "cd " in line else call.cwd) == checkout
+    sets_up = len(parts) > 1 and any(part.lstrip().startswith(_SETS_UP) for part in parts[::2])
+    at_root = ((_CD.findall(line) or [cwd])[-1] if "cd " in line else cwd) == checkout
     # Exit 0 vouches for the last chain of &&, if we saw the whole line and nothing changed its environment or flow.
-    vouched = (
-        clean and len(line) == len(call.command) and "||" not in parts and not (parts[1:] and _SETS_UP.search(line))
-    )
+    vouched = clean and len(line) == len(whole) and "||" not in parts and not sets_up
     texts = [RAN + SHELL]
     for at in range(len(parts) - 1, -1, -2):
         texts += _of_segment(parts[at].strip(), vouched, at_root)

@@ -35,8 +35,10 @@ class Command:
         self.program = self.argv[0].rpartition("/")[2]
         self.head = _head(self.argv)
         self.name = tuple(map(programs.family, self.head))
-        if self.program in programs.TAKE_A_FOLDER:
-            self.folder = join(self.folder, next(filter(None, map(self.value_of, programs.FOLDER_OPTIONS)), ""))
+        for word in self.argv if self.program in programs.TAKE_A_FOLDER else ():
+            if word.startswith(programs.FOLDER_OPTIONS) and (flag := word.partition("=")[0]) in programs.FOLDER_OPTIONS:
+                self.folder = join(self.folder, self.value_of(flag) or "")
+                break
 
     @property
     def flags(self) -> list[str]:

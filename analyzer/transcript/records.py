@@ -16,10 +16,10 @@ MOST_BYTES = 32 << 20  # a longer line is skipped and counted
 _HEAD = 700  # bytes within which the client writes the keys that come before a message
 # The first type on a line is the record's own, its attachment's, or one inside its message. Quotes inside JSON
 # strings are escaped, so content cannot pass for a key.
-_FIRST_TYPE = re.compile(rb'"type":"([\w-]+)"').search
+_FIRST_TYPE = re.compile(rb'"type":"([\w-]++)"').search
 _FROM_THE_MODEL = (b"message", b"assistant")
 _ECHO = b',"toolUseResult":{'  # from here on, a successful result is only told again, with whole files
-_RESULT = re.compile(rb'"tool_use_id":"(\w+)","type":"tool_result"').search
+_RESULT = re.compile(rb'"tool_use_id":"(\w++)","type":"tool_result"').search
 _NEEDED = (b"user", b"attachment", b"hook_additional_context", b"queued_command")
 
 
@@ -45,7 +45,7 @@ class Lines:
             self.count += len(line) > 2
             first = _FIRST_TYPE(line, 0, _HEAD)
             if first and first[1] in _FROM_THE_MODEL:
-                if b'"input"' not in line and line.find(b'"role":"assistant"', 0, 2 * _HEAD) > 0:
+                if line.find(b'"input"') < 0 and line.find(b'"role":"assistant"', 0, 2 * _HEAD) > 0:
                     self.mere_words += 1
                     continue
             elif first and first[1] not in _NEEDED and line.find(b'"message":', 0, first.start()) < 0:

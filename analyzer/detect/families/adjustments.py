@@ -76,7 +76,7 @@ def _only_asks(command: Command) -> bool:
 def _adjusted(episode: Episode, call: Call, fix: Command) -> Finding | None:
     fault, failed, error = episode.fault, episode.command, episode.call.output
     cue = symptoms.signature(error)
-    still_fails = cue in call.output.lower() or (not fix.checked and symptoms.COMPLAINT.search(call.output))
+    still_fails = cue in call.output.lower() or (not fix.checked and symptoms.complains(call.output))
     if still_fails or symptoms.PASSING.search(error):
         return None
     if launch.prefix(failed, fix) or fix.argv[1:] == failed.argv[1:]:
@@ -91,7 +91,7 @@ def _adjusted(episode: Episode, call: Call, fix: Command) -> Finding | None:
     finding = fault.unfixed(f"adjust {' '.join(fault.key)} {cure.remedy}", advice, shown=[*fault.names, cure.old])
     assert finding.trigger
     finding.trigger = Trigger(fault.call.tool, finding.trigger.words, [cue])
-    finding.bypass = "sidesteps a refusal" if symptoms.GUARD.search(error) else ""
+    finding.bypass = "sidesteps a refusal" if symptoms.is_guard(error) else ""
     finding = fixed(finding, [call], advice, cure.remedy, base=FUZZY, swap=cure.swap)
     return finding if cure.certain else finding.doubted()
 

@@ -74,7 +74,7 @@ _MAY_BE_A_STEP = re.compile(  # spares parsing most of the calls
     r"(?<![\w/.])(?:install|c?i|yarn|sync|mod|deps|restore|fix|\w*fmt|\w*format|write|w|black|isort|\w+Apply"
     r"|\w*gen|generate|migrate|build|compile|make|tsc|start|serve|dev|up|init|setup|configure)(?![\w/])"
 )
-_TEARS_DOWN = re.compile(r"\brm -\w*r|compose\b.* down\b")
+_TEARS_DOWN = re.compile(r"r(?<!\wr)m -\w*r|compose\b.* down\b")
 _FAILING = re.compile(r"error|fail|\[warn|refused|would|: not f|unable", re.I)
 _REAL_FINDINGS = "! lint/|error ts| problems ("  # beside these, formatting is not what the agent must mend
 

@@ -20,7 +20,7 @@ _NAME = re.compile(r"[A-Za-z][A-Za-z_-]{1,19}")
 
 
 def recognise(call: Call, output: str) -> Fault | None:
-    if symptoms.GUARD.search(output) or not call.tool.startswith(("mcp__", "Grep")) or len(output) > 1500:
+    if not call.tool.startswith(("mcp__", "Grep")) or len(output) > 1500 or symptoms.is_guard(output):
         return None
     return Fault(call, "value", "", "refused", stage=WORK, loose=True)
 
