@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def replace(path: Path, content: bytes, mode: int = 0o600, *, durable: bool = False) -> None:
-    """Swap in new content. `durable` also survives a power cut, which a view that can be rebuilt does not need."""
+    """Swap in new content. `durable` flushes it to disk first, which a view that can be rebuilt does not need."""
     draft = path.with_name(f".{path.name}.skillmend")  # a fixed name, so the next write clears what a crash left
     try:
         draft.unlink(missing_ok=True)
