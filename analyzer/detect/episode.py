@@ -84,7 +84,7 @@ class Episode:
         if failed and failed.program not in BYSTANDERS:  # looking at a file does not stand in for working on it
             text = " ".join(word for c in parse(call.command) if c.program not in BYSTANDERS for word in c.words)
             same_number = failed.program in text and not set(re.findall(r"\d{2,}", text)).isdisjoint(failed.operands)
-            return same_number or _names_any(text, failed.operands)
+            return same_number or _names_any(text, [*failed.operands, *(w for w in failed.head[1:] if "." in w)])
         named = [word for c in parse(self.call.command) if c.program != "cd" for word in c.operands]
         named += [] if failed else [value for value in self.call.input.values() if isinstance(value, str)]
         return self.resembles(call) or _names_any(call.command or str(call.input), named)

@@ -52,7 +52,8 @@ class Command:
     @property
     def is_probe(self) -> bool:
         """It asks about a program rather than using it."""
-        asks = self.program in programs.PROBES or self.head[1:2] == ("help",) or self.argv[1:] == ("--version",)
+        asks = self.program in programs.PROBES or self.argv[:2] in (("command", "-v"), ("command", "-V"))
+        asks = asks or self.head[1:2] == ("help",) or self.argv[1:] == ("--version",)
         return asks or "--help" in self.argv or self.argv[len(self.head) :] == ("-h",)
 
     def value_of(self, flag: str) -> str | None:

@@ -51,7 +51,7 @@ WRAPPER_OPTIONS = _names(
     "-I -P -n -p -u --directory --env-file --extra --from --group --package --project --python --with "
     "--with-requirements"
 )
-PROBES = _names("command hash man type whereis which Get-Command Get-Help")
+PROBES = _names("hash man type whereis which Get-Command Get-Help")
 # They look at things or pass text on, and never do a task's work.
 BYSTANDERS = _names(
     "awk cat cd cut echo export find grep head jq ls printf pwd rg sed set sleep sort source tail tee test tr tree "

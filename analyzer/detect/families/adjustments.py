@@ -99,7 +99,8 @@ def _adjusted(episode: Episode, call: Call, fix: Command) -> Finding | None:
 def _relaunched(episode: Episode, call: Call, fix: Command) -> _Cure | None:
     certain = not symptoms.REPORT.search(episode.call.output)
     if fix.name != episode.command.name and not launch.prefix(episode.command, fix):
-        return _Cure(f"as {code(*fix.wrapper, *fix.head)}", fix.program, certain)
+        script = episode.command.head[len(fix.head) :] if fix.argv[1:] == episode.command.argv[1:] else ()
+        return _Cure(f"as {code(*fix.wrapper, *fix.head, *script)}", fix.program, certain)
     change = launch.difference(episode, call, fix)
     if not change or re.search(r"^cd |DEBUG|LOG|VERBOSE|TRACE|PORT", change.remedy):
         return None

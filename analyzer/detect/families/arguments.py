@@ -80,18 +80,17 @@ def _token_in(command: Command, kind: str, token: str) -> str:
 def _value(fault: Fault, failed: Command, call: Call, fix: Command) -> Finding | None:
     old = fault.token
     flag = next((flag for flag in failed.flags if failed.value_of(flag) == old), "")
-    new = fix.value_of(flag)
-    if (
-        not new
-        or new == old
-        or meaning.relation(old, new) == "other"
-        or SECRET_NAME.search(flag)
-        or not all(len(v) <= 16 and v[0].isalpha() for v in (old, new))
-    ):
+    new = fix.value_of(flag) or ""
+    if new == old or SECRET_NAME.search(flag) or not all(len(v) <= 16 and v[0].isalpha() for v in (old, new or old)):
         return None
-    advice = f"{code(*fault.names, flag)} does not take {code(old)}; {code(new)} worked."
+    lack = f"{code(*fault.names, flag)} does not take {code(old)}"
     finding = fault.unfixed(f"value {' '.join(fault.key)} {flag} {old}", "", shown=[*fault.names, flag, old])
-    return fixed(finding, [call], advice, new, swap=Swap("value", fault.names, old, new))
+    if new and meaning.relation(old, new) != "other":
+        return fixed(finding, [call], f"{lack}; {code(new)} worked.", new, swap=Swap("value", fault.names, old, new))
+    came = [other for other in fix.flags if other not in failed.flags]
+    if flag not in fix.flags and len(came) == 1 and old in f"{came[0]} {fix.value_of(came[0])}":  # `--merged`
+        return fixed(finding, [call], f"{lack}; {code(*came)} worked.", came[0])
+    return None
 
 
 def _missing(fault: Fault, failed: Command, call: Call, fix: Command) -> Finding | None:

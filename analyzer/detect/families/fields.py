@@ -9,6 +9,7 @@ from analyzer.detect.episode import Episode
 from analyzer.detect.fault import WORK, Fault, fixed, grammar, hints, suspects, wording
 from analyzer.model import DEFINITE, FUZZY, Finding, Swap
 from analyzer.safety.words import code
+from analyzer.shell.parse import parse
 from analyzer.shell.programs import BYSTANDERS
 from analyzer.transcript.events import Call
 
@@ -91,6 +92,10 @@ def explain(episode: Episode) -> Finding | None:
             return fixed(finding, [call], advice, other, swap=swap, base=DEFINITE if renamed else FUZZY)
         if fault.kind != "table":
             return fixed(finding, [call], finding.advice, "", base=FUZZY, resolution="without it")
+    if fault.kind == "field" and fault.command and (other_way := episode.workaround()):
+        heads = [command.head[:2] for command in parse(other_way.command) if command.program == fault.command.program]
+        advice = f"{lack}; {code(*heads[0])} worked." if heads and heads[0] != fault.head[:2] else finding.advice
+        return fixed(finding, [other_way], advice, "", base=FUZZY, resolution="another command")
     return finding
 
 

@@ -40,7 +40,12 @@ def explain(episode: Episode) -> Finding | None:
     refusal = _Refusal(fault, failed)
     for call, fix in retries:
         if fix.segments == failed.segments:
-            found = refusal.host(call, fix) or refusal.method(call, fix) or refusal.part(call, fix)
+            found = (
+                refusal.host(call, fix)
+                or refusal.method(call, fix)
+                or refusal.reading(call, fix)
+                or refusal.part(call, fix)
+            )
         else:
             found = refusal.route(call, fix)
         if found:
@@ -118,6 +123,16 @@ class _Refusal:
             return None  # reading after a failed write, or creating what was not found
         advice = f"{self.says(route)} with {plain(old)}; {new} worked."
         return fixed(self.finding(route, old), [call], advice, new, swap=Swap("method", self.fault.names[:1], old, new))
+
+    def reading(self, call: Call, fix: Request) -> Finding | None:
+        fault, fields = self.fault, self.failed.names("field")
+        unmeant = fault.key == ["gh", "api"] and self.failed.method == "POST" and "POST" not in fault.call.command
+        if not (unmeant and fix.method == "GET" and fields and fields <= fix.names("field") | fix.names("parameter")):
+            return None
+        advice = "`gh api` sends a POST once it is given `-f` or `-F`: to read, add `-X GET`."
+        finding = fault.unfixed("http gh post", advice, shown=fault.names, evidence=f"HTTP {fault.kind}")
+        finding.trigger = Trigger(fault.call.tool, ["gh", "api", "-f"], [fault.phrase.lower()])
+        return fixed(finding, [call], advice, "-X GET", scope="portable")
 
     def part(self, call: Call, fix: Request) -> Finding | None:
         failed, route = self.failed, self.failed.tail

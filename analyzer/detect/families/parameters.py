@@ -11,7 +11,7 @@ from analyzer.transcript.events import Call
 
 HINTS = hints(
     'parameter|keyword argument|unrecognized key|unknown argument|required|"path":|exceeds maximum|'
-    "be broadcast|already leading|await is only"
+    "be broadcast|already leading|await is only|use the notebookedit|unrecognized file type"
 )
 
 _PATH = r"\"path\": ?\[\s*TOKEN"
@@ -25,6 +25,7 @@ _REFUSALS = {
         r"required parameter TOKEN is missing",
         r"missing required (?:parameter|argument|field|property):? TOKEN",
         r"TOKEN is a required property",
+        r"(?:^|>|: )TOKEN is required\b",
         r"^TOKEN\n +(?:Field required|Missing required argument)",
         rf"{_PATH}(?P<rest>\s*\],\s*\"message\": ?\"(?:[^\"]*received undefined|Required))",
     ),
@@ -44,6 +45,11 @@ _KNOWN = {
     ),
     "already leading team": ("TeamDelete", "A session leads one team at a time: run `TeamDelete` before `TeamCreate`."),
     "await is only valid in async": ("", "{tool} has no top-level `await`: use `.then()` or an async function."),
+    "use the notebookedit": ("NotebookEdit", "{tool} refuses Jupyter notebooks: use `NotebookEdit`."),
+    "unrecognized file type": (
+        "",
+        "{tool} takes only ripgrep's names as `type` (`ts` covers `.tsx`): else use `glob`.",
+    ),
 }
 
 

@@ -26,10 +26,11 @@ _MESSAGES = {
         r"TOKEN is not recognized as",
         r"Failed to spawn: TOKEN",
         r"^TOKEN was not found; run without arguments",
-        r"No version is set for command TOKEN",
     ),
+    "without a version": grammar(r"No version is set for (?:command|shim:) TOKEN"),
     "not executable": grammar(r"\d: TOKEN: Permission denied", r"\d: permission denied: TOKEN"),
 }
+_STATES = {"not found": "is not on PATH", "without a version": "has no version set here"}
 _ON_EVERY_MACHINE = BYSTANDERS - {"jq", "rg", "tree"}
 
 
@@ -49,13 +50,14 @@ def explain(episode: Episode) -> Finding | None:
         return None  # the command line broke its own PATH
     if f"`{name}" in episode.call.command:
         return None  # prose in backticks, run by accident
-    state = "is not on PATH" if fault.kind == "not found" else "is not executable"
+    state = _STATES.get(fault.kind, "is not executable")
     finding = fault.unfixed(f"{fault.kind} {basename(name)}", f"{fault.title} {state}.", shown=fault.names)
     finding.avoid = name if name == failed.words[0] else usage.form(failed, depth=1)
     finding.subject = family(name) if name == failed.argv[0] else finding.subject
 
     def cured(call: Call, advice: str, then: str, remedy: str, use: str = "") -> Finding:
-        scope = "project" if re.search(r"[/.=]|^cd ", f"{remedy} {name}") else "portable"
+        local = fault.kind == "without a version" or re.search(r"[/.=]|^cd ", f"{remedy} {name}")
+        scope = "project" if local else "portable"
         note = f"If {fault.title} is {fault.kind}, {then}."
         return fixed(finding, [call], advice, remedy, note=note, use=use, scope=scope)
 
@@ -77,7 +79,7 @@ def explain(episode: Episode) -> Finding | None:
         if other := _stand_in(episode, call, fix):
             advice = f"Use {code(*other)}: {fault.title} {state}."
             return cured(call, advice, f"use {code(*other)}", " ".join(other), " ".join(other[:2]))
-    if fault.kind == "not found" and (workaround := episode.workaround()):
+    if fault.kind != "not executable" and (workaround := episode.workaround()):
         return fixed(finding, [workaround], finding.advice, "", base=FUZZY, resolution="another command")
     finding.one_off = failed.words == (name,) and len(episode.tried) > 1  # a word that broke loose from its quotes
     return finding
