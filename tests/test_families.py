@@ -222,9 +222,9 @@ def test_a_record_that_turns_up_by_another_route(session):
 
 
 def test_another_package_manager(session):
-    session.bash("pnpm test 2>&1 | tail", prints=" ERROR  This project is configured to use bun")
-    session.bash("bun test 2>&1 | tail", prints="3 pass")
-    assert session.advice() == ["`pnpm test` failed until it was run as `bun test`."]
+    session.bash("npm install 2>&1 | tail", prints='npm error Unsupported URL Type "workspace:": workspace:*')
+    session.bash("pnpm install 2>&1 | tail", prints="Done in 2s")
+    assert session.advice() == ["`npm install` failed until it was run as `pnpm install`."]
 
 
 def test_a_private_repository_needs_gh(session):
@@ -305,3 +305,10 @@ def test_drift_is_logged(session):
     for program in ("one", "two", "three", "four", "five"):
         session.bash(f"./{program}", fails="it broke")
     assert anomalies(session.world) == [("drift", 3, "logged")]
+
+
+@pytest.mark.parametrize(("before", "lessons"), [(199, 1), (2000, 0)])
+def test_only_so_many_commands_of_a_line_are_looked_at(session, before, lessons):
+    session.bash("./shipit push --target qa", fails="Error: unknown flag: --target")
+    session.bash("true; " * before + "./shipit push --env qa", prints="Pushed.")
+    assert len(session.advice()) == lessons

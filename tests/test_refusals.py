@@ -97,6 +97,43 @@ CASES = [
         "git commit -m 'feat: add it'",
         "in lower case",
     ),
+    (
+        "python app/sync.py",
+        "ImportError: attempted relative import with no known parent package",
+        "python -m app.sync",
+        "only as a module",
+    ),
+    (
+        "python report.py",
+        "UnicodeEncodeError: 'charmap' codec can't encode character '\\u2713' in position 0",
+        "PYTHONIOENCODING=utf-8 python report.py",
+        "not UTF-8",
+    ),
+    ("taskkill /F /PID 12", "ERROR: Invalid argument/option - 'F:/'.", "taskkill //F //PID 12", "double the slash"),
+    (
+        "npx next lint",
+        "Invalid project directory provided, no such directory: /app/lint",
+        "npx eslint .",
+        "no `next lint`",
+    ),
+    (
+        "dotnet build",
+        "MSBUILD : error MSB1011: Specify which project or solution file to use",
+        "dotnet build App.sln",
+        "name one to `dotnet`",
+    ),
+    (
+        "xcodebuild -destination 'platform=iOS Simulator,name=iPhone 15' build",
+        "xcodebuild: error: Unable to find a device matching the provided destination specifier:",
+        "xcodebuild -destination 'platform=iOS Simulator,name=iPhone 17' build",
+        "`xcrun simctl list devices available`",
+    ),
+    (
+        "cat app/(auth)/layout.tsx",
+        "/bin/bash: eval: line 1: syntax error near unexpected token `('",
+        "cat 'app/(auth)/layout.tsx'",
+        "holds parentheses",
+    ),
     ("node gen.js", "mise ERROR No version is set for shim: node", "bun gen.js", "`node` has no version set"),
 ]
 each_case = pytest.mark.parametrize(("failed", "error", "fix", "words"), CASES, ids=[case[3] for case in CASES])

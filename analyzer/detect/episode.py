@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from posixpath import basename, join, normpath
 
 from analyzer.detect import symptoms
@@ -36,7 +37,7 @@ class Episode:
         assert self.fault.command, "only for the families of shell errors"
         return self.fault.command
 
-    @property
+    @cached_property
     def tried(self) -> set[Words]:
         return {command.words for command in parse(self.call.command)}
 

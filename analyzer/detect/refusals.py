@@ -28,6 +28,11 @@ _TSC_FILES = Policy(
     "`tsc` ignores `tsconfig.json` when it is given files: check the whole project.",
     r"\.[cm]?tsx?\b",
 )
+_NO_SIMULATOR = Policy(
+    r"^xcodebuild\b.* -destination \S+ Simulator",
+    r"^xcodebuild\b.* -destination \S*(?:.* Simulator|id=)",
+    "Simulators differ by machine: pick the `-destination` from `xcrun simctl list devices available`.",
+)
 _COMMIT = r"^git\b.* commit\b"
 _COMMIT_RULES = {
     "type-empty": "start the subject with a type, as in `fix: ...`",
@@ -156,6 +161,36 @@ POLICIES = {
         local=True,
         sure=False,
     ),
+    "relative import with no known parent package": Policy(
+        r"\bpython[\d.]* \S+\.py\b",
+        r"\bpython[\d.]* -m (?!pytest|pip)\w+\.",
+        "A Python file with relative imports runs only as a module: `python -m package.module`.",
+    ),
+    "'charmap' codec can't encode": Policy(
+        r"\bpy",
+        r"PYTHONIOENCODING=|PYTHONUTF8=|-X ?utf8",
+        "Python's output is not UTF-8 on this machine: run it with `PYTHONUTF8=1`.",
+    ),
+    "invalid argument/option - '": Policy(
+        r"^task(?:kill|list)\b.* /\w",
+        r"^task(?:kill|list)\b.* //\w",
+        "Git Bash turns `/F` into a path: double the slash of a Windows option, as in `taskkill //F`.",
+    ),
+    "invalid project directory provided": Policy(
+        r"\bnext lint\b",
+        r"\beslint\b",
+        "This version of Next.js has no `next lint`: run `eslint` directly.",
+        "next lint",
+        local=True,
+    ),
+    "error msb1011:": Policy(
+        r"^dotnet\b",
+        r"^dotnet\b.*\.(?:slnx?|[cf]sproj)\b",
+        "This folder holds several projects or solutions: name one to `dotnet`.",
+        local=True,
+    ),
+    "unable to find a device matching": _NO_SIMULATOR,
+    "unable to find a destination matching": _NO_SIMULATOR,
     "subject must not be sentence-case": Policy(
         _COMMIT, _COMMIT, "commitlint checks commit messages here: start the subject in lower case.", local=True
     ),

@@ -9,6 +9,8 @@ from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
 from analyzer.shell.command import Command
 
+MOST_COMMANDS = 200  # of one line; the rest are not looked at
+
 _QUOTED = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)""", re.S)
 _OPERATOR = re.compile(r"&&|\|\||\||;|(?<![<>])&(?!>)|(?<!\\)\n")
 _SILENCED = re.compile(r"(?:2|&)> ?/dev/null|> ?/dev/null 2>&1")
@@ -51,7 +53,7 @@ def parse(line: str) -> tuple[Command, ...]:
     for command in reversed(commands):
         checked = checked and command.then in ("", "&&")
         command.checked &= checked
-    return tuple(commands)
+    return tuple(commands[:MOST_COMMANDS])
 
 
 def _command(node: Node, source: bytes, folder: str) -> Command | None:

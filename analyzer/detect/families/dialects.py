@@ -170,6 +170,8 @@ def _finding(fault: Fault, advice: str, words: list[str], errors: list[str]) -> 
 
 def _same_job(episode: Episode, call: Call) -> bool:
     """Whether a call is the failed line rewritten, or runs its programs again."""
+    if _bare(call.command) == _bare(episode.call.command):
+        return True
     before, after = ({c.program for c in parse(line.command)} - {"cd"} for line in (episode.call, call))
     culprit = episode.fault.command
     if culprit and culprit.program in after and culprit.program not in BYSTANDERS - {"awk", "jq", "sed"}:
