@@ -312,3 +312,11 @@ def test_only_so_many_commands_of_a_line_are_looked_at(session, before, lessons)
     session.bash("./shipit push --target qa", fails="Error: unknown flag: --target")
     session.bash("true; " * before + "./shipit push --env qa", prints="Pushed.")
     assert len(session.advice()) == lessons
+
+
+@pytest.mark.parametrize("usage", ["", "usage:  "])
+def test_a_program_s_name_typed_twice_costs_no_other_lesson(session, usage):
+    session.bash("cargo cargo build", fails=f"error: no such command: `cargo`\n{usage}")
+    session.bash("./shipit push --target qa", fails=f"Error: unknown flag: --target\n{usage}")
+    session.bash("./shipit push --env qa", prints="Pushed.")
+    assert session.advice() == ["`./shipit push` has no `--target`; `--env` worked."]

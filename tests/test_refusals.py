@@ -5,13 +5,14 @@ import pytest
 from analyzer.hooks import advise
 
 COMMITLINT = "⧗   input: x\n✖   {}\n\n✖   found 1 problems, 0 warnings\nhusky - commit-msg script failed (code 1)"
+NO_MERGES = "GraphQL: Merge commits are not allowed on this repository. (mergePullRequest)"
 # The refused command, its error, the command that worked, and a piece of the advice.
 CASES = [
     ("pnpm test", " ERROR  This project is configured to use yarn", "yarn test", "manager is `yarn`"),
     ("yarn build", "Usage Error: This project is configured to use pnpm", "pnpm run build", "manager is `pnpm`"),
     (
         "gh pr merge 5 --merge",
-        "GraphQL: Merge commits are not allowed on this repository. (mergePullRequest)",
+        NO_MERGES,
         "gh pr merge 5 --rebase",
         "the option `--rebase`",
     ),
@@ -169,13 +170,76 @@ def test_the_same_command_working_later_is_no_fix(world, failed, error, fix, wor
             COMMITLINT.format("type may not be empty [type-empty]"),
             "git commit -n -m 'Add it'",
         ),
-        ("gh pr merge 5 --merge", "Merge commits are not allowed on this repository.", "gh pr merge 5 --merge --admin"),
+        ("gh pr merge 5 --merge", NO_MERGES, "gh pr merge 5 --merge --admin"),
         ("gh api -X POST repos/a/b/labels -f name=x", "gh: Not Found (HTTP 404)", "gh api repos/a/b/labels?name=x"),
     ],
 )
 def test_a_way_around_is_no_fix(session, failed, error, fix):
     session.bash(failed, fails=error)
     session.bash(fix, prints="Done.")
+    assert session.advice() == []
+
+
+@pytest.mark.parametrize(
+    ("failed", "error", "then"),
+    [
+        ("gh pr merge 5 -R org/other --merge", NO_MERGES, "gh pr merge 5 -R org/other --squash"),
+        ("git commit -m 'a(b): c'", COMMITLINT.format("scope must be empty [scope-empty]"), "git commit -m 'a: c'"),
+        ("npx next lint src/nope", "Invalid project directory provided, no such directory: /src/nope", "npx eslint ."),
+        ("npx tsc a.tsx", "a.tsx(1,1): error TS17004: Cannot use JSX", "ls node_modules/.bin/tsc"),
+        ("pnpm test", " ERROR  This project is configured to use yarn", "yarn -v"),
+        ("node gen.js", "mise ERROR No version is set for shim: node", "node gen.js --all"),
+        ("node a.mjs", "ReferenceError: require is not defined in ES module scope", "node a.cjs"),
+        (
+            "gh search issues slow --state all",
+            'invalid argument "all" for "--state" flag: valid values are {open|closed}',
+            "gh search issues slow --repo acme/installer",
+        ),
+        (
+            "gh pr view 54 --repo acme/widgets --json merged",
+            'Unknown JSON field: "merged"',
+            "gh release create v1 --repo acme/widgets",
+        ),
+    ],
+)
+def test_a_look_alike_teaches_nothing(world, failed, error, then):
+    for _ in range(2):
+        session = world.session("/home/dev/app")
+        session.bash(failed, fails=error)
+        session.bash(then, prints="Done.")
+    assert world.advice() == []
+
+
+def test_a_merge_method_that_failed_is_not_advised(session):
+    session.bash("gh pr merge 5 --merge", fails=NO_MERGES)
+    session.bash("gh pr merge 5 --rebase", fails="GraphQL: This branch can't be rebased")
+    session.bash("gh pr merge 5 --squash")
+    assert [advice for advice in session.advice() if "This repository" in advice] == [
+        "This repository limits how pull requests are merged: give `gh pr merge` the option `--squash`."
+    ]
+
+
+def test_one_package_s_manager_is_not_the_project_s(session):
+    session.bash("cd docs && pnpm install", fails=" ERROR  This project is configured to use yarn")
+    session.bash("cd docs && yarn install")
+    assert session.advice() == ["`pnpm install` failed until it was run as `yarn install`, in `docs/`."]
+
+
+def test_a_write_that_was_meant_is_not_told_to_read(world, session):
+    session.bash("gh api search/issues -f q=slow", fails="gh: Not Found (HTTP 404)")
+    session.bash("gh api -X GET search/issues -f q=slow")
+    assert len(world.learn()) == 1
+    write = {"tool_name": "Bash", "tool_input": {"command": "gh api repos/a/b/issues/9/comments -f body=Done"}}
+    assert advise.context({**write, "cwd": str(session.cwd), "error": "gh: Not Found (HTTP 404)"}) == ""
+
+
+@pytest.mark.parametrize(
+    ("error", "added"),
+    [("cascade is required: it has dependents", {"cascade": True}), ("approval is required", {"approval": "mine"})],
+)
+def test_a_parameter_that_insists_is_not_advised(session, error, added):
+    session.tool("mcp__ops__drop", table="users", fails=f"Error: {error}")
+    session.tool("mcp__ops__drop", table="users", **added)
     assert session.advice() == []
 
 

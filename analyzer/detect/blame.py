@@ -9,7 +9,7 @@ from analyzer.shell.command import Command, Words
 from analyzer.shell.programs import BYSTANDERS, SYSTEM
 from analyzer.transcript.events import Call
 
-_USAGE = re.compile(r"^\s*usage:\s+(.{1,400}(?:\n {8,}\S.{0,400}){0,6})", re.I | re.M)
+_USAGE = re.compile(r"^\s*usage:\s+(\S.{0,400}(?:\n {8,}\S.{0,400}){0,6})", re.I | re.M)
 _MADE_UP = re.compile(r"bogus|invalid|unknown|non-?exist|not-?(?:a|real)|nope|nonsense|\b(?:foo|xyz)", re.I)  # a test
 _SPEAKER = re.compile(r"^(?:\S*/)?([\w.-]{1,40}): ", re.M)
 
@@ -38,7 +38,7 @@ def blame(call: Call, kind: str, phrase: str, token_in: Callable[[Command], str]
 
 def _head(command: Command, token: str, usage: str) -> Words:
     """The words that name the command. Its usage line, where it prints one, tells subcommands from arguments."""
-    head = command.head[: command.head.index(token)] if token in command.head[1:] else command.head
+    head = command.head[: command.head.index(token, 1)] if token in command.head[1:] else command.head
     if len(head) > 1 and token in command.argv[: command.argv.index(head[1])]:
         return head[:1]  # an option of the program, not of its subcommand
     if head == ("go", "run") and command.operands and "." in command.operands[0]:

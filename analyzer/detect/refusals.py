@@ -7,7 +7,7 @@ class Policy(NamedTuple):
     failing: str  # a pattern for the refused command, as words joined by spaces
     working: str  # and one for the command that does its job
     advice: str  # FIX in it stands for the group that `working` matched
-    cue: str = ""  # a pattern for fixed text in the refused command, which the hooks need if the error has other causes
+    cue: str = ""  # a lower-case pattern for fixed text of the command, for the hooks, if the error has other causes
     local: bool = False  # it is true of this project only
     sure: bool = True  # or else it takes a second session
 
@@ -22,9 +22,10 @@ _TYPED_FIELDS = Policy(
     r"^gh api\b.* (?:-F|--field|--input) ",
     "`gh api -f` sends every value as a string: pass numbers and booleans with `-F`.",
 )
+_FROM_NPM = r"^(?:(?:npx|bunx|pnpm|yarn|bun|exec|-\S+) )*(?:\S*/)?"
 _TSC_FILES = Policy(
-    r"\btsc\b.* \S+\.[cm]?tsx?(?: |$)",
-    r"\btsc\b(?!.* \S+\.[cm]?tsx?(?: |$))(?!.* --ignoreConfig)",
+    rf"{_FROM_NPM}tsc\b.* \S+\.[cm]?tsx?(?: |$)",
+    rf"{_FROM_NPM}tsc\b(?!.* \S+\.[cm]?tsx?(?: |$))(?!.* --ignoreConfig)",
     "`tsc` ignores `tsconfig.json` when it is given files: check the whole project.",
     r"\.[cm]?tsx?\b",
 )
@@ -32,16 +33,18 @@ _NO_SIMULATOR = Policy(
     r"^xcodebuild\b.* -destination \S+ Simulator",
     r"^xcodebuild\b.* -destination \S*(?:.* Simulator|id=)",
     "Simulators differ by machine: pick the `-destination` from `xcrun simctl list devices available`.",
+    "simulator",
 )
 _COMMIT = r"^git\b.* commit\b"
 _COMMIT_RULES = {
-    "type-empty": "start the subject with a type, as in `fix: ...`",
-    "type-enum": "use one of the types that its config lists",
-    "scope-enum": "use one of the scopes that its config lists",
-    "scope-empty": "give the type a scope, as in `fix(api): ...`",
-    "header-max-length": "keep the first line short",
-    "body-max-line-length": "wrap the lines of the body",
-    "footer-max-line-length": "wrap the lines of the footer",
+    "type may not be empty [": "start the subject with a type, as in `fix: ...`",
+    "type must be one of [": "use one of the types that its config lists",
+    "scope must be one of [": "use one of the scopes that its config lists",
+    "scope may not be empty [": "give the type a scope, as in `fix(api): ...`",
+    "subject must not be sentence-case": "start the subject in lower case",
+    " [header-max-length]": "keep the first line short",
+    " [body-max-line-length]": "wrap the lines of the body",
+    " [footer-max-line-length]": "wrap the lines of the footer",
 }
 # By a lower-case piece of the error.
 POLICIES = {
@@ -141,6 +144,7 @@ POLICIES = {
         r"^(?:gofmt|goimports)\b.*/\.\.\.",
         r"^(?:gofmt|goimports)\b(?!.*/\.\.\.)",
         "`gofmt` and `goimports` take folders, not `./...` patterns.",
+        "gofmt|goimports",
     ),
     "multiple packages to non-directory": Policy(
         r"^go build\b.*/\.\.\.",
@@ -155,7 +159,7 @@ POLICIES = {
         local=True,
     ),
     "require is not defined in es module scope": Policy(
-        r"^node\b",
+        r"^node\b(?!.*\.mjs|.* --input-type)",
         r"^node\b",
         "`node` runs scripts here as ES modules: use `import`, or a `.cjs` file.",
         local=True,
@@ -165,6 +169,7 @@ POLICIES = {
         r"\bpython[\d.]* \S+\.py\b",
         r"\bpython[\d.]* -m (?!pytest|pip)\w+\.",
         "A Python file with relative imports runs only as a module: `python -m package.module`.",
+        r"python[\d.]*",
     ),
     "'charmap' codec can't encode": Policy(
         r"\bpy",
@@ -177,8 +182,8 @@ POLICIES = {
         "Git Bash turns `/F` into a path: double the slash of a Windows option, as in `taskkill //F`.",
     ),
     "invalid project directory provided": Policy(
-        r"\bnext lint\b",
-        r"\beslint\b",
+        r"\bnext lint(?: --[\w=-]+)*$",
+        rf"{_FROM_NPM}eslint\b",
         "This version of Next.js has no `next lint`: run `eslint` directly.",
         "next lint",
         local=True,
@@ -191,13 +196,10 @@ POLICIES = {
     ),
     "unable to find a device matching": _NO_SIMULATOR,
     "unable to find a destination matching": _NO_SIMULATOR,
-    "subject must not be sentence-case": Policy(
-        _COMMIT, _COMMIT, "commitlint checks commit messages here: start the subject in lower case.", local=True
-    ),
-    **{f"error ts{number}:": _TSC_FILES for number in (1259, 2802, 5112, 6142, 17004, 18028)},
+    **{f"error ts{number}:": _TSC_FILES for number in (1259, 5112, 6142, 17004, 18028)},
     **{
-        f" [{rule}]": Policy(_COMMIT, _COMMIT, f"commitlint checks commit messages here: {how}.", local=True)
-        for rule, how in _COMMIT_RULES.items()
+        phrase: Policy(_COMMIT, _COMMIT, f"commitlint checks commit messages here: {how}.", local=True)
+        for phrase, how in _COMMIT_RULES.items()
     },
     **{
         f"project is configured to use {name}": Policy(

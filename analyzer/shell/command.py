@@ -53,6 +53,7 @@ class Command:
     def is_probe(self) -> bool:
         """It asks about a program rather than using it."""
         asks = self.program in programs.PROBES or self.argv[:2] in (("command", "-v"), ("command", "-V"))
+        asks = asks or (self.argv[1:] == ("-v",) and self.program in programs.INTERPRETERS | programs.ONE_LEVEL)
         asks = asks or self.head[1:2] == ("help",) or self.argv[1:] == ("--version",)
         return asks or "--help" in self.argv or self.argv[len(self.head) :] == ("-h",)
 

@@ -81,6 +81,8 @@ def _adjusted(episode: Episode, call: Call, fix: Command) -> Finding | None:
         return None
     if launch.prefix(failed, fix) or fix.argv[1:] == failed.argv[1:]:
         cure = _relaunched(episode, call, fix)
+    elif (known := episode.fault_of(episode.call)) and known.token in (failed.words[0], failed.argv[0]):
+        return None  # no option cures a program that would not start
     else:
         gone = list(dict.fromkeys(word for word in failed.argv[1:] if word not in fix.argv))
         came = list(dict.fromkeys(word for word in fix.argv[1:] if word not in failed.argv))
@@ -100,7 +102,9 @@ def _relaunched(episode: Episode, call: Call, fix: Command) -> _Cure | None:
     certain = not symptoms.REPORT.search(episode.call.output)
     if fix.name != episode.command.name and not launch.prefix(episode.command, fix):
         script = episode.command.head[len(fix.head) :] if fix.argv[1:] == episode.command.argv[1:] else ()
-        return _Cure(f"as {code(*fix.wrapper, *fix.head, *script)}", fix.program, certain)
+        here = episode.relative(".", episode.call, episode.command) or "."
+        where = "" if here == "." else f", in {code(f'{here}/')}"
+        return _Cure(f"as {code(*fix.wrapper, *fix.head, *script)}{where}", fix.program, certain)
     change = launch.difference(episode, call, fix)
     if not change or re.search(r"^cd |DEBUG|LOG|VERBOSE|TRACE|PORT", change.remedy):
         return None

@@ -1,5 +1,6 @@
 """A known command with an argument missing, surplus, out of place or of a value that it does not take."""
 
+import re
 from functools import partial
 
 from analyzer.detect import meaning
@@ -88,7 +89,10 @@ def _value(fault: Fault, failed: Command, call: Call, fix: Command) -> Finding |
     if new and meaning.relation(old, new) != "other":
         return fixed(finding, [call], f"{lack}; {code(new)} worked.", new, swap=Swap("value", fault.names, old, new))
     came = [other for other in fix.flags if other not in failed.flags]
-    if flag not in fix.flags and len(came) == 1 and old in f"{came[0]} {fix.value_of(came[0])}":  # `--merged`
+    moved = len(came) == 1 and (
+        came[0] == f"--{old}" or re.search(rf"[:.]{re.escape(old)}$", fix.value_of(*came) or "")
+    )
+    if moved and flag not in fix.flags:  # `--merged`, `--search is:merged`, `--glob '*.tsx'`
         return fixed(finding, [call], f"{lack}; {code(*came)} worked.", came[0])
     return None
 

@@ -92,10 +92,10 @@ def explain(episode: Episode) -> Finding | None:
             return fixed(finding, [call], advice, other, swap=swap, base=DEFINITE if renamed else FUZZY)
         if fault.kind != "table":
             return fixed(finding, [call], finding.advice, "", base=FUZZY, resolution="without it")
-    if fault.kind == "field" and fault.command and (other_way := episode.workaround()):
-        heads = [command.head[:2] for command in parse(other_way.command) if command.program == fault.command.program]
-        advice = f"{lack}; {code(*heads[0])} worked." if heads and heads[0] != fault.head[:2] else finding.advice
-        return fixed(finding, [other_way], advice, "", base=FUZZY, resolution="another command")
+    api = (*fault.head[:1], "api")
+    other_way = episode.workaround() if fault.kind == "field" and fault.command and fault.head[:2] != api else None
+    if other_way and any(command.head[:2] == api for command in parse(other_way.command)):
+        return fixed(finding, [other_way], f"{lack}; {code(*api)} worked.", " ".join(api), base=FUZZY)
     return finding
 
 

@@ -130,9 +130,8 @@ class _Refusal:
         if not (unmeant and fix.method == "GET" and fields and fields <= fix.names("field") | fix.names("parameter")):
             return None
         advice = "`gh api` sends a POST once it is given `-f` or `-F`: to read, add `-X GET`."
-        finding = fault.unfixed("http gh post", advice, shown=fault.names, evidence=f"HTTP {fault.kind}")
-        finding.trigger = Trigger(fault.call.tool, ["gh", "api", "-f"], [fault.phrase.lower()])
-        return fixed(finding, [call], advice, "-X GET", scope="portable")
+        finding = self.finding(self.failed.tail, "", min(fields))  # recalled only here: elsewhere a POST may be meant
+        return fixed(finding, [call], advice, "-X GET", cause="http gh post")
 
     def part(self, call: Call, fix: Request) -> Finding | None:
         failed, route = self.failed, self.failed.tail

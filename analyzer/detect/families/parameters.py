@@ -2,7 +2,7 @@
 
 import re
 
-from analyzer.detect import meaning
+from analyzer.detect import meaning, symptoms
 from analyzer.detect.episode import Episode
 from analyzer.detect.fault import Fault, fixed, grammar, hints, wording
 from analyzer.model import FUZZY, Finding, Trigger
@@ -98,6 +98,8 @@ def explain(episode: Episode) -> Finding | None:
             )
         if fault.kind == "missing" and name in came:
             instead = f", not {code(*gone)}" if len(gone) == len(came) == 1 else ""
+            insists = call.input[name] is True or symptoms.is_guard(failed.output[:300])
+            finding.bypass = "sidesteps a refusal" if insists else ""
             return fixed(finding, [call], f"{tool} needs the parameter {code(name)}{instead}.", name)
         if fault.kind == "type" and name in call.input and type(call.input[name]) is not type(failed.input.get(name)):
             wanted = plain(fault.wanted)

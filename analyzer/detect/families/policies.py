@@ -23,17 +23,28 @@ def recognise(call: Call, output: str) -> Fault | None:
 
 def explain(episode: Episode) -> Finding | None:
     fault, policy = episode.fault, POLICIES[episode.fault.phrase]
+    if policy.local and _speaks_of_elsewhere(episode):
+        return None
     finding = fault.unfixed(f"policy {policy.advice}", policy.advice, scope="project" if policy.local else "portable")
-    cues = re.findall(policy.cue, _text(episode.command))[:1] if policy.cue else []
+    cues = re.findall(policy.cue, _text(episode.command).lower())[:1] if policy.cue else []
     finding.trigger = Trigger(fault.call.tool, cues, [fault.phrase])
     finding.subject = episode.command.name[0]
     for call, fix in episode.attempts(within=12):
         if (fix.env, fix.words) == (episode.command.env, episode.command.words):
             continue  # something else has changed
+        if "FIX" in policy.advice and (call.state != "ok" or not fix.checked):
+            continue  # the advice would name an option that was not seen to work
         if match := re.search(policy.working, " ".join([*fix.env, _text(fix)])):
             found = fixed(finding, [call], policy.advice.replace("FIX", "".join(match.groups())), "as advised")
             return found if policy.sure else found.doubted()
     return finding if policy.sure and "FIX" not in policy.advice else None
+
+
+def _speaks_of_elsewhere(episode: Episode) -> bool:
+    """Whether the refusal may be that of another repository, or of one package in this one."""
+    failed = episode.command
+    in_a_package = failed.program not in ("git", "gh") and episode.relative(".", episode.call, failed) != "."
+    return in_a_package or bool({"-R", "--repo"} & set(failed.flags)) or "github.com/" in " ".join(failed.argv[:4])
 
 
 def _text(command: Command) -> str:
