@@ -27,6 +27,8 @@ Status = Literal[
     "forgotten",
 ]
 ADVISED: tuple[Status, ...] = ("confirmed", "unconfirmed", "dormant")
+REFUTED: tuple[Status, ...] = ("withdrawn", "withheld")
+RETIRED: tuple[Status, ...] = (*REFUTED, "forgotten", "merged")
 
 
 def short_id(*parts: str) -> str:

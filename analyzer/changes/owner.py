@@ -60,7 +60,7 @@ def checkout_of(finding: Finding) -> Path:
     cwd = Path(finding.details.get("cwd") or finding.project)
     if not os.path.isdir(cwd):  # a worktree that was removed
         return Path(finding.project)
-    return next((folder for folder in (cwd, *cwd.parents) if os.path.exists(folder / ".git")), cwd)
+    return Path(places.checkout_of(str(cwd)) or cwd)
 
 
 def in_force(finding: Finding) -> list[Path]:

@@ -5,14 +5,11 @@ from dataclasses import replace
 from analyzer.changes import diffs, owner, patches, rules
 from analyzer.changes.said import already_says
 from analyzer.config import Config
-from analyzer.model import TRANSCRIPT, Finding, Lesson, short_id
+from analyzer.model import REFUTED, RETIRED, TRANSCRIPT, Finding, Lesson, short_id
 from analyzer.store import changes
 from analyzer.store import lessons as lesson_store
 from analyzer.store.changes import Change, Edit
 from analyzer.store.database import Db
-
-_REFUTED = ("withdrawn", "withheld")
-_RETIRED = (*_REFUTED, "forgotten", "merged")
 
 
 def plan(db: Db, lessons: list[Lesson], config: Config, propose_only: str = "") -> None:
@@ -20,9 +17,9 @@ def plan(db: Db, lessons: list[Lesson], config: Config, propose_only: str = "") 
     for lesson in lessons:
         known = {change.id: change for change in changes.of_lesson(db, lesson.id, moot=True)}
         _drop_outdated(db, lesson, known)
-        if lesson.status in _REFUTED:
+        if lesson.status in REFUTED:
             _propose_undos(db, lesson, known)
-        if lesson.status in _RETIRED:
+        if lesson.status in RETIRED:
             continue
         if lesson.best.source != TRANSCRIPT:
             if (rule := rules.next_change(db, lesson)) and rule != known.get(rule.id):
@@ -74,7 +71,7 @@ def _renew(db: Db, old: Change, new: Change, lesson: Lesson, loaded: Finding) ->
 def _drop_outdated(db: Db, lesson: Lesson, known: dict[str, Change]) -> None:
     """A proposed edit lapses when its lesson is retired, and a proposed undo when that is no longer refuted."""
     for change in known.values():
-        is_wanted = lesson.status in _REFUTED if change.undoes else lesson.status not in _RETIRED
+        is_wanted = lesson.status in REFUTED if change.undoes else lesson.status not in RETIRED
         if change.is_open and not is_wanted:
             changes.put(db, replace(change, status="moot"))
 

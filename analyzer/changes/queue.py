@@ -50,7 +50,7 @@ def _of_lesson(db: Db, lesson: Lesson) -> list[Item]:
     if lesson.best.source != TRANSCRIPT and is_open and (change := rules.next_change(db, lesson)):
         if lesson.best.details.get("class") == "not_preventable":
             return [Item(lesson, change, "Logged")]
-        is_said = change.status == "moot" and rules.already_said(lesson)
+        is_said = change.status == "moot" and rules.already_said(lesson.best)
         return [Item(lesson, change, "Already says so" if is_said else "")]
     if proposed:
         return [Item(lesson, change) for change in proposed]

@@ -5,7 +5,7 @@ from pathlib import Path
 from analyzer.changes import diffs, disk, drafts, owner
 from analyzer.changes.refusal import Refusal
 from analyzer.changes.said import already_says
-from analyzer.model import Lesson, short_id
+from analyzer.model import Finding, Lesson, short_id
 from analyzer.store import changes, findings
 from analyzer.store.changes import Change, Edit
 from analyzer.store.database import Db
@@ -46,7 +46,7 @@ def next_change(db: Db, lesson: Lesson) -> Change | None:
         key, lesson.id, str(target.path), "proposed", "", best.session, best.at, skill=target.kind == "skill"
     )
     change.notes = next((other.notes for other in known if other.id == key), [])
-    said = already_said(lesson)
+    said = already_said(best, target)
     change.edit = Edit(line=best.advice if is_rule(lesson) and not said else "")
     change.diff = diffs.stored(change.path, change.edit, lesson.id)
     if not applied and not (change.edit.line and is_ripe(lesson)):
@@ -58,10 +58,10 @@ def next_change(db: Db, lesson: Lesson) -> Change | None:
     return change
 
 
-def already_said(lesson: Lesson) -> Path | None:
-    """The file that has the rule already."""
-    paths = (owner.owner_of(lesson.best).path, *owner.in_force(lesson.best))
-    return next((path for path in paths if already_says(path, lesson.advice)), None)
+def already_said(finding: Finding, target: owner.Owner | None = None) -> Path | None:
+    """The file that has the advice already. `target` is the finding's owner, where the caller has looked it up."""
+    paths = ((target or owner.owner_of(finding)).path, *owner.in_force(finding))
+    return next((path for path in paths if already_says(path, finding.advice)), None)
 
 
 def obstacle(change: Change, lesson: Lesson) -> str:

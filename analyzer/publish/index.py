@@ -9,11 +9,10 @@ from pathlib import Path
 from analyzer import files
 from analyzer.config import Config
 from analyzer.hooks import index, places
-from analyzer.model import ADVISED, TRANSCRIPT, Lesson, Status
+from analyzer.model import ADVISED, RETIRED, TRANSCRIPT, Lesson
 from analyzer.store import changes, lessons, stale
 from analyzer.store.database import Db
 
-SILENCED: tuple[Status, ...] = ("withdrawn", "withheld", "forgotten", "merged")
 FOREIGN_WEIGHT = 0.5  # another project's mistake says less about this one's next session
 CLAIM_DAYS = 30  # how long the hooks remember what a session was told
 
@@ -24,11 +23,11 @@ def refresh(db: Db, config: Config) -> None:
     decided = {change.lesson for change in changes.select(db) if change.status != "proposed"}
     entries: dict[str, list[index.Entry]] = defaultdict(list)
     portable: dict[tuple[str, str], list[Lesson]] = defaultdict(list)
-    for lesson in lessons.select(db, statuses=(*ADVISED, *SILENCED)):
+    for lesson in lessons.select(db, statuses=(*ADVISED, *RETIRED)):
         best = lesson.best
         if best.source != TRANSCRIPT or config.ignores(lesson.project):
             continue
-        if lesson.status in SILENCED and best.scope != "project":
+        if lesson.status in RETIRED and best.scope != "project":
             entries[lesson.project].append((lesson.id, best.cause, "", 0, "", []))
         elif lesson.status in ADVISED and best.fixes:
             entries[lesson.project].append(_entry(lesson, config, lesson.id in decided))

@@ -58,7 +58,7 @@ def write(path: str, content: bytes) -> None:
 def _remove(path: str) -> None:
     file = Path(places.home(), path)
     file.unlink(missing_ok=True)
-    file.with_name(f".{file.name}.skillmend").unlink(missing_ok=True)  # the draft of a write that was killed
+    files.draft_of(file).unlink(missing_ok=True)  # of a write that was killed
     with suppress(OSError):  # not empty
         file.parent.rmdir()
 

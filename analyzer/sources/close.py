@@ -129,13 +129,12 @@ def write_proposal(task: Task, found: Finding) -> Path:
 
 def _proposal(task: Task, problem: str, rule: str, skill: str, topic: str = "") -> Finding:
     verdict = judging.judge(problem, advice=True)
-    preventable: finding.Class = "preventable_by_skill" if skill else "preventable_by_instruction"
     return finding.make(
         "close",
         short_id(task.key, scrub(problem)),
         f"task-{task.key}",
         task.cwd,
-        kind=preventable if rule or verdict.rule else verdict.kind,
+        kind=finding.preventable(skill) if rule or verdict.rule else verdict.kind,
         problem=problem,
         rule=rule or verdict.rule,
         evidence=f"An answer on closing {task.name}",

@@ -31,5 +31,5 @@ def of(db: Db, finding: Finding) -> Fate:
     if made:
         change = max(made, key=lambda change: (change.status == "proposed", change.at))
         return Fate(kind, change.status, lesson.sessions, lesson.advice, change.id, change.path)
-    said = rules.already_said(lesson)
+    said = rules.already_said(lesson.best)
     return Fate(kind, "already covered" if said else "logged", lesson.sessions, lesson.advice, "", str(said or ""))

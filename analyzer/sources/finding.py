@@ -15,6 +15,11 @@ PROPOSED: tuple[Class, ...] = ("preventable_by_instruction", "preventable_by_ski
 TRIAGE: Class = "needs_triage"
 
 
+def preventable(skill: str) -> Class:
+    """The class of a finding that has a rule."""
+    return "preventable_by_skill" if skill else "preventable_by_instruction"
+
+
 def make(
     source: str,
     call: str,

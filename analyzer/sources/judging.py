@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from analyzer.sources import rules, themes
+from analyzer.sources import finding, rules, themes
 from analyzer.sources.finding import TRIAGE, Class
 
 _SKILL = re.compile(r"\b(?:the|our|in|to) `?/?(?!new\b)([\w:.-]+)`? skill\b|\bskill `/?([\w:.-]+)`", re.I)
@@ -33,7 +33,7 @@ def judge(remark: str, *, advice: bool = False) -> Verdict:
     """`advice` says that the remark answers a request for a rule, so that any order counts as one."""
     sentences = rules.sentences(remark)[:20] or [""]
     skill = skill_named(" ".join(sentences))
-    preventable: Class = "preventable_by_skill" if skill else "preventable_by_instruction"
+    preventable = finding.preventable(skill)
     for sentence in sentences:
         if _NEW_WORKFLOW.search(sentence):
             return Verdict("preventable_by_new_skill", sentence, root_cause="No skill covers this work.")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from analyzer.changes import owner
 from analyzer.changes.owner import Owner
-from analyzer.changes.said import already_says
+from analyzer.changes.rules import already_said
 from analyzer.detect.reading import read
 from analyzer.model import ADVISED, TRANSCRIPT, Finding, Lesson
 from analyzer.sources import corrections, recurrence
@@ -43,14 +43,9 @@ def suggestions(transcript: Path, learned: list[tuple[Finding, Lesson]]) -> list
     each = {f.lesson: f for f in sorted(found, key=lambda f: bool(f.skill)) if f.lesson not in settled}
     ranked = sorted(each.values(), key=lambda f: (f.source == TRANSCRIPT, -f.base, -f.calls_lost, -times[f.lesson]))
     owned = (Suggestion(f, _owner(f), times[f.lesson]) for f in ranked)
-    return [suggestion for suggestion in owned if not _is_covered(suggestion)]
+    return [suggestion for suggestion in owned if not already_said(suggestion.finding, suggestion.owner)]
 
 
 def _owner(finding: Finding) -> Owner:
     """The shell's dialect is the same in every project."""
     return owner.owner_of(replace(finding, details={"scope": "user"}) if finding.scope == "dialect" else finding)
-
-
-def _is_covered(suggestion: Suggestion) -> bool:
-    paths = (suggestion.owner.path, *owner.in_force(suggestion.finding))
-    return any(already_says(path, suggestion.finding.advice) for path in paths)

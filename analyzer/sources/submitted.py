@@ -96,13 +96,12 @@ def record(db: Db, found: Finding, judges: str) -> Finding:
 def _finding(item: Submitted, occasion: str) -> Finding:
     verdict = judging.judge(item.problem, advice=True)
     skill = item.skill or ("" if item.rule or item.kind else verdict.skill)
-    preventable: finding.Class = "preventable_by_skill" if skill else "preventable_by_instruction"
     return finding.make(
         "add",
         short_id(occasion, item.lesson, skill, item.scope, scrub(item.problem), scrub(item.rule)),
         occasion,
         str(Path.cwd()),
-        kind=item.kind or (preventable if item.rule or verdict.rule else verdict.kind),
+        kind=item.kind or (finding.preventable(skill) if item.rule or verdict.rule else verdict.kind),
         problem=item.problem,
         rule=item.rule or ("" if item.kind else verdict.rule),
         evidence=item.evidence,

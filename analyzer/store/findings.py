@@ -55,10 +55,6 @@ def refusals_of(db: Db, form: str, project: str) -> list[Finding]:
     return _select(db, "source = ? AND project = ? AND avoid = ?", TRANSCRIPT, project, form) if form else []
 
 
-def sessions_of(db: Db, lesson: str) -> list[str]:
-    return [session for (session,) in db.execute("SELECT DISTINCT session FROM findings WHERE lesson = ?", (lesson,))]
-
-
 def _select(db: Db, where: str, *values: object) -> list[Finding]:
     rows = db.execute(f"SELECT data FROM findings WHERE {where} ORDER BY at, call, session", values)
     return [Finding.load(orjson.loads(data)) for (data,) in rows]

@@ -6,7 +6,7 @@ from typing import Literal
 import orjson
 
 from analyzer.model import Lesson, Status
-from analyzer.store import findings, ids, stale
+from analyzer.store import ids, listing, stale
 from analyzer.store.database import Db
 
 Decision = Literal[
@@ -45,7 +45,7 @@ def put(db: Db, lesson: Lesson) -> None:
     db.execute("INSERT OR REPLACE INTO lessons VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
     stale.mark(db, "lesson", [lesson.id])
     if before != (lesson.status, lesson.category, lesson.points, lesson.advice):
-        stale.mark(db, "session", findings.sessions_of(db, lesson.id))
+        stale.mark(db, "session", listing.sessions_with(db, lesson.id))
 
 
 def remove(db: Db, lesson: str) -> None:
@@ -56,7 +56,7 @@ def remove(db: Db, lesson: str) -> None:
 def touch(db: Db, lesson: str) -> None:
     """Note that a lesson's pattern and logs are out of date, as when one of its changes moves on."""
     stale.mark(db, "lesson", [lesson])
-    stale.mark(db, "session", findings.sessions_of(db, lesson))
+    stale.mark(db, "session", listing.sessions_with(db, lesson))
 
 
 def decide(db: Db, lesson: str, kind: Decision, value: str = "") -> None:

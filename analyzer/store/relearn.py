@@ -10,7 +10,7 @@ from analyzer.learn.evidence import weigh
 from analyzer.learn.history import History, Use
 from analyzer.learn.lesson import conclude
 from analyzer.model import Finding, Lesson, short_id
-from analyzer.store import changes, findings, lessons, memos, stale
+from analyzer.store import changes, findings, lessons, listing, memos, stale
 from analyzer.store.database import Db
 
 
@@ -59,8 +59,7 @@ def refresh(db: Db, config: Config) -> list[Lesson]:
         ).fetchone()
         history.worked = uses(best.project, WORKED, best.avoid)
         history.refused = findings.refusals_of(db, best.use, best.project)
-        history.delivered = dict(db.execute("SELECT session, at FROM deliveries WHERE lesson = ?", (key,)))
-        history.delivered = _loaded_mended(db, uses, evidence.findings) | history.delivered
+        history.delivered = _loaded_mended(db, uses, evidence.findings) | listing.deliveries(db, key)
         concluded.append(conclude(evidence, history, config.thresholds))
         lessons.put(db, concluded[-1])
     stale.clear(db, "evidence")
