@@ -40,7 +40,7 @@ environment=${XDG_DATA_HOME:-$HOME/.local/share}/skillmend/venv
 link=$HOME/.local/bin/skillmend
 unset PYTHONPATH PYTHONHOME
 
-[ -f "$checkout/analyzer/hooks/entry.py" ] || fail "must be run from a whole checkout, with its links. Use git clone."
+[ -f "$checkout/analyzer/hook/entry.py" ] || fail "must be run from a whole checkout of skillmend."
 if [ -e "$link" ] && [ "$(readlink "$link")" != "$environment/bin/skillmend" ]; then
     fail "$link was put there by another tool. Upgrade with that tool, or remove the file and run this again."
 fi

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from analyzer.errors import UserError
-from analyzer.hooks import places
+from analyzer.hook import places
 
 
 @dataclass(frozen=True)

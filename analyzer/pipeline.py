@@ -10,7 +10,7 @@ from analyzer.config import Config
 from analyzer.detect.pool import read_all
 from analyzer.detect.reading import Reading, read
 from analyzer.model import TRANSCRIPT, Finding, Lesson
-from analyzer.sources import corrections, recurrence
+from analyzer.people import corrections, recurrence
 from analyzer.store import database, findings, readings, relearn, sessions, stale
 from analyzer.store.database import Db
 

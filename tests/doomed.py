@@ -5,7 +5,7 @@ import signal
 import sys
 
 from analyzer.daemon import loop
-from analyzer.hooks import launch
+from analyzer.hook import launch
 
 STEPS = {"execute", "executemany", "executescript", "write", "fsync", "fchmod", "replace", "rename", "unlink", "close"}
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import orjson
 
 from analyzer.detect.reading import read
-from analyzer.sources import corrections
+from analyzer.people import corrections
 from tests.builder import World
 from tests.test_real_errors import CASES
 

@@ -4,7 +4,7 @@ import json
 import subprocess
 import time
 
-from analyzer.hooks import jobs
+from analyzer.hook import jobs
 
 SKILL = "Deploy with:\n\n```sh\n./shipit push --target <name>\n```\n"
 

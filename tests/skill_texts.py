@@ -2,8 +2,9 @@
 
 from hypothesis import strategies as st
 
-from analyzer.changes import diffs, editor, section
-from analyzer.changes.refusal import Refusal
+from analyzer.changes import diffs, editor
+from analyzer.documents import section
+from analyzer.documents.errors import CannotEdit
 from analyzer.model import Swap
 from analyzer.safety import inert
 from analyzer.store.changes import Edit
@@ -68,7 +69,7 @@ edits = st.one_of(st.sampled_from(SWAPS).map(Edit), notes)
 def patch(text, edit):
     try:
         return editor.patch(text, edit, LESSON)
-    except Refusal:
+    except CannotEdit:
         return None
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from analyzer.hooks import advise, brief, index
+from analyzer.hook import advise, brief, index
 from tests.test_scoring import hang
 from tests.test_wrong_lessons import NO_FLAG, recover
 

@@ -1,7 +1,7 @@
 import pytest
 from ruamel.yaml import YAML
 
-from analyzer.sources import answers, judging
+from analyzer.people import answers, judging
 from tests.people import SECRET, at_a_terminal, commit, repository, snapshot, stored
 from tests.stories import wrong_flag
 

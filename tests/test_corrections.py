@@ -1,9 +1,9 @@
 import pytest
 
+from analyzer.clients.events import Prompt
 from analyzer.model import Session
-from analyzer.sources import corrections, finding, recurrence
+from analyzer.people import corrections, finding, recurrence
 from analyzer.store import database
-from analyzer.transcript.events import Prompt
 from tests.people import SECRET, repository, snapshot, stored
 from tests.stories import wrong_flag
 

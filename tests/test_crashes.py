@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from analyzer.daemon import control
-from analyzer.hooks import jobs
+from analyzer.hook import jobs
 from analyzer.setup import settings
 from analyzer.store import changes, database, findings, lessons, sessions
 from tests.hooking import SKILL, enqueue, fire, settle, stumble

@@ -10,7 +10,7 @@ import pytest
 import analyzer
 from analyzer import pipeline
 from analyzer.daemon import control, journal, loop, watch, worker
-from analyzer.hooks import jobs, launch, places
+from analyzer.hook import jobs, launch, places
 from analyzer.setup import settings
 from analyzer.store import database, lessons, sessions
 from tests.hooking import SKILL, command, enqueue, fire, payload, settle, stumble, until

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analyzer.hooks import jobs, launch, notices, wire
+from analyzer.hook import jobs, launch, notices, wire
 from analyzer.setup import settings
 from tests.hooking import command, fire, payload, settle, stumble, until
 
@@ -173,11 +173,11 @@ def test_an_unwritable_data_folder_is_silent_and_doctor_names_it(world, session)
 
 def test_an_odd_path_works_and_none_of_the_project_s_code_runs(world, session, monkeypatch):
     odd = world.root / "Zoë's $HOME `dir`"
-    shutil.copytree(settings.ENTRY.parent, odd / "lib/hooks")
-    monkeypatch.setattr(settings, "ENTRY", odd / "lib/hooks/entry.py")
+    shutil.copytree(settings.ENTRY.parent, odd / "lib/hook")
+    monkeypatch.setattr(settings, "ENTRY", odd / "lib/hook/entry.py")
     monkeypatch.setenv("SKILLMEND_HOME", str(odd / "data"))
     settings.register()
-    for name in ("json.py", "select.py", "sitecustomize.py", "analyzer/__init__.py", "hooks/__init__.py"):
+    for name in ("json.py", "select.py", "sitecustomize.py", "analyzer/__init__.py", "hook/__init__.py"):
         (world.project / name).parent.mkdir(exist_ok=True)
         (world.project / name).write_text(f"open({str(world.root / 'ran')!r}, 'w')")
 
@@ -199,7 +199,7 @@ def test_no_hook_imports_a_slow_module(world, session, event, queue):
     trace = subprocess.run(traced, input=stdin, capture_output=True, text=True).stderr
 
     imported = {line.rpartition("|")[2].strip() for line in trace.splitlines()}
-    assert "hooks.dispatch" in imported
+    assert "hook.dispatch" in imported
     assert "Traceback" not in trace
     assert not imported & {"json", "re", "typing", "subprocess", "collections", "enum", "pathlib", "contextlib"}
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from analyzer.hooks import index, launch
+from analyzer.hook import index, launch
 from analyzer.setup import bundled, settings
 from tests.builder import PROGRAM
 from tests.hooking import SKILL, fire, settle, stumble

@@ -3,7 +3,7 @@
 import pytest
 
 from analyzer.changes.owner import owner_of
-from analyzer.changes.said import already_says
+from analyzer.documents.already_documented import already_says
 from analyzer.model import Finding
 
 

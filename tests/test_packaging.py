@@ -101,7 +101,7 @@ def test_an_installed_copy_works_without_the_checkout(world, checkout, route):
 
     sh(program, "install")
 
-    assert list(program.resolve().parents[1].glob("lib/*/site-packages/analyzer/hooks/__pycache__/stop.*.pyc"))
+    assert list(program.resolve().parents[1].glob("lib/*/site-packages/analyzer/hook/__pycache__/stop.*.pyc"))
     assert_it_mends(world, program)
     assert "+   ./shipit push --env" in sh(program, "demo")
 

@@ -9,8 +9,9 @@ import signal
 import pytest
 
 from analyzer import pipeline
-from analyzer.changes import applying, deciding
-from analyzer.hooks import notices
+from analyzer.changes import applying
+from analyzer.hook import notices
+from analyzer.review import deciding
 from analyzer.store import changes, database
 from tests.test_patching import PUSH, no_python, proposal, stumble
 

@@ -8,8 +8,8 @@ from datetime import timedelta
 import pytest
 
 from analyzer import pipeline
-from analyzer.changes.section import END, HEADING, START
-from analyzer.hooks import notices
+from analyzer.documents.section import END, HEADING, START
+from analyzer.hook import notices
 from analyzer.model import Finding, Swap, Trigger, now
 from analyzer.store import changes as store
 from analyzer.store import database, findings, lessons

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from analyzer.hooks import advise
+from analyzer.hook import advise
 
 CASES = json.loads((Path(__file__).parent / "fixtures" / "real_errors.json").read_text(encoding="utf-8"))
 UNDETECTED = {"jq-wrong-shape", "zsh-no-word-splitting"}

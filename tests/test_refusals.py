@@ -2,7 +2,7 @@
 
 import pytest
 
-from analyzer.hooks import advise
+from analyzer.hook import advise
 
 COMMITLINT = "⧗   input: x\n✖   {}\n\n✖   found 1 problems, 0 warnings\nhusky - commit-msg script failed (code 1)"
 NO_MERGES = "GraphQL: Merge commits are not allowed on this repository. (mergePullRequest)"

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 
 from analyzer.changes import editor
-from analyzer.changes.refusal import Refusal
-from analyzer.changes.section import END, HEADING, START
+from analyzer.documents.errors import CannotEdit
+from analyzer.documents.section import END, HEADING, START
 from analyzer.model import Swap
 from analyzer.store.changes import Edit
 from tests import skill_texts
@@ -198,7 +198,7 @@ def test_notes_come_out_in_any_order_and_the_section_has_a_limit():
     for note in notes:
         text = patched(text, note)
     assert text[text.index(START) :].count("\n") == 10
-    with pytest.raises(Refusal, match="full"):
+    with pytest.raises(CannotEdit, match="full"):
         editor.patch(text, NOTE, LESSON)
     for note in notes:
         text = editor.unpatch(text, note, LESSON, [])
@@ -220,7 +220,7 @@ def test_notes_come_out_in_any_order_and_the_section_has_a_limit():
     ],
 )
 def test_a_file_in_doubt_is_refused(damage, edit):
-    with pytest.raises(Refusal, match=r"markers|conflict"):
+    with pytest.raises(CannotEdit, match=r"markers|conflict"):
         editor.patch(f"`./shipit push --target x`\n\n{damage}\n", edit, LESSON)
 
 
@@ -231,7 +231,7 @@ def test_a_persons_trailing_spaces_stay_on_their_line():
 
 
 def test_a_note_is_not_added_inside_an_open_fence():
-    with pytest.raises(Refusal, match="never closed"):
+    with pytest.raises(CannotEdit, match="never closed"):
         editor.patch("```\npython x\n", NOTE, LESSON)
 
 

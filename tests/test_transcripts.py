@@ -9,9 +9,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from analyzer import pipeline
+from analyzer.clients.claude import records
 from analyzer.detect import anomalies, reading
 from analyzer.store import database, lessons, sessions
-from analyzer.transcript import records
 from tests.test_scoring import hang
 from tests.test_wrong_lessons import NO_FLAG, recover
 

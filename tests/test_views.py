@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from analyzer import config, pipeline
-from analyzer.hooks import notices
+from analyzer.hook import notices
 from analyzer.publish.patterns import deferred
 from analyzer.store import database, lessons
 from tests.stories import free_text, log_of, missing_program, patterns, regression, wrong_flag

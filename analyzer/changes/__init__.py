@@ -1,1 +1,1 @@
-"""Edits to people's files: find the owner, plan, apply, undo."""
+"""Which edits the lessons call for, and writing them to people's files."""

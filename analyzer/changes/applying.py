@@ -9,10 +9,11 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from analyzer.changes import disk, drafts, editor
+from analyzer.changes import drafts, editor
 from analyzer.changes.drafts import Draft
-from analyzer.changes.refusal import Refusal
-from analyzer.hooks import notices
+from analyzer.documents import disk
+from analyzer.documents.errors import CannotEdit
+from analyzer.hook import notices
 from analyzer.store import changes, lessons
 from analyzer.store.changes import Change
 from analyzer.store.database import Db, transaction
@@ -24,7 +25,7 @@ def carry_out(db: Db) -> None:
     for change in changes.owed(db):
         try:
             _write(db, change)
-        except Refusal as refusal:
+        except CannotEdit as refusal:
             _give_up(db, change, str(refusal))
         except OSError as error:
             if error.errno in _NO_ROOM:
@@ -43,7 +44,7 @@ def _write(db: Db, change: Change) -> None:
             return
         if found != change.before and applying:  # someone has edited it since, with our edit in it or without
             if (undo := drafts.to_undo(change)).before == undo.after:
-                raise Refusal(disk.CHANGED_MEANWHILE)
+                raise CannotEdit(disk.CHANGED_MEANWHILE)
             return
     draft = drafts.to_apply(change) if applying else drafts.to_undo(change)
     if draft.before == draft.after:

@@ -3,7 +3,8 @@
 import re
 from difflib import unified_diff
 
-from analyzer.changes import editor, markdown
+from analyzer.changes import editor
+from analyzer.documents import markdown
 from analyzer.safety.words import is_plain
 from analyzer.store.changes import Edit
 

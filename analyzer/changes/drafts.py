@@ -4,7 +4,8 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from analyzer.changes import diffs, disk, editor
+from analyzer.changes import diffs, editor
+from analyzer.documents import disk
 from analyzer.store.changes import Change, Mark
 
 

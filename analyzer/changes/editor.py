@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from itertools import accumulate
 
-from analyzer.changes import markdown, section, sites
-from analyzer.changes.refusal import Refusal
+from analyzer.changes import sites
+from analyzer.documents import markdown, section
+from analyzer.documents.errors import CannotEdit
 from analyzer.model import Swap
 from analyzer.safety import inert
 from analyzer.safety.prose import is_whole
@@ -31,13 +32,13 @@ def patch(text: str, edit: Edit, lesson: str, *, skill: bool = True) -> Patched:
     if edit.swap:
         found = [site for site in sites.find(text, edit) if not (span and span[0] <= site.start < span[1])]
         if not found:
-            raise Refusal("the file no longer holds the failing command")
+            raise CannotEdit("the file no longer holds the failing command")
         new = sites.as_written(edit.swap).new
         patched = _swap(text, [(site.start, site.old, new) for site in found], new)
     else:
         patched = Patched(section.add(text, _checked(edit.line, lesson), capped=skill))
     if not inert.acts_alike(text, patched.text, skill=skill):
-        raise Refusal("Claude Code would run, attach or expand part of the new text")
+        raise CannotEdit("Claude Code would run, attach or expand part of the new text")
     return patched
 
 
@@ -49,7 +50,7 @@ def unpatch(text: str, edit: Edit, lesson: str, marks: list[Mark], *, skill: boo
     else:
         restored = section.remove(text, learned_line(edit.line, lesson))
     if not inert.acts_alike(text, restored, skill=skill):
-        raise Refusal("the edit is now part of something that Claude Code runs, attaches or expands")
+        raise CannotEdit("the edit is now part of something that Claude Code runs, attaches or expands")
     return restored
 
 
@@ -59,9 +60,9 @@ def learned_line(line: str, lesson: str) -> str:
 
 def _checked(line: str, lesson: str) -> str:
     if not line or not is_whole(line):
-        raise Refusal("it needs your wording, in `skillmend review`")
+        raise CannotEdit("it needs your wording, in `skillmend review`")
     if not line.isprintable() or "<!--" in line or line.startswith(("#", "```", "~~~")):
-        raise Refusal("the new text is not one plain line")
+        raise CannotEdit("the new text is not one plain line")
     return learned_line(line, lesson)
 
 

@@ -8,8 +8,8 @@ from glob import escape
 from pathlib import Path
 from typing import Literal
 
-from analyzer.changes import disk
-from analyzer.hooks import places
+from analyzer.documents import disk
+from analyzer.hook import places
 from analyzer.model import Finding
 
 MOST_DEPTH = 5  # of a skill's source in a repository

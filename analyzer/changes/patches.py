@@ -7,11 +7,12 @@ from datetime import UTC, datetime, timedelta
 from math import ceil
 from pathlib import Path
 
-from analyzer.changes import diffs, disk, drafts, owner, sites
-from analyzer.changes.refusal import Refusal
-from analyzer.changes.said import already_says
+from analyzer.changes import diffs, drafts, owner, sites
 from analyzer.config import Config
-from analyzer.hooks import places
+from analyzer.documents import disk
+from analyzer.documents.already_documented import already_says
+from analyzer.documents.errors import CannotEdit
+from analyzer.hook import places
 from analyzer.model import Finding, Lesson, short_id
 from analyzer.store import changes, findings
 from analyzer.store.changes import Change, Edit
@@ -67,11 +68,11 @@ def fit(change: Change, lesson: Lesson, loaded: Finding) -> str:
             change.edit = replace(edit, swap=None)
             change.diff = diffs.stored(change.path, change.edit, change.lesson)
         change.diff = drafts.to_apply(change).stored_diff(change)
-    except Refusal as refusal:
+    except CannotEdit as refusal:
         remark = str(refusal)
     try:
         disk.check_writable(path, lesson.project, change.id)
-    except Refusal as refusal:
+    except CannotEdit as refusal:
         return str(refusal)
     return remark
 

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from analyzer.changes import diffs, owner, patches, rules
-from analyzer.changes.said import already_says
+from analyzer.changes import diffs, owner, patches, person_edits
 from analyzer.config import Config
+from analyzer.documents.already_documented import already_says
 from analyzer.model import REFUTED, RETIRED, TRANSCRIPT, Finding, Lesson, short_id
 from analyzer.store import changes
 from analyzer.store import lessons as lesson_store
@@ -22,7 +22,7 @@ def plan(db: Db, lessons: list[Lesson], config: Config, propose_only: str = "") 
         if lesson.status in RETIRED:
             continue
         if lesson.best.source != TRANSCRIPT:
-            if (rule := rules.next_change(db, lesson)) and rule != known.get(rule.id):
+            if (rule := person_edits.next_change(db, lesson)) and rule != known.get(rule.id):
                 changes.put(db, rule)
             continue
         if lesson.category == "doc-fix" and lesson.best.fixes and lesson.status in ("confirmed", "waiting"):
@@ -96,5 +96,5 @@ def _note(db: Db, lesson: Lesson, folder: str, known: dict[str, Change]) -> None
     if already_says(path, change.edit.line):
         change.status = "moot"
     else:
-        change.reason = rules.obstacle(change, lesson) or "this keeps happening while the skill is in use"
+        change.reason = person_edits.obstacle(change, lesson) or "this keeps happening while the skill is in use"
     changes.put(db, change)

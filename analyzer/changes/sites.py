@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise, takewhile
 from posixpath import basename
 
-from analyzer.changes import examples
-from analyzer.changes.examples import Example, Word
 from analyzer.detect.request import Request
+from analyzer.documents import examples
+from analyzer.documents.examples import Example, Word
 from analyzer.model import Swap
 from analyzer.safety import inert
 from analyzer.safety.words import is_plain

@@ -9,7 +9,7 @@ import click
 
 from analyzer import __version__
 from analyzer.errors import UserError
-from analyzer.hooks import places
+from analyzer.hook import places
 
 # heading -> command -> (module, summary). The command is the module's attribute of the same name.
 COMMANDS = {

@@ -29,7 +29,7 @@ def add(as_json: bool) -> None:
       echo '{"problem": "npm broke the lockfile", "rule": "Use pnpm."}' | skillmend add
     """
     from analyzer import pipeline
-    from analyzer.sources import submitted
+    from analyzer.people import submitted
 
     if sys.stdin.isatty():
         raise UserError("`add` reads JSON from a pipe or a file. `skillmend add -h` has an example.")

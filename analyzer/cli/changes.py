@@ -62,7 +62,7 @@ def apply(key: str) -> None:
       skillmend apply 3f2a
     """
     from analyzer import pipeline
-    from analyzer.changes import deciding
+    from analyzer.review import deciding
 
     with pipeline.editing() as db:
         target = deciding.find(db, key)
@@ -94,7 +94,7 @@ def reject(key: str) -> None:
       skillmend reject 3f2a
     """
     from analyzer import pipeline
-    from analyzer.changes import deciding
+    from analyzer.review import deciding
 
     with pipeline.editing() as db:
         target = deciding.find(db, key)
@@ -120,8 +120,9 @@ def undo(key: str) -> None:
       skillmend undo 3f2a
     """
     from analyzer import pipeline
-    from analyzer.changes import deciding, drafts
-    from analyzer.changes.refusal import Refusal
+    from analyzer.changes import drafts
+    from analyzer.documents.errors import CannotEdit
+    from analyzer.review import deciding
 
     with pipeline.editing() as db:
         target = deciding.find(db, key)
@@ -130,7 +131,7 @@ def undo(key: str) -> None:
             _nothing_to(target.changes, "undo", "undone", f"Nothing is applied under {key!r}")
         try:
             previews = [drafts.to_undo(change) for change in chosen]
-        except Refusal as refusal:
+        except CannotEdit as refusal:
             raise UserError(f"Did not undo {key}: {refusal}. Mend that and try again.") from None
         for change in chosen:
             deciding.undo(db, change)

@@ -25,8 +25,8 @@ def close(path: Path | None) -> None:
       skillmend close tasks/export/STATUS.md
     """
     from analyzer import config, pipeline
-    from analyzer.sources import answers, recurrence, status_file
-    from analyzer.sources import close as closing
+    from analyzer.people import answers, recurrence, status_file
+    from analyzer.people import close as closing
 
     if path:
         if not path.is_file() or not os.access(path, os.W_OK):
@@ -78,8 +78,8 @@ def _session() -> tuple[Session | None, dict[str, str]]:
     """This project's latest session, and the answers that it suggests."""
     from analyzer import pipeline
     from analyzer.detect.reading import read
-    from analyzer.sources import latest
-    from analyzer.sources.close import suggestions
+    from analyzer.people import latest
+    from analyzer.people.close import suggestions
 
     if not (transcript := latest.transcript()):
         return None, {}

@@ -5,7 +5,7 @@ import click
 from analyzer.cli.output import json_option, print_json
 from analyzer.daemon import control
 from analyzer.errors import UserError
-from analyzer.hooks import jobs, launch
+from analyzer.hook import jobs, launch
 
 
 @click.group()

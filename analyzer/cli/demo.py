@@ -7,7 +7,7 @@ import click
 from analyzer.changes import diffs
 from analyzer.cli.output import print_diff
 from analyzer.errors import UserError
-from analyzer.hooks import advise, places
+from analyzer.hook import advise, places
 from analyzer.publish import names
 from analyzer.setup import example
 from analyzer.store import changes, database, lessons, sessions

@@ -6,7 +6,7 @@ import click
 from analyzer.cli.output import json_option, print_json
 from analyzer.errors import UserError
 from analyzer.model import Finding
-from analyzer.sources.feedback import CAUSES, ESCALATE_AT, Round, outlook, reflection
+from analyzer.people.feedback import CAUSES, ESCALATE_AT, Round, outlook, reflection
 
 
 class _Cause(click.Choice[str]):
@@ -39,7 +39,7 @@ def feedback(
         --iteration 1 "No input validation on the endpoint"
     """
     from analyzer import pipeline
-    from analyzer.sources import recurrence
+    from analyzer.people import recurrence
     from analyzer.store import findings
 
     for name, value in {"TEXT": text, "--feature": feature, "--stage": stage, "--validator": validator}.items():

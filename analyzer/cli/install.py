@@ -7,7 +7,7 @@ import click
 
 from analyzer import config
 from analyzer.daemon import control
-from analyzer.hooks import launch, places
+from analyzer.hook import launch, places
 from analyzer.setup import bundled, removal, settings
 
 FROM_HISTORY = "it was learned from sessions older than the install"
@@ -82,7 +82,7 @@ def _say_kept(skills: list[Path]) -> None:
 def _learn(ctx: click.Context) -> None:
     from analyzer.cli import replay
     from analyzer.cli.demo import demo
-    from analyzer.transcript import locate
+    from analyzer.clients.claude import locate
 
     click.echo()
     if transcripts := locate.expand([]):

@@ -9,7 +9,7 @@ import click
 
 from analyzer.cli.output import json_option, print_diff, print_json, print_table
 from analyzer.errors import UserError
-from analyzer.hooks import places
+from analyzer.hook import places
 from analyzer.model import ADVISED, TRANSCRIPT, Finding, Json, Lesson, Status
 from analyzer.publish import names
 from analyzer.publish import wording as say

@@ -8,7 +8,7 @@ import click
 
 from analyzer.cli.output import json_option, print_json
 from analyzer.errors import UserError
-from analyzer.hooks import places
+from analyzer.hook import places
 from analyzer.publish import wording as say
 from analyzer.store import database, listing
 

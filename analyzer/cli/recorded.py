@@ -5,7 +5,7 @@ from analyzer.store import database
 
 
 def entries(found: list[Finding]) -> list[Json]:
-    from analyzer.sources import fate
+    from analyzer.people import fate
 
     with database.reading() as db:
         fates = {key: fate.of(db, f) for key, f in {(f.lesson, f.bypass): f for f in found}.items()}

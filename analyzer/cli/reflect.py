@@ -9,7 +9,7 @@ from analyzer.model import TRANSCRIPT
 from analyzer.publish import wording
 
 if TYPE_CHECKING:
-    from analyzer.sources.reflect import Suggestion
+    from analyzer.people.reflect import Suggestion
 
 _SECTIONS = {"instructions": "AGENTS.md suggestions", "skill": "Skill suggestions"}
 _FIELDS = {
@@ -35,9 +35,9 @@ def reflect(transcript: Path | None, as_json: bool) -> None:
       skillmend reflect
     """
     from analyzer.cli import replay
-    from analyzer.sources import latest
-    from analyzer.sources.reflect import suggestions
-    from analyzer.transcript import locate
+    from analyzer.clients.claude import locate
+    from analyzer.people import latest
+    from analyzer.people.reflect import suggestions
 
     if not (transcript := latest.transcript(transcript)):
         raise UserError(f"{locate.user_folder()} has no session of this project. Name a transcript's *.jsonl file.")

@@ -9,9 +9,9 @@ import click
 
 from analyzer import pipeline
 from analyzer.cli.output import json_option, print_json, print_table
+from analyzer.clients.claude import locate
 from analyzer.model import ADVISED, Finding, Lesson
 from analyzer.publish.wording import count
-from analyzer.transcript import locate
 
 LONG_RUN = 50 << 20  # bytes
 MOST_ROWS = 10

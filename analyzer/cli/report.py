@@ -4,7 +4,7 @@ import click
 
 from analyzer import files
 from analyzer.errors import UserError
-from analyzer.hooks import places
+from analyzer.hook import places
 from analyzer.store import database
 
 

@@ -22,7 +22,7 @@ def retro(base: str | None, transcript: Path | None, as_json: bool) -> None:
       skillmend retro --base develop
     """
     from analyzer import pipeline
-    from analyzer.sources.retro import gather, record
+    from analyzer.people.retro import gather, record
 
     gathered, found = gather(base, transcript), []
     if not gathered.sources:

@@ -6,14 +6,16 @@ from textwrap import shorten
 
 import click
 
-from analyzer.changes import deciding, disk, drafts, owner, queue
-from analyzer.changes.queue import Item
-from analyzer.changes.refusal import Refusal
+from analyzer.changes import drafts, owner
 from analyzer.cli import written
 from analyzer.cli.output import json_option, print_diff, print_json, print_table
+from analyzer.documents import disk
+from analyzer.documents.errors import CannotEdit
 from analyzer.errors import UserError
 from analyzer.model import TRANSCRIPT
 from analyzer.publish.wording import from_here
+from analyzer.review import deciding, queue
+from analyzer.review.queue import Item
 from analyzer.store import changes, database, findings
 
 MOST_EVIDENCE = 10
@@ -151,7 +153,7 @@ def _preview(item: Item) -> bool:
             draft = drafts.to_apply(change)
         print_diff(draft.whole_diff(change) or "The file no longer has the edit, and will stay as it is.")
         disk.check_writable(Path(change.path), item.lesson.project, change.id)
-    except Refusal as refusal:
+    except CannotEdit as refusal:
         click.secho(f"It cannot be applied: {refusal}.", fg="yellow")
         return False
     return True

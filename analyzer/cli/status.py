@@ -4,7 +4,7 @@ from analyzer import __version__, config
 from analyzer.cli.output import print_json
 from analyzer.daemon import control
 from analyzer.errors import UserError
-from analyzer.hooks import jobs, launch, places
+from analyzer.hook import jobs, launch, places
 from analyzer.setup import health
 from analyzer.store import database, relearn, sessions, totals
 

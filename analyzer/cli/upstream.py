@@ -19,9 +19,10 @@ def upstream(key: str, to_file: bool) -> None:
     Example:
       skillmend upstream 3f2a --file
     """
-    from analyzer.changes import deciding, disk
-    from analyzer.sources import upstream as issues
-    from analyzer.sources.programs import Failed
+    from analyzer.documents import disk
+    from analyzer.people import upstream as issues
+    from analyzer.people.programs import Failed
+    from analyzer.review import deciding
 
     with database.reading() as db:
         target = deciding.find(db, key)

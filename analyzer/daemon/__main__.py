@@ -1,7 +1,7 @@
 """The daemon as a hook starts it, with the lock already held."""
 
 from analyzer.daemon.loop import IDLE, serve
-from analyzer.hooks.launch import LOCK_FD
+from analyzer.hook.launch import LOCK_FD
 
 if __name__ == "__main__":
     serve(LOCK_FD, IDLE)

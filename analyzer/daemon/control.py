@@ -6,7 +6,7 @@ from pathlib import Path
 
 from analyzer import files
 from analyzer.errors import UserError
-from analyzer.hooks import jobs, launch, notices, places
+from analyzer.hook import jobs, launch, notices, places
 
 PATIENCE = 30  # seconds
 

@@ -7,7 +7,7 @@ from logging.handlers import RotatingFileHandler
 import structlog
 
 from analyzer.daemon import control
-from analyzer.hooks import places
+from analyzer.hook import places
 
 MOST_BYTES = 512 << 10
 OLD_FILES = 2

@@ -12,7 +12,7 @@ from analyzer.daemon import control, journal
 from analyzer.daemon.watch import Watch
 from analyzer.daemon.worker import OUTSIDE_FAULTS, Worker, stamp
 from analyzer.errors import UserError
-from analyzer.hooks import jobs, launch, places, stop
+from analyzer.hook import jobs, launch, places, stop
 
 IDLE = 300.0  # seconds without work before it exits
 SWEEP = 1.0  # seconds between looks at the queue and the followed transcripts

@@ -7,7 +7,7 @@ from contextlib import suppress
 from watchdog.events import FileCreatedEvent, FileMovedEvent, FileSystemEvent, FileSystemEventHandler
 from watchdog.observers import Observer
 
-from analyzer.hooks import jobs, launch
+from analyzer.hook import jobs, launch
 
 
 class Watch(FileSystemEventHandler):

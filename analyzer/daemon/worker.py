@@ -13,10 +13,10 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from analyzer import __version__, files, pipeline
+from analyzer.clients.claude import locate
 from analyzer.daemon import control, journal
 from analyzer.errors import UserError
-from analyzer.hooks import jobs, launch, notices
-from analyzer.transcript import locate
+from analyzer.hook import jobs, launch, notices
 
 SLICE = 8 << 20  # bytes of one file at a time
 MOST_FILES = 16  # of one session at a time

@@ -3,13 +3,13 @@
 from dataclasses import replace
 from itertools import takewhile
 
+from analyzer.clients.events import Call
 from analyzer.detect.episode import Episode, is_edit
 from analyzer.model import DOUBTFUL, Finding
 from analyzer.safety import bypass
 from analyzer.shell.command import Command
 from analyzer.shell.parse import parse
 from analyzer.shell.programs import BYSTANDERS
-from analyzer.transcript.events import Call
 
 MOST_RETRIES = 3
 DRIFT = 5  # failures in a row, of at least three programs

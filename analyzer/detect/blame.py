@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from posixpath import basename
 
+from analyzer.clients.events import Call
 from analyzer.detect.fault import Fault, suspects
 from analyzer.shell.command import Command, Words
 from analyzer.shell.programs import BYSTANDERS, SYSTEM
-from analyzer.transcript.events import Call
 
 _USAGE = re.compile(r"^\s*usage:\s+(\S.{0,400}(?:\n {8,}\S.{0,400}){0,6})", re.I | re.M)
 _MADE_UP = re.compile(r"bogus|invalid|unknown|non-?exist|not-?(?:a|real)|nope|nonsense|\b(?:foo|xyz)", re.I)  # a test

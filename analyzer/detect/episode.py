@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from posixpath import basename, join, normpath
 
+from analyzer.clients.events import Call
 from analyzer.detect import symptoms
 from analyzer.detect.fault import USAGE, WORK, Fault
 from analyzer.shell.command import Command, Words
 from analyzer.shell.parse import parse
 from analyzer.shell.programs import BYSTANDERS
-from analyzer.transcript.events import Call
 
 WINDOW = 24  # calls kept after a failure; its fix is looked for in the first 16 that can be one
 EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")

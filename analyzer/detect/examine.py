@@ -5,20 +5,20 @@ from contextlib import suppress
 from functools import lru_cache
 from posixpath import join, normpath
 
+from analyzer.clients.claude.reader import Reader
+from analyzer.clients.events import Call, seconds
 from analyzer.detect import anomalies, usage
 from analyzer.detect.episode import WINDOW, Episode
 from analyzer.detect.families import Family
 from analyzer.detect.fault import Fault
 from analyzer.detect.recognition import recognise
 from analyzer.detect.teaching import teaches
-from analyzer.hooks.places import checkout_of, project_of
+from analyzer.hook.places import checkout_of, project_of
 from analyzer.model import UNFIXED, Finding
 from analyzer.safety import bypass
 from analyzer.safety.words import Unquotable
 from analyzer.shell.parse import parse
 from analyzer.shell.programs import BYSTANDERS
-from analyzer.transcript.events import Call, seconds
-from analyzer.transcript.reader import Reader
 
 MOST_SKILLS = 12  # only the skills loaded last can have taught a call
 MOST_SECONDS = 600  # a longer wait for one call is a person's absence, not the cost of a mistake

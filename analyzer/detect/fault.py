@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from analyzer.clients.events import Call
 from analyzer.detect import usage
 from analyzer.model import DEFINITE, UNFIXED, Finding, Trigger
 from analyzer.safety.words import code, is_plain, plain
 from analyzer.shell.command import Command, Words
 from analyzer.shell.parse import parse
 from analyzer.shell.programs import INTERPRETERS, TASK_RUNNERS, family
-from analyzer.transcript.events import Call
 
 QUOTE = "['\"`\u2018\u2019]?"
 ANY_ERROR = "\0"  # as a hint: the family is also asked about every call that the client marked as failed

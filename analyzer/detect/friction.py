@@ -1,6 +1,6 @@
 """Trouble that teaches no lesson but is worth counting."""
 
-from analyzer.transcript.events import Call
+from analyzer.clients.events import Call
 
 _KINDS = {
     "String to replace not found": "edit: text not found",

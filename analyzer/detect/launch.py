@@ -3,13 +3,13 @@
 import re
 from typing import NamedTuple
 
+from analyzer.clients.events import Call
 from analyzer.detect.episode import Episode
 from analyzer.model import Finding
 from analyzer.safety.words import code, may_show, plain
 from analyzer.shell.command import ASSIGNMENT, Command, Words
 from analyzer.shell.parse import parse
 from analyzer.shell.programs import BYSTANDERS, INTERPRETERS, PACKAGE_OPTIONS
-from analyzer.transcript.events import Call
 
 _INCIDENTAL = ("time", "timeout", "xargs", "nohup", "env")
 _HOME = re.compile(r"(?<![\w/])(?:/(?:home|Users)/[^/:]+|\$HOME|\$\{HOME\})(?=/)")

@@ -16,13 +16,13 @@ from zlib import crc32
 import orjson
 
 from analyzer import __version__
+from analyzer.clients.claude import records
+from analyzer.clients.claude.reader import Reader
+from analyzer.clients.events import Call, Prompt
 from analyzer.detect.episode import WINDOW
 from analyzer.detect.examine import MOST_SKILLS, Examiner, whereabouts
 from analyzer.detect.tally import Tally
 from analyzer.model import Finding, Session
-from analyzer.transcript import records
-from analyzer.transcript.events import Call, Prompt
-from analyzer.transcript.reader import Reader
 
 BATCH = 500  # calls held in memory
 LONGEST_WAIT = 100  # calls after which one that has no result is given up
@@ -38,6 +38,7 @@ class Bookmark:
     lines: list[int] = field(default_factory=list)  # offsets of the lines to load again
     open_calls: int = 0  # how many calls they bring back
     names: dict[str, str] = field(default_factory=dict)  # skill folder: name
+    opened: dict[str, str] = field(default_factory=dict)
     advised: dict[str, str] = field(default_factory=dict)
     invoked: str = ""
     version: str = __version__  # new rules read the whole transcript again
@@ -77,7 +78,7 @@ class _Pass:
         self.file, self.reading, self.listen = file, reading, listen
         self.mark = self._bookmark()
         self.session = self.mark.session
-        self.reader = Reader(self.session, advised=self.mark.advised)
+        self.reader = Reader(self.session, opened=self.mark.opened, advised=self.mark.advised)
         self.examiner = Examiner(self.reader)
         self.tally = Tally(self.session, self.examiner.fault)
 
@@ -158,7 +159,7 @@ class _Pass:
         lines |= {call.result_offset for call in reader.calls.values() if call.state != "pending"}
         names = {skill.folder: skill.name for skill in reader.skills}
         mark = Bookmark(session, offset, self._seal(offset), sorted(lines), len(reader.calls), names)
-        mark.advised, mark.invoked = reader.advised, reader.invoked
+        mark.opened, mark.advised, mark.invoked = reader.opened, reader.advised, reader.invoked
         reading.session, reading.bookmark, reading.advised = session, orjson.dumps(mark), reader.advised
         reading.uses = self.tally.uses()
 

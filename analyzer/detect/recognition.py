@@ -2,12 +2,12 @@
 
 from ahocorasick_rs import AhoCorasick, Implementation
 
+from analyzer.clients.events import Call
 from analyzer.detect import symptoms
 from analyzer.detect.families import FAMILIES, Family
 from analyzer.detect.fault import ANY_ERROR, Fault
-from analyzer.hooks.masking import may_hide_failure
+from analyzer.hook.masking import may_hide_failure
 from analyzer.safety.prose import ANSI
-from analyzer.transcript.events import Call
 
 LONGEST_COMPLAINT = 1000
 MOST_LINES = 12  # shown to one family

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 from urllib.parse import parse_qsl
 
+from analyzer.clients.events import Call
 from analyzer.safety.words import code, is_plain
 from analyzer.shell.command import Command
 from analyzer.shell.programs import BYSTANDERS
-from analyzer.transcript.events import Call
 
 ANY_ID = "<id>"
 UNTOLD = "4xx or 5xx"  # all that a silent `curl -f` lets on

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Iterable
 
+from analyzer.clients.events import Call, Prompt, SkillLoad
 from analyzer.detect import friction, usage
 from analyzer.model import Session
 from analyzer.safety.prose import GAP, scrub
-from analyzer.transcript.events import Call, Prompt, SkillLoad
 
 
 class Tally:

@@ -2,9 +2,9 @@
 
 import re
 
+from analyzer.clients.events import Call, SkillLoad
 from analyzer.detect.fault import suspects
 from analyzer.model import Finding
-from analyzer.transcript.events import Call, SkillLoad
 
 
 def teaches(skill: SkillLoad, finding: Finding, call: Call) -> bool:

@@ -7,9 +7,9 @@ import re
 from functools import lru_cache
 from zlib import crc32
 
+from analyzer.clients.events import Call, SkillLoad
 from analyzer.shell.command import ASSIGNMENT, Command
 from analyzer.shell.programs import family
-from analyzer.transcript.events import Call, SkillLoad
 
 RAN, WORKED = "ran ", "worked "
 SHELL = "shell"  # the subject of a lesson that any command line could need

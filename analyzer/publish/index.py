@@ -8,7 +8,7 @@ from pathlib import Path
 
 from analyzer import files
 from analyzer.config import Config
-from analyzer.hooks import index, places
+from analyzer.hook import index, places
 from analyzer.model import ADVISED, RETIRED, TRANSCRIPT, Lesson
 from analyzer.store import changes, lessons, stale
 from analyzer.store.database import Db

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from analyzer.model import TRANSCRIPT, Finding
 from analyzer.publish import names, todo
+from analyzer.publish.lesson_view import LessonView, LessonViews
 from analyzer.publish.render import render
-from analyzer.publish.standing import Standing, Standings
 from analyzer.store import findings
 from analyzer.store.changes import Change
 
@@ -17,7 +17,7 @@ FRAME_LINES, ENTRY_LINES = 17, 6  # in the template
 
 @dataclass
 class Entry:
-    lesson: Standing
+    lesson: LessonView
     findings: list[Finding]
 
     @property
@@ -40,16 +40,16 @@ class Entry:
         return lesson.status.upper()
 
 
-def draw(standings: Standings, key: str) -> dict[str, str]:
+def draw(lesson_views: LessonViews, key: str) -> dict[str, str]:
     """A session's log, by its path, if it has one."""
-    met = list(filter(None, map(standings.of, standings.lessons_in(key))))
-    if not met or not (session := standings.session(key)):
+    met = list(filter(None, map(lesson_views.of, lesson_views.lessons_in(key))))
+    if not met or not (session := lesson_views.session(key)):
         return {}
     by_lesson = defaultdict(list)
-    for finding in findings.of_session(standings.db, key):
+    for finding in findings.of_session(lesson_views.db, key):
         by_lesson[finding.lesson].append(finding)
     entries = [Entry(lesson, by_lesson[lesson.id]) for lesson in sorted(met, key=lambda lesson: -lesson.points)]
-    room = min(MOST_ENTRIES, (standings.config.caps.log_lines - FRAME_LINES) // ENTRY_LINES)
+    room = min(MOST_ENTRIES, (lesson_views.config.caps.log_lines - FRAME_LINES) // ENTRY_LINES)
     patches = [change for lesson in met for change in _patches(lesson) if change.session == key]
     text = render(
         "log.md.j2",
@@ -61,7 +61,7 @@ def draw(standings: Standings, key: str) -> dict[str, str]:
         deferred=entries[room:],
         workarounds=sum(bool(f.fixes) for entry in entries for f in entry.findings if f.source == TRANSCRIPT),
         patched=len(patches),
-        threshold=standings.config.thresholds.patch,
+        threshold=lesson_views.config.thresholds.patch,
         added=Counter(lesson.status for lesson in met if lesson.origin == key and lesson.status != "withdrawn"),
         known=sum(bool(lesson.origin) and lesson.origin != key for lesson in met),
         todos=sum(entry.is_todo for entry in entries),
@@ -69,5 +69,5 @@ def draw(standings: Standings, key: str) -> dict[str, str]:
     return {names.log(session): text}
 
 
-def _patches(lesson: Standing) -> list[Change]:
+def _patches(lesson: LessonView) -> list[Change]:
     return [change for change in lesson.changes if change.status == "applied" and not change.undoes]

@@ -1,35 +1,37 @@
 """Regressions: a list of them to tick off, and one notice for each."""
 
-from analyzer.hooks import notices
+from analyzer.hook import notices
 from analyzer.model import Lesson
-from analyzer.publish import ledger, names, wording
+from analyzer.publish import names, view_files, wording
+from analyzer.publish.lesson_view import LessonView, LessonViews
 from analyzer.publish.render import render
-from analyzer.publish.standing import Standing, Standings
-from analyzer.store import listing, memos
+from analyzer.store import bookkeeping, listing
 
 
-def is_open(lesson: Standing) -> bool:
+def is_open(lesson: LessonView) -> bool:
     return lesson.category == "regression" and lesson.status not in ("dormant", "merged")
 
 
-def refresh(standings: Standings) -> None:
+def refresh(lesson_views: LessonViews) -> None:
     """Write the list. Once a person has edited or deleted it, only add what it has never held."""
-    db = standings.db
-    found = [standings.lesson(key) for key in listing.regressions(db) if (at := standings.of(key)) and is_open(at)]
+    db = lesson_views.db
+    found = [
+        lesson_views.lesson(key) for key in listing.regressions(db) if (at := lesson_views.of(key)) and is_open(at)
+    ]
     regressions = sorted(filter(None, found), key=lambda lesson: (lesson.first_seen, lesson.id))
-    theirs = ledger.sync(db, {"todo": {names.TODO: _draw(standings, regressions)} if regressions else {}})
-    new = [lesson for lesson in regressions if memos.remember(db, f"regression {lesson.id}", "listed")]
+    theirs = view_files.sync(db, {"todo": {names.TODO: _draw(lesson_views, regressions)} if regressions else {}})
+    new = [lesson for lesson in regressions if bookkeeping.remember(db, f"regression {lesson.id}", "listed")]
     if theirs:
-        kept = ledger.read(names.TODO) or b""
+        kept = view_files.read(names.TODO) or b""
         if missing := [lesson for lesson in new if lesson.id.encode() not in kept]:
-            added = _draw(standings, missing, heading=not kept).encode(errors="replace")
-            ledger.write(names.TODO, kept + b"\n" * (kept[-1:] not in b"\n") + added)
+            added = _draw(lesson_views, missing, heading=not kept).encode(errors="replace")
+            view_files.write(names.TODO, kept + b"\n" * (kept[-1:] not in b"\n") + added)
     for lesson in new:
         what, where = wording.attempt(lesson.best), wording.line(names.project(lesson.project))
         text = f"skillmend: {what} used to work in {where} and now fails. See `skillmend show {lesson.id}`."
         notices.post(f"regression-{lesson.id}", text)
 
 
-def _draw(standings: Standings, regressions: list[Lesson], *, heading: bool = True) -> str:
-    items = [(lesson, standings.of(lesson.id)) for lesson in regressions]
+def _draw(lesson_views: LessonViews, regressions: list[Lesson], *, heading: bool = True) -> str:
+    items = [(lesson, lesson_views.of(lesson.id)) for lesson in regressions]
     return render("todo.md.j2", here=names.TODO, items=items, heading=heading)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from analyzer.clients.events import Call
 from analyzer.shell.parse import parse
-from analyzer.transcript.events import Call
 
 # A safeguard, and a pattern for a command that skips it. Commands are matched one by one, as words joined by spaces.
 _SKIPS = {

@@ -5,7 +5,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from analyzer import files
-from analyzer.hooks import places
+from analyzer.hook import places
 
 SOURCE = Path(__file__).with_name("skills")
 MARK = ".skillmend"

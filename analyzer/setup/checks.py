@@ -15,7 +15,7 @@ import orjson
 
 from analyzer import config
 from analyzer.errors import UserError
-from analyzer.hooks import launch, places
+from analyzer.hook import launch, places
 from analyzer.setup import bundled, health, removal, settings
 from analyzer.store import database
 

@@ -10,9 +10,9 @@ from pathlib import Path
 import orjson
 
 from analyzer import pipeline
-from analyzer.hooks import advise
+from analyzer.clients.claude import locate
+from analyzer.hook import advise
 from analyzer.model import Json, short_id
-from analyzer.transcript import locate
 
 STEP = timedelta(seconds=6)  # between records
 

@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 
 from analyzer.daemon import control
-from analyzer.hooks import index, jobs, launch, stop
+from analyzer.hook import index, jobs, launch, stop
 from analyzer.model import Session
 from analyzer.setup import settings
 from analyzer.store import totals

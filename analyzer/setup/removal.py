@@ -4,7 +4,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from analyzer.hooks import jobs, places, stop
+from analyzer.hook import jobs, places, stop
 from analyzer.setup import settings
 
 PRIVATE = "made-by-install-sh"  # a file that install.sh leaves in the environment it makes

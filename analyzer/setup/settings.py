@@ -10,7 +10,7 @@ from pathlib import Path
 
 from analyzer import files
 from analyzer.errors import UserError
-from analyzer.hooks import dispatch, places
+from analyzer.hook import dispatch, places
 from analyzer.model import Json
 
 SILENCER = " 2>/dev/null || true # skillmend"  # ends each of our commands, and so marks it

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from analyzer.errors import UserError
-from analyzer.hooks import places
+from analyzer.hook import places
 from analyzer.store.migrations import STEPS
 
 Db = sqlite3.Connection

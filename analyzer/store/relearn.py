@@ -10,19 +10,19 @@ from analyzer.learn.evidence import weigh
 from analyzer.learn.history import History, Use
 from analyzer.learn.lesson import conclude
 from analyzer.model import Finding, Lesson, short_id
-from analyzer.store import changes, findings, lessons, listing, memos, stale
+from analyzer.store import bookkeeping, changes, findings, lessons, listing, stale
 from analyzer.store.database import Db
 
 
 def settings_changed(db: Db, config: Config) -> bool:
     """Whether the stored lessons were concluded under other settings."""
-    return (memos.recall(db, "config") or _digest(Config())) != _digest(config)
+    return (bookkeeping.recall(db, "config") or _digest(Config())) != _digest(config)
 
 
 def refresh(db: Db, config: Config) -> list[Lesson]:
     """Conclude each lesson whose evidence has changed, and return them all, the oldest first."""
     if settings_changed(db, config):
-        memos.remember(db, "config", _digest(config))
+        bookkeeping.remember(db, "config", _digest(config))
         db.execute(
             "INSERT OR IGNORE INTO stale SELECT 'evidence', id FROM lessons UNION SELECT 'lesson', id FROM lessons"
         )

@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from analyzer.clients.events import Call
 from analyzer.detect.episode import Episode
 from analyzer.detect.families import (
     adjustments,
@@ -25,7 +26,6 @@ from analyzer.detect.families import (
 )
 from analyzer.detect.fault import Fault
 from analyzer.model import Finding
-from analyzer.transcript.events import Call
 
 
 class Family(Protocol):

@@ -7,6 +7,7 @@ of what changed, the cure may be chance, and counts only once another session re
 import re
 from typing import NamedTuple
 
+from analyzer.clients.events import Call
 from analyzer.detect import launch, meaning, symptoms
 from analyzer.detect.episode import Episode
 from analyzer.detect.fault import ANY_ERROR, USAGE, WORK, Fault, fixed, suspects
@@ -16,7 +17,6 @@ from analyzer.safety.words import SECRET_NAME, code, is_plain, may_show
 from analyzer.shell.command import Command
 from analyzer.shell.parse import parse
 from analyzer.shell.programs import BYSTANDERS, stands_in
-from analyzer.transcript.events import Call
 
 HINTS = (ANY_ERROR,)
 

@@ -3,6 +3,7 @@
 import re
 from functools import partial
 
+from analyzer.clients.events import Call
 from analyzer.detect import meaning
 from analyzer.detect.blame import blame
 from analyzer.detect.episode import Episode
@@ -12,7 +13,6 @@ from analyzer.safety.bypass import dropped_guard
 from analyzer.safety.words import SECRET_NAME, code, is_plain
 from analyzer.shell.command import Command
 from analyzer.shell.programs import BYSTANDERS
-from analyzer.transcript.events import Call
 
 HINTS = hints(
     "invalid choice|invalid argument|invalid value|is invalid|unrecogni|are required|missing opt|missing req|"

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from analyzer.clients.events import Call
 from analyzer.detect import usage
 from analyzer.detect.episode import Episode
 from analyzer.detect.fault import SHELL, Fault, fixed, hints, suspects
@@ -10,7 +11,6 @@ from analyzer.model import Finding, Trigger
 from analyzer.safety.words import is_plain
 from analyzer.shell.parse import parse
 from analyzer.shell.programs import BYSTANDERS
-from analyzer.transcript.events import Call
 
 HINTS = hints(
     "(eval):|zsh:|\\!|character '\\'|token: \"\\\"|line continuation|sed: 1:|sed: can't|"

@@ -2,6 +2,7 @@
 
 from posixpath import basename
 
+from analyzer.clients.events import Call
 from analyzer.detect import launch
 from analyzer.detect.episode import Episode
 from analyzer.detect.fault import LAUNCH, Fault, fixed, grammar, hints, suspects, wording
@@ -9,7 +10,6 @@ from analyzer.model import Finding, Trigger
 from analyzer.safety.words import code
 from analyzer.shell.command import Command
 from analyzer.shell.programs import BYSTANDERS, INTERPRETERS
-from analyzer.transcript.events import Call
 
 HINTS = hints("no module named|cannot find|cannot load such|environment variable|env var|not set|must be set")
 

@@ -4,6 +4,7 @@ import re
 from difflib import SequenceMatcher
 from itertools import pairwise
 
+from analyzer.clients.events import Call
 from analyzer.detect import meaning
 from analyzer.detect.episode import Episode
 from analyzer.detect.fault import WORK, Fault, fixed, grammar, hints, suspects, wording
@@ -11,7 +12,6 @@ from analyzer.model import DEFINITE, FUZZY, Finding, Swap
 from analyzer.safety.words import code
 from analyzer.shell.parse import parse
 from analyzer.shell.programs import BYSTANDERS
-from analyzer.transcript.events import Call
 
 HINTS = hints(
     "unknown field|unknown json|unknown column|unknown expression|unknown identifier|no such column|"

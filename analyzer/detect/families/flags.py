@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from functools import partial
 
+from analyzer.clients.events import Call
 from analyzer.detect import meaning, usage
 from analyzer.detect.blame import blame
 from analyzer.detect.episode import Episode
@@ -13,7 +14,6 @@ from analyzer.safety.bypass import GUARD, dropped_guard
 from analyzer.safety.words import code
 from analyzer.shell.command import Command, is_flag
 from analyzer.shell.programs import SYSTEM
-from analyzer.transcript.events import Call
 
 HINTS = hints(
     "unknown |unrecogni|invalid |illegal |bad option|bad flag|unexpected arg|unexpected opt|unsupported |"

@@ -1,12 +1,12 @@
 """A command that was run outside the folder that holds its manifest."""
 
+from analyzer.clients.events import Call
 from analyzer.detect import launch
 from analyzer.detect.episode import Episode
 from analyzer.detect.fault import LAUNCH, Fault, fixed, grammar, hints, suspects, wording
 from analyzer.model import Finding
 from analyzer.safety.words import code
 from analyzer.shell.programs import BYSTANDERS
-from analyzer.transcript.events import Call
 
 HINTS = hints(
     "read package.json|no package.json|find a package.json|enoent enoent|find `cargo.toml|go.mod file not|"

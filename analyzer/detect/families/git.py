@@ -2,11 +2,11 @@
 
 import re
 
+from analyzer.clients.events import Call
 from analyzer.detect.episode import Episode
 from analyzer.detect.fault import WORK, Fault, fixed, hints, suspects
 from analyzer.model import Finding, Swap, Trigger
 from analyzer.safety.words import code
-from analyzer.transcript.events import Call
 
 HINTS = hints("fatal: |are ignored by|error: pathspec")
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from analyzer.clients.events import Call
 from analyzer.detect import meaning, routes
 from analyzer.detect.episode import Episode
 from analyzer.detect.fault import ANY_ERROR, WORK, Fault, fixed, hints, suspects
@@ -10,7 +11,6 @@ from analyzer.detect.request import ANY_ID, UNTOLD, Request, request_of, status_
 from analyzer.model import DEFINITE, FUZZY, Finding, Swap, Trigger
 from analyzer.safety.bypass import GUARD
 from analyzer.safety.words import code, plain
-from analyzer.transcript.events import Call
 
 HINTS = (
     *hints('400|401|403|404|405|406|409|410|415|422|500|502|503|not found|not allowed|cannot |"loc"'),

@@ -1,12 +1,12 @@
 """A skill, agent type or tool that the client does not know."""
 
+from analyzer.clients.events import Call
 from analyzer.detect import meaning
 from analyzer.detect.episode import Episode
 from analyzer.detect.fault import Fault, fixed, grammar, hints, wording
 from analyzer.model import Finding
 from analyzer.safety.words import code
 from analyzer.shell.parse import parse
-from analyzer.transcript.events import Call
 
 HINTS = hints("unknown skill|unknown slash|agent type|no such tool")
 

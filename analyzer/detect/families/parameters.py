@@ -2,12 +2,12 @@
 
 import re
 
+from analyzer.clients.events import Call
 from analyzer.detect import meaning, symptoms
 from analyzer.detect.episode import Episode
 from analyzer.detect.fault import Fault, fixed, grammar, hints, wording
 from analyzer.model import FUZZY, Finding, Trigger
 from analyzer.safety.words import code, plain
-from analyzer.transcript.events import Call
 
 HINTS = hints(
     'parameter|keyword argument|unrecognized key|unknown argument|required|"path":|exceeds maximum|'

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from posixpath import basename, dirname, splitext
 
+from analyzer.clients.events import Call
 from analyzer.detect import meaning, usage
 from analyzer.detect.episode import Episode
 from analyzer.detect.fault import WORK, Fault, fixed, hints, suspects
 from analyzer.model import Finding, Swap, Trigger
 from analyzer.safety.words import code
 from analyzer.shell.parse import parse
-from analyzer.transcript.events import Call
 
 HINTS = hints("does not exist|no such file")
 

@@ -2,12 +2,12 @@
 
 import re
 
+from analyzer.clients.events import Call
 from analyzer.detect.episode import Episode
 from analyzer.detect.fault import WORK, Fault, fixed, suspects
 from analyzer.detect.refusals import POLICIES
 from analyzer.model import Finding, Trigger
 from analyzer.shell.command import Command
-from analyzer.transcript.events import Call
 
 HINTS = tuple(POLICIES)
 

@@ -6,6 +6,7 @@ Their errors vary too much to list, so the evidence is the sequence: a failure, 
 import re
 from typing import NamedTuple
 
+from analyzer.clients.events import Call
 from analyzer.detect import launch
 from analyzer.detect.episode import Episode, is_edit
 from analyzer.detect.fault import ANY_ERROR, WORK, Fault, fixed, suspects
@@ -15,7 +16,6 @@ from analyzer.safety.words import code, is_plain
 from analyzer.shell.command import Command
 from analyzer.shell.parse import parse
 from analyzer.shell.programs import BYSTANDERS
-from analyzer.transcript.events import Call
 
 
 class Need(NamedTuple):

@@ -3,6 +3,7 @@
 import re
 from posixpath import basename
 
+from analyzer.clients.events import Call
 from analyzer.detect import launch, meaning, usage
 from analyzer.detect.episode import Episode
 from analyzer.detect.fault import LAUNCH, Fault, fixed, grammar, hints, suspects, wording
@@ -11,7 +12,6 @@ from analyzer.model import FUZZY, Finding
 from analyzer.safety.words import code
 from analyzer.shell.command import Command
 from analyzer.shell.programs import BYSTANDERS, INTERPRETERS, family, stands_in
-from analyzer.transcript.events import Call
 
 HINTS = hints(
     ": not found|command not found|env: |not recognized|failed to spawn|no version is set|"

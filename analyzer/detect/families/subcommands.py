@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from analyzer.clients.events import Call
 from analyzer.detect import launch, meaning, usage
 from analyzer.detect.blame import blame
 from analyzer.detect.episode import Episode
@@ -12,7 +13,6 @@ from analyzer.safety.words import code
 from analyzer.shell.command import Command
 from analyzer.shell.programs import BYSTANDERS, PACKAGE_OPTIONS
 from analyzer.shell.vocabulary import DRASTIC, KNOWN
-from analyzer.transcript.events import Call
 
 HINTS = hints(
     "missing script|script not found|a script named|\" not found|' not found|packages has|no rule to|"

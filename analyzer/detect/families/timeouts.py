@@ -2,6 +2,7 @@
 
 import re
 
+from analyzer.clients.events import Call
 from analyzer.detect import launch
 from analyzer.detect.episode import Episode
 from analyzer.detect.fault import ANY_ERROR, WORK, Fault, fixed
@@ -12,7 +13,6 @@ from analyzer.safety.words import code
 from analyzer.shell.command import Command
 from analyzer.shell.parse import parse
 from analyzer.shell.programs import BYSTANDERS
-from analyzer.transcript.events import Call
 
 HINTS = (ANY_ERROR,)
 

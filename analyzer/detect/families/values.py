@@ -2,12 +2,12 @@
 
 import re
 
+from analyzer.clients.events import Call
 from analyzer.detect import symptoms
 from analyzer.detect.episode import Episode
 from analyzer.detect.fault import ANY_ERROR, WORK, Fault, fixed
 from analyzer.model import FUZZY, Finding, Trigger
 from analyzer.safety.words import SECRET_NAME, code, is_plain
-from analyzer.transcript.events import Call
 
 HINTS = (ANY_ERROR,)
 

@@ -1,0 +1,75 @@
+"""Changes that add a rule from a person, a reviewer or an agent. None of them applies itself."""
+
+from pathlib import Path
+
+from analyzer.changes import diffs, drafts, owner
+from analyzer.documents import disk
+from analyzer.documents.already_documented import already_says
+from analyzer.documents.errors import CannotEdit
+from analyzer.model import Finding, Lesson, short_id
+from analyzer.store import changes, findings
+from analyzer.store.changes import Change, Edit
+from analyzer.store.database import Db
+
+FIRST, UNADDRESSED, DID_NOT_HOLD = "first time", "tracked but unaddressed", "fix didn't hold"
+
+
+def is_rule(lesson: Lesson) -> bool:
+    """Whether its advice is worded as a line for an existing file."""
+    return lesson.best.details.get("class", "") in ("", "preventable_by_instruction", "preventable_by_skill")
+
+
+def is_ripe(lesson: Lesson) -> bool:
+    """One correction may be a whim."""
+    return lesson.best.source != "correction" or lesson.sessions >= 2
+
+
+def came_back(db: Db, lesson: str) -> bool:
+    """Whether a lesson's rule was added, and a new finding has come since."""
+    applied = [change for change in changes.of_lesson(db, lesson) if change.status == "applied"]
+    if not applied:
+        return False
+    last, evidence = max(applied, key=lambda change: change.approved), findings.of_lesson(db, lesson)
+    return len(evidence) > last.findings and any(finding.at > last.approved for finding in evidence)
+
+
+def next_change(db: Db, lesson: Lesson) -> Change | None:
+    """The lesson's open change, brought up to date: moot where there is nothing to propose, None once it is decided."""
+    known = changes.of_lesson(db, lesson.id, moot=True)
+    applied = [change for change in known if change.status == "applied"]
+    if any(change.status in ("rejected", "undone") or change.intent for change in known):
+        return None
+    if applied and not came_back(db, lesson.id):
+        return None
+    best, target = lesson.best, owner.owner_of(lesson.best)
+    key = short_id("rule", lesson.id, str(len(applied)))
+    change = Change(
+        key, lesson.id, str(target.path), "proposed", "", best.session, best.at, skill=target.kind == "skill"
+    )
+    change.notes = next((other.notes for other in known if other.id == key), [])
+    said = already_said(best, target)
+    change.edit = Edit(line=best.advice if is_rule(lesson) and not said else "")
+    change.diff = diffs.stored(change.path, change.edit, lesson.id)
+    if not applied and not (change.edit.line and is_ripe(lesson)):
+        change.status = "moot"
+    if applied:
+        change.reason = f"{DID_NOT_HOLD}: it happened again after the rule was added"
+    else:
+        change.reason = obstacle(change, lesson) or "free text needs your approval"
+    return change
+
+
+def already_said(finding: Finding, target: owner.Owner | None = None) -> Path | None:
+    """The file that has the advice already. `target` is the finding's owner, where the caller has looked it up."""
+    paths = ((target or owner.owner_of(finding)).path, *owner.in_force(finding))
+    return next((path for path in paths if already_says(path, finding.advice)), None)
+
+
+def obstacle(change: Change, lesson: Lesson) -> str:
+    """Why a change could not be applied now; empty if it could."""
+    try:
+        disk.check_writable(Path(change.path), lesson.project, change.id)
+        drafts.to_apply(change)
+    except CannotEdit as refusal:
+        return str(refusal)
+    return ""

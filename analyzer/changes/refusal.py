@@ -1,2 +1,0 @@
-class Refusal(Exception):
-    """A file cannot take an edit. The message says why, and reads on from "Not applied: "."""

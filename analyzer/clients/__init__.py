@@ -1,0 +1,1 @@
+"""The only code that knows a client: its transcripts, hooks, settings and folders."""

@@ -1,0 +1,1 @@
+"""Skills and instruction files: finding them, reading the commands that they teach, and editing their text."""

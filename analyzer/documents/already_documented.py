@@ -1,0 +1,40 @@
+"""Whether a file has a rule already, in much the same words."""
+
+import re
+from pathlib import Path
+
+from analyzer.documents import disk
+
+_FILLER = frozenset({"a", "an", "the", "always", "please", "we", "you", "should", "must", "do", "here", "to"})
+_NEGATION = re.compile(r"\b(?:never|don['\u2019]t|no|avoid)\b")
+
+
+def already_says(path: Path | str, text: str) -> bool:
+    """Whether one sentence of a file has the text's words in their order, and does not deny them."""
+    wanted = _gist(text)
+    content = disk.read_or_empty(Path(path))
+    if not wanted:
+        return False
+    for sentence in re.split(r"[.!?]\s|\n\s*(?:\n|[-*+#]|\d+\.)", content):
+        if _says(_gist(sentence), wanted):
+            return True
+    return bool(re.search(r"[.!?]\s+\S", text)) and f" {' '.join(wanted)} " in f" {' '.join(_gist(content))} "
+
+
+def _says(words: list[str], wanted: list[str]) -> bool:
+    matched = extra = 0
+    for word in words:
+        if word == wanted[matched]:
+            matched += 1
+            if matched == len(wanted):
+                return extra <= len(wanted) // 2
+        elif word == "not":
+            return False
+        else:
+            extra += matched > 0
+    return False
+
+
+def _gist(text: str) -> list[str]:
+    words = re.findall(r"-{0,2}\w+(?:[./:-]\w+)*", _NEGATION.sub("not", text.lower()))
+    return [word for word in words if word not in _FILLER]

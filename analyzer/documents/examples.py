@@ -1,0 +1,129 @@
+"""The commands that a document teaches. They are not valid shell: they have placeholders, prompts and prose."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import takewhile
+
+from analyzer.documents import markdown
+from analyzer.documents.markdown import Block
+
+Word = re.Match[str]
+
+_TOKEN = re.compile(
+    r"""(?P<joined>\\[ \t]*(?:\r\n?|\n))|(?P<comment>(?<!\S)\#[^\r\n]*)"""
+    r"""|(?P<word>(?:"(?:[^"\\]|\\.){0,2000}"|(?<!\w)'[^']{0,2000}'"""
+    r"""|<[^<>\s][^<>\r\n]{0,60}>|[\[{][^\s\]};&`]{1,60}[\]}]|(?<=\w)&(?=\w+=)|\\[^\r\n]|[^\s;|&()`\\])++)"""
+    r"|(?P<open>\()|(?P<close>\))|(?P<line>[\r\n])|[;|&`]",
+    re.S,
+)
+_AGAINST = r"wrong|incorrect|bad|broken|deprecated|obsolete|outdated|legacy|anti-?patterns?|mistakes?|don['\u2019]?ts"
+_WARNS_BEFORE = re.compile(
+    rf"(?i)\b(?:{_AGAINST})\b\W*(?:\w+\W+){{0,2}}$|\bbefore\W*:\W*$|[❌✗✘🚫⛔]|~~\W*$"
+    r"|\b(?:never|not|don['\u2019]?t|avoid|instead of|rather than|no longer|used to|formerly|previously|old"
+    r"|stop using)\b(?! forget| skip| hesitate)"
+)
+_WARNS_AFTER = re.compile(
+    rf"(?i)[\s`*_~(#:—-]*(?:[❌✗✘]|(?:(?:which|this|is|was|has been|will|now|always) )*(?:{_AGAINST}|removed|renamed"
+    r"|replaced|fails?|errors out|no longer|never|don['\u2019]t (?:use|do|run)|do not (?:use|do|run)"
+    r"|(?:does|did|wo|will)(?: not|n['\u2019]t) (?:work|exist)|not (?:work|supported|valid))\b)"
+)
+_WARNING_HEADING = re.compile(
+    rf"(?i)\W*(?:common )?(?:{_AGAINST}|never|avoid|don['\u2019]t|do not|what not to)\b|.*[❌🚫]"
+)
+_WARNING_COLUMN = re.compile(r"(?i)[\W_]*(?:old|before|previous(?:ly)?|formerly|instead of|not)(?![a-z])|.*[✗✘⛔]")
+_PROMPT = re.compile(r"[ \t>]*\$ ")
+_ERROR = re.compile(
+    r"(?i)[\s#>=→`]*(?:[\w./-]+: ){0,2}(?:(?:error|fatal)[^\s:]{0,10}:|npm (?:error|ERR!)|\*\*\* |\(\d+\) "
+    r"|(?:unknown|unrecognized|unexpected|invalid|no such) (?:json )?(?:flag|option|argument|\w*command|field|column))"
+)
+_CLAUSE_END = re.compile(r"[.,;!?]\s|\s[—|]\s|\b(?:but|then)\b|[✅✓✔]|\n[ \t>]*(?:[-*+]|\d+\.)\s")
+_SENTENCE_END = re.compile(r"[.!?]\s")
+NEARBY = 200  # characters
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    words: list[Word]
+    in_code: bool
+    after_cd: bool
+
+
+def taught(text: str, holding: str) -> Iterator[Example]:
+    """Each command, or stretch of prose, that holds some text and that the document does not warn against."""
+    for block in markdown.blocks(text):
+        if block.kind == "comment" or text.find(holding, block.start, block.end) < 0:
+            continue
+        wrong = [edge for *cell, header in markdown.cells(text, block) if _heads_mistakes(header) for edge in cell]
+        for example in _examples(text, block):
+            words = example.words
+            if any(holding in word[0] for word in words):
+                in_wrong_cell = bisect_right(wrong, words[0].start()) % 2
+                if not in_wrong_cell and not _warned(text, block, words, example.in_code):
+                    yield example
+
+
+def warns(prose: str) -> bool:
+    """Whether prose speaks against what comes next."""
+    return bool(_WARNS_BEFORE.search(_CLAUSE_END.split(prose[-NEARBY:])[-1]))
+
+
+def warns_after(prose: str) -> bool:
+    """Whether a sentence goes on to speak against the command that it began with."""
+    return any(_WARNS_AFTER.match(prose, gap.end()) for gap in re.finditer(r"\s", prose[:NEARBY]))
+
+
+def _examples(text: str, block: Block) -> Iterator[Example]:
+    """A `cd` holds to the end of its fence or code span. One that ends a span holds for the spans after it."""
+    ended_in_cd = False
+    for start, end, in_code in markdown.passages(text, block):
+        after_cd = is_cd = ended_in_cd
+        for words in filter(None, _commands(text, start, end, wraps=in_code and block.kind == "prose")):
+            yield Example(words, in_code, after_cd)
+            is_cd = any(word[0] in ("cd", "pushd") for word in words)
+            after_cd |= is_cd
+        ended_in_cd |= in_code and is_cd
+
+
+def _commands(text: str, start: int, end: int, *, wraps: bool) -> Iterator[list[Word]]:
+    nested: list[list[Word]] = [[]]
+    for token in _TOKEN.finditer(text, start, end):
+        kind = token.lastgroup
+        if kind == "word":
+            nested[-1].append(token)
+        elif kind == "open":
+            nested.append([])
+        elif kind == "close" and len(nested) > 1:
+            yield nested.pop()
+        elif kind not in ("joined", "comment") and not (kind == "line" and wraps):
+            yield nested.pop()
+            nested.append([])
+    yield from nested
+
+
+def _warned(text: str, block: Block, words: list[Word], in_code: bool) -> bool:
+    start, end = words[0].start(), words[-1].end()
+    before, after = text[max(block.start, start - NEARBY) : start], text[end : min(block.end, end + NEARBY)]
+    if _WARNING_HEADING.match(block.heading) or warns(block.lead.rstrip(".!")):
+        return True
+    if _is_shown_failing(before + text[start:end], after):
+        return True
+    if block.kind == "code":  # only its comments are prose: the one above, and the one beside
+        above = [line.strip() for line in markdown.lines(f"{before}.")[:-1]][-1:]
+        beside = re.match(r"[ \t]+(?:#|❌).*", after)
+        label = "".join(above) if "".join(above).startswith(("#", "//", "❌")) else ""
+        return warns(f"{label.rstrip('.!:')}:") or bool(beside and _WARNS_AFTER.match(beside[0]))
+    return warns(before) or (in_code and bool(_WARNS_AFTER.match(_SENTENCE_END.split(after)[0].partition("\n")[0])))
+
+
+def _heads_mistakes(header: str) -> bool:
+    return bool(_WARNING_HEADING.match(header) or _WARNING_COLUMN.match(header))
+
+
+def _is_shown_failing(through_command: str, after: str) -> bool:
+    """Whether an error is quoted as the output: the next line, or after a prompt all lines up to the next prompt."""
+    below = markdown.lines(after)[1:]
+    prompted = _PROMPT.match(markdown.lines(through_command)[-1])
+    output = takewhile(lambda line: not _PROMPT.match(line), below) if prompted else below[:1]
+    return any(map(_ERROR.match, output))

@@ -1,0 +1,103 @@
+"""An issue for the maintainers of a skill that lives elsewhere. It holds no transcript text, path or identity."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import AliasChoices, AliasPath, BaseModel, Field
+
+from analyzer.model import TRANSCRIPT, Lesson, short_id
+from analyzer.people import github
+from analyzer.people.programs import Failed
+from analyzer.safety.prose import GAP
+from analyzer.store.changes import Change
+
+_GITHUB = re.compile(
+    r"(?:(?:git\+)?(?:https://|ssh://git@)github\.com/|git@github\.com:)(\w[\w-]*/(?!\.+(?:/|$))[\w.-]+?)(?:\.git)?"
+    r"(?:/tree/[\w./-]+|/)?",
+    re.I | re.ASCII,
+)
+_PERSONAL = re.compile(r"(?<![\w.])(?:~|/home|/Users|/root|/tmp|/private|/var)/[^\s`]*|[\w.+-]+@[\w-]+\.[\w.]+")
+
+
+class _Manifest(BaseModel):
+    name: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$")
+    version: str = ""
+    repository: str = Field("", validation_alias=AliasChoices(AliasPath("repository", "url"), "repository"))
+
+
+@dataclass(frozen=True)
+class Draft:
+    title: str
+    body: str
+    identity: str  # the same for the same request, whoever makes it
+    repository: str  # empty if it is not known for sure
+    obstacle: str  # why not
+
+
+def draft(change: Change, lesson: Lesson) -> Draft:
+    path, best = Path(change.path), lesson.best
+    skill = source = re.sub(r"[^\w.-]", "", path.parent.name)
+    repository = obstacle = ""
+    try:
+        manifest, inside = _manifest(path)
+        version = manifest.version if re.fullmatch(r"[\w.+-]{1,40}", manifest.version) else "unknown"
+        source = f"{inside} of the plugin {manifest.name}, version {version}"
+        skill = f"{manifest.name}:{skill}"
+        if not (address := _GITHUB.fullmatch(manifest.repository)):
+            raise Failed("the plugin's manifest names no GitHub repository")
+        repository = f"github.com/{address[1]}"
+    except Failed as cause:
+        obstacle = str(cause)
+    swap, sessions = change.edit.swap, f"{lesson.sessions} session{'s' * (lesson.sessions > 1)}"
+    observed, expected = best.problem, "Following the skill is enough to avoid this."
+    if best.source == TRANSCRIPT:
+        observed, expected = f"The skill teaches {best.problem}, which fails.", lesson.advice
+    correction = f"Add this line: {change.edit.line or lesson.advice}"
+    if swap:
+        correction = f"Replace {swap.old} with {swap.new}." if swap.new else f"Drop {swap.old}."
+    fields = {
+        "Observed behavior": observed,
+        "Impact": f"Seen in {sessions}. The agent has to find its way around it each time.",
+        "Expected behavior": expected,
+        "Known skill source/version": source,
+        "Proposed correction": correction,
+    }
+    fields = {name: _PERSONAL.sub(GAP, text.replace(lesson.project, ".")) for name, text in fields.items()}
+    identity = f"skillmend-{short_id(repository.lower(), skill, fields['Proposed correction'])}"
+    # Indented, the words are a code block: GitHub makes no mention, link or image of them.
+    body = "".join(f"### {name}\n\n    {' '.join(text.split())}\n\n" for name, text in fields.items())
+    title = f"Skill {skill}: {'a command that it teaches fails' if best.source == TRANSCRIPT else 'a step is missing'}"
+    return Draft(title, f"{body}Request: {identity}\n", identity, repository, obstacle)
+
+
+def existing(draft: Draft) -> str:
+    """The address of the issue that makes this request already; empty if there is none."""
+    if draft.obstacle:
+        raise Failed(draft.obstacle)
+    return github.issue_holding(draft.repository, draft.identity)
+
+
+def file(draft: Draft) -> str:
+    """Create the issue, read it back, and return its address."""
+    url = github.create_issue(draft.repository, draft.title, draft.body)
+    if not re.fullmatch(rf"https://{re.escape(draft.repository)}/issues/\d+", url, re.I):
+        raise Failed(f"`gh` did not answer with an issue in {draft.repository}")
+    if (filed := github.issue(url)).url != url or filed.body.split() != draft.body.split():
+        raise Failed(f"{url} does not read back as it was sent")
+    return url
+
+
+def _manifest(skill: Path) -> tuple[_Manifest, Path]:
+    """The manifest of the plugin that holds a skill, and the skill's path inside the plugin."""
+    if not skill.is_file():
+        raise Failed("the skill's file is gone, so the fault may have been mended")
+    for root in skill.parents[:5]:
+        if root.name in (".claude", "cache"):  # a manifest beyond this belongs to something else
+            break
+        if (path := root / ".claude-plugin/plugin.json").is_file():
+            try:
+                return _Manifest.model_validate_json(path.read_text(encoding="utf-8-sig")), skill.relative_to(root)
+            except ValueError:
+                raise Failed("the plugin's manifest is not valid") from None
+    raise Failed("the skill has no plugin manifest to say where it comes from")
