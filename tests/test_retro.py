@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -202,7 +203,7 @@ def test_an_agent_triages_a_finding_without_counting_it_twice(world, github):
     assert (found["rule"], found["action"], found["occasions"]) == (judged["rule"], "proposed", 1)
 
 
-@pytest.mark.skipif(not shutil.which("gh"), reason="the real gh is not installed")
+@pytest.mark.skipif(not shutil.which("gh") and not os.environ.get("CI"), reason="the real gh is not installed")
 @pytest.mark.parametrize("command", fake_gh.FLAGS)
 def test_the_stand_in_takes_only_what_the_real_gh_takes(command):
     def real(*arguments):
