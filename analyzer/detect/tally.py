@@ -1,12 +1,11 @@
 """What a transcript's calls, skills and prompts add to its session's counts."""
 
-import re
 from collections.abc import Callable, Iterable
 
 from analyzer.clients.events import Call, Prompt, SkillLoad
 from analyzer.detect import friction, usage
 from analyzer.model import Session
-from analyzer.safety.prose import GAP, scrub
+from analyzer.safety.prose import title
 
 
 class Tally:
@@ -39,15 +38,8 @@ class Tally:
                 self.last[text] = skill.at
 
     def prompts(self, prompts: Iterable[Prompt]) -> None:
-        titles = (_title(prompt.text) for prompt in prompts if prompt.first)
+        titles = (title(prompt.text) for prompt in prompts if prompt.first)
         self.session.title = self.session.title or next(filter(None, titles), "")
 
     def uses(self) -> list[tuple[int, str, str]]:
         return [(usage.mark(self.session.project, text), at, self.last[text]) for text, at in self.first.items()]
-
-
-def _title(prompt: str) -> str:
-    """The start of a prompt, as far as it is harmless. A line that only announces a plan gives way to its heading."""
-    first, *rest = prompt[:2000].split("\n")
-    heading = next((line for line in rest if line.startswith("# ")), first) if first.endswith(":") else first
-    return re.sub(r"^\W+", "", scrub(heading, 70).partition(GAP)[0]).strip()

@@ -3,9 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from analyzer.safety import identifiers, title_words
 from analyzer.safety.words import is_plain
 
 GAP = "[…]"
+MOST_READ = 20_000  # characters
+LONGEST_TITLE = 10  # words
 ANSI = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 _BLOCK = re.compile(r"```.*?(?:```|\Z)|-----BEGIN.*?(?:-----END[^\n]*|\Z)|" + ANSI.pattern, re.S)
@@ -24,15 +27,18 @@ _COINED = re.compile(
     r"(?<![a-z])(?:[A-Z][a-z]+){3}|^(?=\w{11})[A-Z][a-z]+[A-Z]|[A-Za-z]{4}[-_]?\d{2}"
     r"|\w:[^a-z:\d/]|\w:[a-z]{13}|(?:[a-z]{4,}-){3}[a-z]"
 )
+_KEY_BLOCK = re.compile(r"-----BEGIN.*?(?:-----END[^\n]*|\Z)", re.S)
+_LONG_WORD = re.compile(r"[A-Za-z0-9+=_-]{14,}")
 _EDGE = "\"'`()[]{},.;:!?*“”‘’—–"  # noqa: RUF001
 
 
 def scrub(text: str, most: int = 300) -> str:
     """One line of at most `most` characters, with a gap wherever a secret could have been.
 
-    Code blocks and words of no familiar shape go, and so does whatever follows talk of a credential in its sentence.
+    Code blocks, personal identifiers and words of no familiar shape go, and so does whatever follows talk of a
+    credential in its sentence.
     """
-    sentences = _SENTENCE.split(_BLOCK.sub(" ", text[:20_000]))
+    sentences = _SENTENCE.split(identifiers.hide(_visible(_BLOCK.sub(" ", text[:MOST_READ])), GAP))
     words: list[str] = []
     for word in (word for sentence in sentences for word in _safe_words(sentence)):
         if word != GAP or words[-1:] != [GAP]:
@@ -48,6 +54,47 @@ def is_whole(text: str) -> bool:
     return GAP not in text and not text.endswith("…")
 
 
+def excerpt(text: str, most: int) -> str:
+    """Both ends of a text, for an agent to read and never to be stored.
+
+    It keeps the code and the sentences that `scrub` would cut, since the sense lies in them. Identifiers and words
+    that look random still go.
+    """
+    if len(text) > MOST_READ:
+        text = f"{text[: MOST_READ // 2]} {GAP} {text[-MOST_READ // 2 :]}"
+    text = identifiers.hide(_visible(_KEY_BLOCK.sub(GAP, ANSI.sub("", text))), GAP)
+    text = " ".join(_LONG_WORD.sub(lambda word: word[0] if is_plain(word[0]) else GAP, text).split())
+    return text if len(text) <= most else f"{text[: most * 2 // 3]} {GAP} {text[-most // 3 :]}"
+
+
+def title(prompt: str) -> str:
+    """The start of a prompt, up to its first word that is not one of `title_words`. Empty if that says too little.
+
+    The title of a title is that title.
+    """
+    first, *rest = prompt[:2000].split("\n")
+    if first.endswith(":"):  # a line that only announces a plan gives way to the plan's heading
+        first = next((line for line in rest if line.startswith("# ")), first)
+    words: list[str] = []
+    for typed in first.lstrip("#*->/ ").split()[:LONGEST_TITLE]:
+        word = typed.rstrip(".,:;!?")
+        if word.lower() not in title_words.OF_WORK and word.lower() not in title_words.JOINING:
+            break
+        words.append(word)
+        if typed.endswith((".", "!", "?")):
+            break
+    while words and words[-1].lower() in title_words.JOINING:
+        words.pop()
+    return " ".join(words) if len(words) > 1 else ""
+
+
+def _visible(text: str) -> str:
+    """Without the characters that show nothing, by which an identifier could be split."""
+    if text.isprintable():
+        return text
+    return "".join(character for character in text if character.isprintable() or character.isspace())
+
+
 def _safe_words(sentence: str) -> Iterator[str]:
     cue = _CUE.search(sentence)
     words = sentence.split() if not cue else sentence[: cue.end()].split()
@@ -61,7 +108,6 @@ def _safe_words(sentence: str) -> Iterator[str]:
 def _safe_word(word: str) -> str:
     if len(word) < 13 and word.isalpha() and word.islower():
         return word
-    word = "".join(filter(str.isprintable, word))
     core = word.strip(_EDGE).replace("'", "").replace("’", "").replace("(", "")  # noqa: RUF001
     name, assigned, value = core.partition("=")
     if assigned and len(value) > 5:
