@@ -23,7 +23,9 @@ def whole(path: str, before: str, after: str) -> str:
 def stored(path: str, edit: Edit, lesson: str, before: str = "", after: str = "") -> str:
     """Only our own words and placeholders: any other word of the file could be a secret."""
     swap, rows = edit.swap, []
-    if not swap:
+    if edit.placement:
+        rows = [f"-{edit.placement.old}", f"+{edit.line}"] if edit.placement.old else [f"+{edit.line}"]
+    elif not swap:
         rows = [f"+{editor.learned_line(edit.line, lesson)}"] if edit.line else []
     elif before == after:
         rows = [f"{sign}{' '.join([*swap.command, word]).strip()}" for sign, word in (("-", swap.old), ("+", swap.new))]

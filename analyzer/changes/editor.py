@@ -7,7 +7,7 @@ from hashlib import sha256
 from itertools import accumulate
 
 from analyzer.changes import sites
-from analyzer.documents import markdown, section
+from analyzer.documents import markdown, placement, section
 from analyzer.documents.errors import CannotEdit
 from analyzer.model import Swap
 from analyzer.safety import inert
@@ -35,8 +35,10 @@ def patch(text: str, edit: Edit, lesson: str, *, skill: bool = True) -> Patched:
             raise CannotEdit("the file no longer holds the failing command")
         new = sites.as_written(edit.swap).new
         patched = _swap(text, [(site.start, site.old, new) for site in found], new)
+    elif edit.placement:
+        patched = Patched(placement.apply(text, edit.placement, _checked(edit.line)))
     else:
-        patched = Patched(section.add(text, _checked(edit.line, lesson), capped=skill))
+        patched = Patched(section.add(text, learned_line(_checked(edit.line), lesson), capped=skill))
     if not inert.acts_alike(text, patched.text, skill=skill):
         raise CannotEdit("Claude Code would run, attach or expand part of the new text")
     return patched
@@ -47,6 +49,8 @@ def unpatch(text: str, edit: Edit, lesson: str, marks: list[Mark], *, skill: boo
     section.locate(text)
     if edit.swap:
         restored = _splice(text, _ours(text, sites.as_written(edit.swap), marks))
+    elif edit.placement:
+        restored = placement.take_back(text, edit.placement, edit.line)
     else:
         restored = section.remove(text, learned_line(edit.line, lesson))
     if not inert.acts_alike(text, restored, skill=skill):
@@ -58,12 +62,12 @@ def learned_line(line: str, lesson: str) -> str:
     return f"- {inert.quote_mentions(line)} [{lesson}]"
 
 
-def _checked(line: str, lesson: str) -> str:
+def _checked(line: str) -> str:
     if not line or not is_whole(line):
         raise CannotEdit("it needs your wording, in `skillmend review`")
     if not line.isprintable() or "<!--" in line or line.startswith(("#", "```", "~~~")):
         raise CannotEdit("the new text is not one plain line")
-    return learned_line(line, lesson)
+    return line
 
 
 def _splice(text: str, splices: list[Splice]) -> str:

@@ -36,10 +36,12 @@ class Owner:
 
 
 def owner_of(finding: Finding) -> Owner:
-    """The finding's skill, else the closest instruction file, else the root one; the global one for a personal rule."""
+    """The finding's document or skill, else the closest instruction file; the global one for a personal rule."""
+    if document := finding.details.get("document"):
+        return document_at(checkout_of(finding) / document)
     if finding.skill:
         return skill_at(finding.skill, finding.skill_name, checkout_of(finding))
-    if skill := _skill_named(finding.details.get("skill", ""), checkout_of(finding)):
+    if skill := skill_named(finding.details.get("skill", ""), checkout_of(finding)):
         return skill
     if finding.details.get("scope") == "user":
         return _owner("instructions", _global_file())
@@ -54,6 +56,24 @@ def skill_at(folder: str, name: str = "", checkout: Path = Path()) -> Owner:
     """The file of a skill that a session loaded. Given a plugin skill's name, its source in the checkout wins."""
     loaded = _owner("skill", _skill_file(Path(folder)))
     return (loaded.in_plugin_cache and ":" in name and _source(name, checkout)) or loaded
+
+
+def document_at(path: Path) -> Owner:
+    """A command file is loaded as a skill is."""
+    is_skill = path.name.lower() == "skill.md" or "/.claude/commands/" in str(path)
+    return _owner("skill" if is_skill else "instructions", path)
+
+
+def is_document(path: Path) -> bool:
+    """Whether agents take a file as instructions: an instruction, rules or command file, or part of a skill."""
+    if path.name in (Path(name).name for name in _INSTRUCTIONS):
+        return True
+    if path.suffix.lower() not in (".md", ".mdc"):
+        return False
+    in_settings = path.is_relative_to(places.claude_folder()) or not {".claude", ".cursor"}.isdisjoint(path.parts)
+    if in_settings and not {"commands", "rules", "agents"}.isdisjoint(path.parts[-4:-1]):
+        return True
+    return any(os.path.isfile(_skill_file(folder)) for folder in path.parents[:3])
 
 
 def checkout_of(finding: Finding) -> Path:
@@ -111,7 +131,7 @@ def _skill_file(folder: Path) -> Path:
     return folder / min((name for name in names if name.lower() == "skill.md"), default="SKILL.md")
 
 
-def _skill_named(name: str, checkout: Path) -> Owner | None:
+def skill_named(name: str, checkout: Path) -> Owner | None:
     plugin, _, short = name.lstrip("/").rpartition(":")
     if not re.fullmatch(r"\w[\w.-]*", short) or not re.fullmatch(r"[\w.-]*", plugin):
         return None

@@ -1,11 +1,13 @@
 """Changes that add a rule from a person, a reviewer or an agent. None of them applies itself."""
 
 from pathlib import Path
+from typing import cast
 
 from analyzer.changes import diffs, drafts, owner
-from analyzer.documents import disk
+from analyzer.documents import disk, placement
 from analyzer.documents.already_documented import already_says
 from analyzer.documents.errors import CannotEdit
+from analyzer.documents.placement import Placement
 from analyzer.model import Finding, Lesson, short_id
 from analyzer.store import changes, findings
 from analyzer.store.changes import Change, Edit
@@ -47,8 +49,8 @@ def next_change(db: Db, lesson: Lesson) -> Change | None:
         key, lesson.id, str(target.path), "proposed", "", best.session, best.at, skill=target.kind == "skill"
     )
     change.notes = next((other.notes for other in known if other.id == key), [])
-    said = already_said(best, target)
-    change.edit = Edit(line=best.advice if is_rule(lesson) and not said else "")
+    if is_rule(lesson) and not already_said(best, target):
+        change.edit = Edit(line=best.advice, placement=placement_of(best))
     change.diff = diffs.stored(change.path, change.edit, lesson.id)
     if not applied and not (change.edit.line and is_ripe(lesson)):
         change.status = "moot"
@@ -61,8 +63,18 @@ def next_change(db: Db, lesson: Lesson) -> Change | None:
 
 def already_said(finding: Finding, target: owner.Owner | None = None) -> Path | None:
     """The file that has the advice already. `target` is the finding's owner, where the caller has looked it up."""
-    paths = ((target or owner.owner_of(finding)).path, *owner.in_force(finding))
+    target = target or owner.owner_of(finding)
+    if place := placement_of(finding):  # it is wanted at that place, whatever is said elsewhere
+        return target.path if placement.is_applied(disk.read_or_empty(target.path), place, finding.advice) else None
+    paths = (target.path, *owner.in_force(finding))
     return next((path for path in paths if already_says(path, finding.advice)), None)
+
+
+def placement_of(finding: Finding) -> Placement | None:
+    details = finding.details
+    if "place" not in details:
+        return None
+    return Placement(cast(placement.How, details["place"]), details["place_line"], details.get("place_old", ""))
 
 
 def obstacle(change: Change, lesson: Lesson) -> str:

@@ -11,14 +11,14 @@ _NEGATION = re.compile(r"\b(?:never|don['\u2019]t|no|avoid)\b")
 
 def already_says(path: Path | str, text: str) -> bool:
     """Whether one sentence of a file has the text's words in their order, and does not deny them."""
-    wanted = _gist(text)
+    wanted = _main_words(text)
     content = disk.read_or_empty(Path(path))
     if not wanted:
         return False
     for sentence in re.split(r"[.!?]\s|\n\s*(?:\n|[-*+#]|\d+\.)", content):
-        if _says(_gist(sentence), wanted):
+        if _says(_main_words(sentence), wanted):
             return True
-    return bool(re.search(r"[.!?]\s+\S", text)) and f" {' '.join(wanted)} " in f" {' '.join(_gist(content))} "
+    return bool(re.search(r"[.!?]\s+\S", text)) and f" {' '.join(wanted)} " in f" {' '.join(_main_words(content))} "
 
 
 def _says(words: list[str], wanted: list[str]) -> bool:
@@ -35,6 +35,6 @@ def _says(words: list[str], wanted: list[str]) -> bool:
     return False
 
 
-def _gist(text: str) -> list[str]:
+def _main_words(text: str) -> list[str]:
     words = re.findall(r"-{0,2}\w+(?:[./:-]\w+)*", _NEGATION.sub("not", text.lower()))
     return [word for word in words if word not in _FILLER]

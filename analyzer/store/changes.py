@@ -6,6 +6,7 @@ from typing import Literal
 
 import orjson
 
+from analyzer.documents.placement import Placement
 from analyzer.model import Swap
 from analyzer.store import ids, lessons
 from analyzer.store.database import Db
@@ -21,6 +22,7 @@ class Edit:
     line: str = ""
     problem: str = ""  # the finding's, which with its cause tells the failing command from others like it
     cause: str = ""
+    placement: Placement | None = None  # where the line goes; without one, into the learned section
 
 
 @dataclass(slots=True)
@@ -103,6 +105,7 @@ def _select(db: Db, where: str, values: Sequence[object]) -> list[Change]:
 def _load(data: bytes) -> Change:
     row = orjson.loads(data)
     swap = row["edit"].pop("swap")
-    row["edit"] = Edit(swap and Swap(**swap), **row["edit"])
+    place = row["edit"].pop("placement", None)  # rows from 0.1.0 have none
+    row["edit"] = Edit(swap and Swap(**swap), **row["edit"], placement=place and Placement(**place))
     row["marks"] = [Mark(mark["digest"], [(at, old) for at, old in mark["splices"]]) for mark in row["marks"]]
     return Change(**row)
