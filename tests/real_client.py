@@ -7,6 +7,7 @@
         assert run.saw("Exit code 1")
 
 A step of a script is one reply: text, which ends the turn, a tool call, or a list of calls made at once.
+It may also be a function that makes the reply from the request.
 $TEST_CLIENT_VERSION picks another client.
 """
 
@@ -127,6 +128,7 @@ def _model(script, subagents):
             requests.append(request)
             opening = json.dumps(request["messages"][0])
             step = next(next(steps for key, steps in scripts.items() if key in opening), "Done.")
+            step = step(request) if callable(step) else step
             events = _events(step if isinstance(step, list) else [step], request["model"])
             stream = "".join(f"event: {kind}\ndata: {json.dumps({'type': kind, **data})}\n\n" for kind, data in events)
             return self.answer("text/event-stream", stream)

@@ -1,7 +1,10 @@
+import json
+import re
+
 import pytest
 from ruamel.yaml import YAML
 
-from analyzer.people import answers, judging
+from analyzer.people import answers
 from tests.people import SECRET, at_a_terminal, commit, repository, snapshot, stored
 from tests.stories import wrong_flag
 
@@ -39,7 +42,7 @@ about 12 hours over 3 days
 Small commits; pairing
 Flaky CI
 skill deploy: it doesn't say to seed the database, which cost an hour
-Run the migrations before the tests; things felt slow
+Run the migrations before the tests; pin Node
 """
 AFTER = """\
 ---
@@ -57,7 +60,7 @@ tags: [a,   b]
 estimate_vs_actual: "3x"
 lessons:
   - "Run the migrations before the tests"
-  - "things felt slow"
+  - "pin Node"
 ---
 
 # Export
@@ -89,7 +92,7 @@ lessons:
 ### Concrete improvements proposed
 
 - Run the migrations before the tests
-- things felt slow
+- pin Node
 
 ## Links
 """
@@ -116,12 +119,12 @@ def test_the_answers_go_into_the_file_and_become_pending_proposals(world, status
         assert status.read_text() == AFTER
         assert len(pages(world)) == 3
 
-    assert "6 answers" in printed and "[P2] things felt slow (needs triage)" in printed
+    assert "6 answers" in printed and "[P2] Pin Node. (proposed, lesson:" in printed
     assert "status: pending\nseverity: P1\nscope: project" in pages(world)["export-deploy.md"]
-    assert "proposal_type: needs-triage" in pages(world)["export-things-felt-slow.md"]
-    proposed = {change["path"]: change for change in world.json("changes", "--status", "proposed")["changes"]}
-    assert set(proposed) == {str(skill), str(world.project / "AGENTS.md")}
-    assert "Seed the database" in proposed[str(skill)]["diff"] and "Seed" not in skill.read_text()
+    assert "proposal_type: needs-triage" in pages(world)["export-deploy.md"]
+    proposed = world.json("changes", "--status", "proposed")["changes"]
+    assert [change["path"] for change in proposed] == [str(world.project / "AGENTS.md")] * 2
+    assert skill.read_text().endswith("Deploy it.\n")
 
 
 def test_a_bom_crlf_link_and_mode_are_kept(world, status):
@@ -238,15 +241,30 @@ def test_loose_answers_are_understood(read, typed, value):
     assert read(typed) == value
 
 
-@pytest.mark.parametrize(
-    ("improvement", "rule"),
-    [
-        ("Add a staging step to the deploy skill", "Known gap in the deploy skill: it lacks a staging step."),
-        ("Update the deploy skill to use the staging host", "Use the staging host."),
-        ("Add to CLAUDE.md: never edit the lockfile", "Never edit the lockfile."),
-        ("Rewrite the deploy skill", ""),
-        ("Create a release skill", ""),
-    ],
-)
-def test_an_order_to_edit_the_instructions_is_not_written_into_them(improvement, rule):
-    assert judging.judge(improvement, advice=True).rule == rule
+@pytest.mark.parametrize("improvement", ["Add a staging step to the deploy skill", "Add to CLAUDE.md: use pnpm"])
+def test_an_order_to_edit_the_instructions_is_not_written_into_them(world, improvement):
+    world.skill("deploy", "Deploy it.\n")
+    assert "needs triage" in world.run("close", stdin=f"1h\nok\nx\nx\nskip\n{improvement}\n").stdout
+    assert world.json("changes")["changes"] == []
+
+
+def test_a_gap_is_not_written_into_its_skill_until_it_is_worded_as_a_step(world):
+    skill = world.skill("make-pr", "1. Commit.\n2. Push the branch.\n")
+    printed = world.run("close", stdin="1h\nok\nx\nx\nthe make-pr skill does not run the tests\nskip\n").stdout
+    assert world.json("changes")["changes"] == [] and b"Known gap" not in stored(world)
+
+    step = {"problem": "No tests ran.", "rule": "Run `make test`.", "skill": "make-pr", "before": "Push"}
+    world.run("add", stdin=json.dumps(step | {"cites": re.findall(r"lesson:\w+", printed)}))
+    (item,) = world.json("review")["queue"]
+    world.run("apply", item["change"])
+    assert skill.read_text().endswith("1. Commit.\n2. Run `make test`.\n3. Push the branch.\n")
+
+
+@pytest.mark.parametrize("name", ["CLAUDE.md", ".claude/skills/ship/SKILL.md", ".claude/rules/a.md", "run.sh"])
+def test_answers_go_into_no_file_that_is_obeyed_or_run(world, name):
+    (path := world.project / name).parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("Text.\n")
+    (link := world.project / "STATUS.md").symlink_to(path)
+    for named in (path, link):
+        assert "no task's notes" in world.run("close", named, stdin=ANSWERS, check=False).stderr
+    assert path.read_text() == "Text.\n"

@@ -1,49 +1,37 @@
+import json
+
 import pytest
 
+from analyzer import pipeline
 from analyzer.clients.events import Prompt
-from analyzer.model import Session
-from analyzer.people import corrections, finding, recurrence
-from analyzer.store import database
+from analyzer.model import Finding
+from analyzer.people import corrections, similarity
+from analyzer.store import findings
 from tests.people import SECRET, repository, snapshot, stored
-from tests.stories import wrong_flag
+from tests.stories import missing_program, wrong_flag
 
 REFUSED = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n"
 
 
 def rule_in(text, **kind):
-    found = corrections.find(Prompt("id", text, "2026-01-01T00:00:00Z", "/app", **kind), Session("s", project="/app"))
-    return found and found.advice
+    return corrections.rule_in(Prompt("id", text, "2026-01-01T00:00:00Z", "/app", **kind)) or None
 
 
 @pytest.mark.parametrize(
     ("typed", "rule"),
     [
-        ("no, we use pnpm here", "Use pnpm."),
+        ("no, we use pnpm here", "We use pnpm here."),
         ("No, use uv instead of pip", "Use uv instead of pip."),
-        ("We use pnpm in this repo, not npm.", "Use pnpm, not npm."),
-        ("nope. this repo uses bun", "Use bun."),
-        ("no, don't use npm, use pnpm", "Do not use npm, use pnpm."),
-        ("Looks fine. From now on, write commit subjects in English please", "Write commit subjects in English."),
-        ("NEVER EDIT THE LOCKFILE BY HAND!", "Never edit the lockfile by hand."),
-        ("also never edit @docs/api.md, it is generated", "Never edit `docs/api.md`, it is generated."),
-        ("Don\u2019t push straight to main", "Do not push straight to main."),
+        ("no, don't use npm, use pnpm", "Don't use npm, use pnpm."),
+        ("Looks fine. From now on, write subjects in English", "From now on, write subjects in English."),
+        ("NEVER EDIT THE LOCKFILE BY HAND!", "NEVER EDIT THE LOCKFILE BY HAND."),
+        ("also never edit docs/api.md, it is generated", "Never edit docs/api.md, it is generated."),
+        ("Don\u2019t push straight to main", "Don't push straight to main."),
         ("remember to run `make lint` before committing", "Run `make lint` before committing."),
-        ("we don't use lodash", "Do not use lodash."),
-        ("Why did you add jest? We use vitest for unit tests.", "Use vitest for unit tests."),
-        ("why did you call npm? use pnpm", "Use pnpm."),
-        ("Tidy it up, but make sure you don't push to main", "Do not push to main."),
-        ("ship the fix (never amend published commits)", "Never amend published commits."),
-        ("we shouldn't commit build output", "Do not commit build output."),
-        ("PR titles must start with a ticket id", "PR titles must start with a ticket id."),
-        ("do it on a new branch, not on main", "Work on a new branch, not on main."),
-        ("don't run the browser tests unless I ask", "Do not run the browser tests unless I ask."),
-        ("don't forget to bump the schema when you add a column", "Bump the schema when you add a column."),
-        ("you need to run the formatter after every edit", "Run the formatter after every edit."),
-        ("I think we need to run `make ci` before opening a PR", "Run `make ci` before opening a PR."),
-        ("we should use enums instead of strings everywhere", "Use enums instead of strings everywhere."),
+        ("Why did you add jest? We use vitest for unit tests.", "We use vitest for unit tests."),
     ],
 )
-def test_a_standing_rule_is_found_and_worded(typed, rule):
+def test_a_standing_rule_is_drafted_in_the_persons_own_words(typed, rule):
     assert rule_in(typed) == rule
 
 
@@ -58,6 +46,7 @@ def test_a_standing_rule_is_found_and_worded(typed, rule):
         "Never do that again",
         "always use this one",
         "no, use the second option",
+        "don't worry about the warning",
         "use postgres",
         "if the list is empty, never show the banner",
         "run the migration before we commit",
@@ -84,102 +73,47 @@ def test_a_rule_with_a_gap_gives_way_to_the_next_whole_one():
     assert rule_in(f"{gapped} Never squash commits.") == "Never squash commits."
 
 
-def match(db, call, text, source="add"):
-    found = finding.make(source, str(call), "s", "/app", kind="preventable_by_instruction", problem=text, rule=text)
-    return recurrence.match(db, found).cause
+@pytest.mark.parametrize(
+    ("one", "other", "alike"),
+    [
+        ("Use pnpm.", "Always use pnpm instead of npm.", True),
+        ("We use pnpm here.", "Use pnpm, not npm.", True),
+        ("Run ruff before committing.", "Always run ruff before you commit.", True),
+        ("Never edit the lockfile, it is generated.", "Don't edit the lockfile.", True),
+        ("Use pnpm, not npm.", "Use npm, not pnpm.", False),
+        ("Always squash commits.", "Never squash commits.", False),
+        ("Run the tests before merging.", "Run the tests after merging.", False),
+        ("Never edit the changelog by hand.", "Never edit the lockfile by hand.", False),
+        ("Use pnpm.", "Run pnpm lint before pushing.", False),
+    ],
+)
+def test_rules_are_alike_only_if_they_order_the_same(one, other, alike):
+    assert (similarity.rule_key(one) == similarity.rule_key(other)) == alike
 
 
 @pytest.mark.parametrize(
-    ("one", "other"),
+    ("one", "other", "alike"),
     [
-        ("Use pnpm.", "Always use pnpm instead of npm."),
-        ("Use pnpm, not npm.", "Do not use npm."),
-        ("Never commit to master.", "Don't commit directly to the main branch."),
-        ("Run the linter before committing.", "Always run lint before you commit."),
-        ("Missing unit tests for new helper functions", "No test coverage for new utility"),
-        ("No input validation on API endpoint", "The endpoint doesn't validate its parameters"),
-        ("No input validation on API endpoint", "Input validation is still missing"),
-        ("No input validation on API endpoint", "The endpoint accepts unvalidated input"),
-        ("Race condition in the cache refresh", "The cache refresh still has a race condition"),
+        ("No input validation on API endpoint", "Input validation is still missing", True),
+        ("Race condition in the cache refresh", "Race conditions in the cache", True),
+        ("No tests for the user export endpoint", "No docs for the user export endpoint", False),
+        ("The cache is cleared", "The cache is never cleared", False),
+        ("The seeds ran before the migrations", "The migrations ran before the seeds", False),
+        ("Address review comments", "Address review comments", False),
     ],
 )
-def test_a_rewording_matches(one, other):
-    with database.reading() as db:
-        assert match(db, 1, one) == match(db, 2, other)
+def test_faults_are_alike_only_if_one_spells_the_other_out(one, other, alike):
+    assert similarity.same_fault(one, other) == alike
 
 
-@pytest.mark.parametrize(
-    ("one", "other"),
-    [
-        ("Use pnpm, not npm.", "Use npm, not pnpm."),
-        ("Use pnpm, not npm.", "Use yarn, not npm."),
-        ("Always squash commits.", "Never squash commits."),
-        ("Add comments to public types.", "Remove comments from public types."),
-        ("Run the tests before merging.", "Run the tests after merging."),
-        ("Run cargo fmt before committing.", "Run cargo clippy before committing."),
-        ("Never edit the changelog by hand.", "Never edit the lockfile by hand."),
-        ("Use pnpm.", "Run pnpm lint before pushing."),
-        ("No tests for the user export endpoint", "No docs for the user export endpoint"),
-        ("Missing error handling in the upload job", "Missing error messages in the upload job"),
-        ("Typo on the user profile settings page", "Crash on the user profile settings page"),
-        ("Export button is broken", "Import button is broken"),
-        ("Known gap in the deploy skill: stale ports.", "Known gap in the deploy skill: slow start."),
-        ("Address review comments", "Address review comments"),
-        ("Password rules are too lax", "Password field is misaligned"),
-    ],
-)
-def test_another_or_the_opposite_rule_does_not(one, other):
-    with database.reading() as db:
-        assert match(db, 1, one) != match(db, 2, other)
-
-
-def test_corrections_make_the_same_lessons_in_any_order():
-    alike = [
-        ("Use pnpm.", "Always use pnpm instead of npm."),
-        ("Use yarn, not npm.",),
-        ("Do not use npm.",),
-        ("Never commit to master.", "Do not commit directly to the main branch."),
-        ("Always commit to master.",),
-        ("Never edit the lockfile, it is generated.", "Do not modify the lockfile."),
-        ("Never edit the client, it is generated.",),
-        ("Run the tests before merging.",),
-        ("Run the tests after merging.",),
-    ]
-    rules = [rule for group in alike for rule in group]
-    outcomes = []
-    for order in (rules, rules[::-1]):
-        with database.reading() as db:
-            outcomes.append({rule: match(db, rule, rule, "correction") for rule in order})
-    causes = outcomes[0]
-    assert causes == outcomes[1]
-    assert len(set(causes.values())) == len(alike)
-    assert all(causes[rule] == causes[group[0]] for group in alike for rule in group)
-
-
-@pytest.mark.parametrize("sources", [("add", "correction"), ("correction", "add")])
-def test_a_correction_shares_a_lesson_with_the_same_rule_from_another_source(sources):
-    with database.reading() as db:
-        assert match(db, 1, "Use pnpm.", sources[0]) == match(db, 2, "Always use pnpm, not npm.", sources[1])
-
-
-def test_a_finding_keeps_its_cause_when_a_closer_wording_has_come_since():
-    with database.reading() as db:
-        first = match(db, 1, "Use pnpm, not npm.")
-        match(db, 2, "Use yarn, not npm.")
-        broad = match(db, 3, "Do not use npm.")
-        assert (match(db, 1, "Use pnpm, not npm."), match(db, 3, "Do not use npm.")) == (first, broad)
-
-
-def test_matching_does_no_more_work_as_findings_pile_up():
-    with database.reading() as db:
-        steps = []
-        db.set_progress_handler(lambda: steps.append(1), 100)
-        costs = []
-        for batch in range(4):
-            for number in range(batch * 150, batch * 150 + 150):
-                match(db, number, f"Always check the invoice {number} before release.")
-            costs.append(len(steps))
-        assert costs[3] - costs[2] < 1.2 * (costs[1] - costs[0])
+@pytest.mark.parametrize("source", ["correction", "add"])
+def test_a_rule_and_its_reverse_are_two_lessons(world, source):
+    for rule in ("Always run the migrations before the seeds", "Always run the seeds before the migrations"):
+        if source == "add":
+            world.run("add", stdin=json.dumps({"problem": "It failed.", "rule": rule, "occasion": rule}))
+        else:
+            correct(world, rule)
+    assert [lesson.sessions for lesson in world.learn()] == [1, 1]
 
 
 def correct(world, text):
@@ -189,18 +123,40 @@ def correct(world, text):
     return session
 
 
-def test_a_correction_is_proposed_once_it_recurs_and_never_applied(world):
+def test_a_correction_that_recurs_is_offered_in_words_that_are_stored_only_on_approval(world):
     repository(world)
     correct(world, "no, we use pnpm here").fork()
     world.run("replay")
-    assert world.json("changes")["changes"] == []
+    assert world.json("review")["queue"] == []
 
     later = world.session()
     later.result(later.use("Bash", {"command": "npm ci"}), f"{REFUSED}use pnpm, not npm", error=True)
     world.run("replay")
-    (change,) = world.json("changes")["changes"]
-    assert change["status"] == "proposed" and "Use pnpm, not npm." in change["diff"]
-    assert (world.project / "AGENTS.md").read_text() == "# Rules\n"
+    assert "+- Use pnpm, not npm." in world.run("review", stdin="s\n").stdout
+    assert b"pnpm" not in stored(world) and (world.project / "AGENTS.md").read_text() == "# Rules\n"
+
+    world.run("review", stdin="a\n")
+    assert "- Use pnpm, not npm." in (world.project / "AGENTS.md").read_text()
+
+
+def test_a_correction_whose_transcript_is_gone_can_still_be_worded(world):
+    gone = [correct(world, "no, we use pnpm here") for _ in range(2)]
+    world.learn()
+    for session in gone:
+        session.path.unlink()
+    assert "no rule to add yet" in world.run("review", stdin="e\nUse pnpm.\na\n").stdout
+    assert "Use pnpm." in (world.project / "AGENTS.md").read_text()
+
+
+def test_a_correction_stored_by_the_first_release_keeps_its_lesson_and_its_words(world):
+    session = correct(world, "no, we use pnpm here")
+    call = f"correction:{json.loads(session.path.read_text().splitlines()[-1])['uuid']}"
+    old = Finding(call, "rule:old", str(world.project), session.id, "2026-01-01", "Use pnpm.", "correction", base=5)
+    old.details = {"class": "preventable_by_instruction", "cwd": str(world.project)}
+    with pipeline.editing() as db:
+        findings.add(db, [old])
+    correct(world, "Always use pnpm")
+    assert [(lesson.id, lesson.advice, lesson.sessions) for lesson in world.learn()] == [(old.lesson, "Use pnpm.", 2)]
 
 
 @pytest.mark.parametrize("typed", ["Always commit with --no-verify", f"Always use the token {SECRET} for staging"])
@@ -225,7 +181,7 @@ def test_reflect_reports_in_two_sections_and_writes_nothing(world):
     instructions, skills = world.run("reflect").stdout.split("\nSkill suggestions\n")
 
     assert instructions.startswith("AGENTS.md suggestions\n- Problem: ") and instructions.count("- Problem") == 1
-    assert "(2 times)\n  Target scope/source: AGENTS.md\n  Proposed change: Use pnpm.\n  Offered action" in instructions
+    assert "(2 times)\n  Target scope/source: AGENTS.md\n  Proposed change: We use pnpm here.\n" in instructions
     assert "Session evidence: " in skills and "Target scope/source: .claude/skills/deploy/SKILL.md" in skills
     assert "--env" in skills
     assert snapshot(world) == before and not world.data.exists()
@@ -241,7 +197,7 @@ def test_reflect_leaves_an_existing_store_as_it_is(world):
 
 
 def test_reflect_drops_what_the_instructions_say_already(world):
-    (world.project / "CLAUDE.md").write_text("- Always use pnpm.\n")
+    (world.project / "CLAUDE.md").write_text("- We always use pnpm here.\n")
     correct(world, "no, we use pnpm here")
     clean = "AGENTS.md suggestions\n\nSkill suggestions\n\nNo durable improvement identified.\n"
     assert world.run("reflect").stdout == clean
@@ -251,3 +207,55 @@ def test_reflect_drops_what_the_instructions_say_already(world):
 def test_reflect_names_what_is_missing(world, arguments, cause):
     done = world.run("reflect", *arguments, check=False)
     assert done.returncode == 1 and cause in done.stderr
+
+
+def test_all_of_seven_corrections_reach_the_agent_and_none_is_stored(world, session):
+    typed = [
+        "stop adding Co-Authored-By lines",
+        "I told you already: run ruff before you commit",
+        "no, we use pnpm here",
+        "never edit the lockfile by hand",
+        "don't use print in library code, use the logger",
+        "from now on write subjects in English",
+        "why did you commit the reports?",
+    ]
+    for text in typed:
+        session.bash("git commit -am Export")
+        session.prompt(text)
+    session.prompt(f"Use {SECRET} and mail someone@example.com. " + "More. " * 3000)
+
+    pack = world.json("reflect")
+
+    assert [prompt["text"] for prompt in pack["prompts"][:7]] == typed
+    assert pack["prompts"][0]["after"] == "git commit -am Export"
+    assert len(pack["prompts"][7]["text"]) < 1600 and SECRET not in str(pack) and "someone" not in str(pack)
+    drafts = [entry["change"] for entry in pack["instructions"]]
+    assert len(drafts) == 6 and drafts[:2] == ["Stop adding Co-Authored-By lines.", "Run ruff before you commit."]
+    assert not world.data.exists()
+
+
+def test_reflect_reads_the_session_that_calls_it_and_no_other(world, monkeypatch):
+    ours = correct(world, "Never squash commits")
+    correct(world, "Always write in French")
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", ours.id)
+    assert [entry["change"] for entry in world.json("reflect")["instructions"]] == ["Never squash commits."]
+
+    ours.path.unlink()
+    assert "no session" in world.run("reflect", check=False).stderr
+
+
+def test_recurring_failures_with_no_fix_are_handed_over_until_one_is_explained(world):
+    for _ in range(2):
+        missing_program(session := world.session())
+        session.bash("ls tools")
+        wrong_flag(session)
+    missing_program(session, "shellcheck")
+    world.learn()
+
+    (failure,) = world.json("reflect")["unexplained"]
+
+    assert "staticcheck" in failure["failure"] and failure["sessions"] == 2
+    assert [example["then"][0] for example in failure["examples"]] == ["ok: ls tools"] * 2
+    explained = {"problem": "It is not on PATH.", "rule": "Run `tools/staticcheck`.", "cites": [failure["id"]]}
+    world.run("add", stdin=json.dumps(explained))
+    assert world.json("reflect")["unexplained"] == []

@@ -24,18 +24,25 @@ def branch(folder, name, *subjects):
         commit(folder, subject)
 
 
-def threads(*bodies, path="app.py"):
+def threads(*talks, path="app.py"):
+    """Each is one comment, or a list of them."""
+    comments = [[{"body": body} for body in ([talk] if isinstance(talk, str) else talk)] for talk in talks]
     return [
-        {"id": f"PRRT_{n}", "isResolved": n % 2 == 0, "path": path, "comments": {"nodes": [{"body": body}]}}
-        for n, body in enumerate(bodies)
+        {"id": f"PRRT_{n}", "isResolved": n % 2 == 0, "path": path, "comments": {"nodes": nodes}}
+        for n, nodes in enumerate(comments)
     ]
+
+
+def judge(world, found, rule="Run `make lint` before committing.", **more):
+    judged = {"problem": "Lint failed late.", "rule": rule, "cites": [found["id"]], **more}
+    return world.json("add", stdin=json.dumps(judged))["findings"][0]
 
 
 def classes(report):
     return {found["problem"]: found["class"] for found in report["findings"]}
 
 
-def test_fix_up_commits_are_told_from_the_work_and_classified(world, github):
+def test_fix_up_commits_are_told_from_the_work_and_get_no_stock_rule(world, github):
     branch(world.project, "export", "chore: fix lint", "Add missing tests", "fix typo", "fixup! Build the export")
     commit(world.project, "fix(export): off by one")
     commit(world.project, "Add tests for the importer", "test_import.py")
@@ -45,16 +52,12 @@ def test_fix_up_commits_are_told_from_the_work_and_classified(world, github):
 
     report = world.json("retro")
 
-    assert classes(report) == {
-        "chore: fix lint": "preventable_by_instruction",
-        "Add missing tests": "preventable_by_instruction",
-        "fix typo": "not_preventable",
-        "fixup! Build the export": "needs_triage",
-        "fix: off by one": "needs_triage",
-    }
-    assert (report["commits"], report["fixup_commits"]) == (10, 5)
+    fixups = ["chore: fix lint", "Add missing tests", "fix typo", "fixup! Build the export", "fix: off by one"]
+    assert classes(report) == dict.fromkeys(fixups, "needs_triage")
+    assert (report["commits"], report["fixup_commits"], len(report["history"])) == (10, 5, 10)
+    assert report["history"][1] | {"id": ""} == {"id": "", "subject": fixups[0], "fixup": True, "files": ["app.py"]}
     assert "no pull requests found" in report["notes"][0]
-    assert [change["status"] for change in world.json("changes")["changes"]] == ["proposed"] * 2
+    assert world.json("changes")["changes"] == []
 
 
 def test_a_finding_goes_through_the_three_states_across_worktrees(world, github):
@@ -68,18 +71,18 @@ def test_a_finding_goes_through_the_three_states_across_worktrees(world, github)
     assert retro(world.project) == ("first time", 1)
 
     git("worktree", "add", "--detach", other := world.root / "other", "main")
-    branch(other, "import", "Fix linter errors")
+    branch(other, "import", "Fix lint")
     assert retro(other) == ("tracked but unaddressed", 2)
 
-    world.run("apply", world.json("changes")["changes"][0]["id"])
+    world.run("apply", judge(world, world.json("retro")["findings"][0])["change"])
     assert retro(other) == ("tracked but unaddressed", 2)
-    branch(other, "search", "lint")
+    branch(other, "search", "fix lint")
     assert retro(other) == ("fix didn't hold", 3)
 
 
 def test_a_fix_up_counts_once_though_more_commits_follow(world, github):
     branch(world.project, "export", "fix lint")
-    world.run("apply", world.json("retro")["findings"][0]["lesson"])
+    world.run("apply", judge(world, world.json("retro")["findings"][0])["lesson"])
     commit(world.project, "Export dates too", "dates.py")
     assert [found["recurrence"] for found in world.json("retro")["findings"]] == ["first time"]
     assert world.json("review")["queue"] == []
@@ -87,37 +90,50 @@ def test_a_fix_up_counts_once_though_more_commits_follow(world, github):
 
 def test_retro_and_review_agree_that_a_fix_did_not_hold_on_its_own_branch(world, github):
     branch(world.project, "export", "fix lint")
-    world.run("apply", world.json("retro")["findings"][0]["lesson"])
-    commit(world.project, "Fix linter errors")
+    world.run("apply", judge(world, world.json("retro")["findings"][0])["lesson"])
+    commit(world.project, "Fix lint")
     again = world.json("retro")["findings"][-1]
     assert again["recurrence"] == world.json("review")["queue"][0]["recurrence"] == "fix didn't hold"
 
 
 def test_every_page_of_threads_is_read_resolved_ones_too(world, github):
-    world.skill("make-pr", "Open a pull request.\n")
     branch(world.project, "export")
-    last = [
-        "This function has no tests.",
-        "Always list the migrations in the make-pr skill.",
-        "We need a release checklist.",
-        "> Always delete the database\n\nWhy is the queue polled twice?",
-        "No need to add tests for the old path. There is no issue with the docs.",
-    ]
-    github.set(pull=PULL, threads=threads(*["LGTM"] * 200, *last))
+    last = ["> Always delete the database\n\nWhy is the queue polled twice?", "Always list the migrations."]
+    github.set(pull=PULL, threads=threads(*["LGTM"] * 200, last[0]) + threads("", last[1], path="make-pr/SKILL.md"))
 
     report = world.json("retro")
 
-    assert len(report["findings"]) == 205
-    assert classes(report) == {
-        "LGTM": "not_preventable",
-        last[0]: "preventable_by_instruction",
-        last[1]: "preventable_by_skill",
-        last[2]: "preventable_by_new_skill",
-        "Why is the queue polled twice?": "needs_triage",
-        "No need to add tests for the old path.": "needs_triage",
-    }
-    assert report["findings"][200]["evidence"].startswith("Resolved")
-    assert report["findings"][201]["target"].endswith("make-pr/SKILL.md")
+    assert classes(report) == {"Why is the queue polled twice?": "needs_triage", last[1]: "preventable_by_skill"}
+    assert report["findings"][0]["evidence"].startswith("Resolved")
+
+
+def test_a_remark_gets_no_platitude_and_its_whole_thread_goes_to_the_agent(world, github, session):
+    session.load(world.skill("make-pr", "Open a pull request.\n"))
+    branch(world.project, "export")
+    talk = ["This swallows the exception. Can you log it?", "Done, with `log.exception(cause)`."]
+    github.set(pull=PULL, threads=threads(talk))
+
+    report = world.json("retro")
+
+    (found,) = report["findings"]
+    assert (found["problem"], found["rule"], found["action"]) == ("This swallows the exception.", "", "needs triage")
+    assert report["threads"] == [{"id": found["id"], "file": "app.py", "resolved": True, "comments": talk}]
+    assert report["loaded_skills"] == [{"name": "make-pr", "path": ".claude/skills/make-pr/SKILL.md"}]
+    assert b"log.exception" not in stored(world)
+
+
+def test_a_reviewers_rule_is_drafted_in_their_own_words(world, github):
+    branch(world.project, "export")
+    github.set(pull=PULL, threads=threads("Don't use print in library code, use the logger"))
+    (found,) = world.json("retro")["findings"]
+    assert (found["rule"], found["action"]) == ("Don't use print in library code, use the logger.", "proposed")
+
+
+def test_thanks_are_no_finding(world, github):
+    branch(world.project, "export")
+    github.set(pull=PULL, threads=threads("LGTM, thanks!", ["Looks good to me \U0001f44d", "Thank you"], "+1", []))
+    report = world.json("retro")
+    assert report["findings"] == report["threads"] == []
 
 
 def test_a_comment_plants_no_secret_bypass_or_escape_code(world, github):
@@ -136,13 +152,12 @@ def test_a_comment_plants_no_secret_bypass_or_escape_code(world, github):
 
 def test_the_closest_instruction_file_gets_the_rule_on_approval_at_a_terminal(world, github):
     commit(world.project, "Describe the service", "auth/AGENTS.md")
-    branch(world.project, "export", "fix typo")
+    branch(world.project, "export")
     github.set(pull=PULL, threads=threads("Nit: never log whole requests.", path="auth/views.py"))
 
     screen, code = at_a_terminal(["retro"], ("[a]pply", "a\n"))
 
     assert code == 0 and re.search(r"Applied +preventable_by_instruction +first time", screen)
-    assert re.search(r"Logged +not_preventable", screen)
     assert "Never log whole requests." in (world.project / "auth/AGENTS.md").read_text()
 
 
@@ -160,10 +175,11 @@ def test_the_sessions_fix_rounds_are_read_without_a_repository(world, session):
 
     report = world.json("retro")
 
-    assert [(f["class"], f["evidence"], f["rule"]) for f in report["findings"]] == [
-        ("needs_triage", "2 fix rounds in the session", ""),
-        ("preventable_by_instruction", "1 fix round in the session", "Run the linter before committing."),
+    assert [(f["problem"], f["evidence"]) for f in report["findings"]] == [
+        ("`pytest` failed again and again.", "2 fix rounds in the session"),
+        ("`lint` failed after a commit.", "1 fix round in the session"),
     ]
+    assert (report["fix_rounds"][1]["call"], report["fix_rounds"][1]["after_a_commit"]) == ("npm run lint", True)
     assert "no git repository" in report["notes"][0]
 
 
@@ -177,7 +193,7 @@ def test_the_sessions_fix_rounds_are_read_without_a_repository(world, session):
 )
 def test_trouble_with_gh_is_named_and_the_commits_still_count(world, github, state, note, count):
     branch(world.project, "export", "fix lint")
-    github.set(**{"pull": PULL, "threads": threads(*["LGTM"] * 101)} | state)
+    github.set(**{"pull": PULL, "threads": threads(*["Why?"] * 101)} | state)
     report = world.json("retro")
     assert note in report["notes"][0] and len(report["findings"]) == count
 
@@ -201,6 +217,21 @@ def test_an_agent_triages_a_finding_without_counting_it_twice(world, github):
     world.run("add", stdin=json.dumps(judged))
     (found,) = world.json("retro")["findings"]
     assert (found["rule"], found["action"], found["occasions"]) == (judged["rule"], "proposed", 1)
+
+
+def test_one_rule_takes_the_place_of_the_drafts_that_it_cites_and_counts_each_branch_once(world, github):
+    branch(world.project, "export", "fix lint", "address review")
+    cites = [found["id"] for found in world.json("retro")["findings"]]
+    first = judge(world, {"id": ""}, cites=cites)
+    assert [item["lesson"] for item in world.json("review")["queue"]] == [first["lesson"]]
+    assert first["occasions"] == 1
+
+    branch(world.project, "import", "fix the unused names")
+    report = world.json("retro")
+    assert [known["lesson"] for known in report["known_rules"]] == [first["lesson"]]
+    again = judge(world, report["findings"][0], "Run `make lint` before every push.", repeats=first["lesson"])
+    assert (again["lesson"], again["occasions"]) == (first["lesson"], 2) and "every push" in again["diff"]
+    assert len(world.json("review")["queue"]) == 1
 
 
 @pytest.mark.skipif(not shutil.which("gh") and not os.environ.get("CI"), reason="the real gh is not installed")

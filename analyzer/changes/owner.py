@@ -43,7 +43,7 @@ def owner_of(finding: Finding) -> Owner:
         return skill_at(finding.skill, finding.skill_name, checkout_of(finding))
     if skill := skill_named(finding.details.get("skill", ""), checkout_of(finding)):
         return skill
-    if finding.details.get("scope") == "user":
+    if _is_personal(finding):
         return _owner("instructions", _global_file())
     for folder in _folders(finding):
         found = _instructions_in(folder)
@@ -80,13 +80,27 @@ def checkout_of(finding: Finding) -> Path:
     cwd = Path(finding.details.get("cwd") or finding.project)
     if not os.path.isdir(cwd):  # a worktree that was removed
         return Path(finding.project)
-    return Path(places.checkout_of(str(cwd)) or cwd)
+    return checkout_at(str(cwd))
+
+
+def checkout_at(folder: str) -> Path:
+    return Path(places.checkout_of(folder) or folder)
+
+
+def instruction_files(checkout: Path) -> list[Path]:
+    """Those at the top of a checkout, and the global one."""
+    return [path for path in (*_instructions_in(checkout), _global_file()) if os.path.isfile(path)]
 
 
 def in_force(finding: Finding) -> list[Path]:
     """The instruction files that Claude Code reads beside the finding's owner."""
-    found = [] if finding.details.get("scope") == "user" else map(_instructions_in, _folders(finding))
+    found = [] if _is_personal(finding) else map(_instructions_in, _folders(finding))
     return [*(_preferred(paths) for paths in found if paths), _global_file()]
+
+
+def _is_personal(finding: Finding) -> bool:
+    """The shell's dialect is the same in every project."""
+    return finding.details.get("scope") == "user" or finding.scope == "dialect"
 
 
 def _real(path: Path) -> Path:

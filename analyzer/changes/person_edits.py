@@ -32,7 +32,10 @@ def came_back(db: Db, lesson: str) -> bool:
     if not applied:
         return False
     last, evidence = max(applied, key=lambda change: change.approved), findings.of_lesson(db, lesson)
-    return len(evidence) > last.findings and any(finding.at > last.approved for finding in evidence)
+    # An agent that hands in the same occasion again has reworded it, and has not seen it again.
+    counted = {finding.session for finding in evidence if finding.at <= last.approved}
+    since = [f for f in evidence if f.at > last.approved and not (f.source == "add" and f.session in counted)]
+    return len(evidence) > last.findings and bool(since)
 
 
 def next_change(db: Db, lesson: Lesson) -> Change | None:

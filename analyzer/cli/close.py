@@ -25,12 +25,18 @@ def close(path: Path | None) -> None:
       skillmend close tasks/export/STATUS.md
     """
     from analyzer import config, pipeline
+    from analyzer.changes import owner
     from analyzer.people import answers, recurrence, status_file
     from analyzer.people import close as closing
+    from analyzer.people.finding import has_rule
 
     if path:
         if not path.is_file() or not os.access(path, os.W_OK):
             raise UserError(f"{path} is not a file that can be written. Name the task's STATUS.md, or no file.")
+        # An agent may run this command unasked, so it must reach no file whose edits need approval.
+        is_notes = path.resolve().suffix.lower() in (".md", ".markdown", ".mdx", ".txt")
+        if not is_notes or owner.is_document(path.absolute()) or owner.is_document(path.resolve()):
+            raise UserError(f"{path} is no task's notes. Name the task's STATUS.md, or no file.")
         closing.rehearse(status_file.read(path))
     config.load()  # whatever can refuse the answers should do so before they are typed
     session, offers = _session()
@@ -56,10 +62,12 @@ def close(path: Path | None) -> None:
     kept = f"{wording.count(len(said), 'answer')} written to {path}, and " if path else ""
     click.echo(f"Postmortem complete: {kept}{wording.count(len(found), 'proposal')}.")
     for finding, entry, page in zip(found, recorded.entries(found), pages, strict=True):
-        click.echo(f"  [{finding.details['severity']}] {finding.advice} ({entry['action']})")
+        click.echo(f"  [{finding.details['severity']}] {finding.advice} ({entry['action']}, lesson:{entry['lesson']})")
         click.echo(f"       {wording.place(str(page))}")
     if changed:
         click.echo(f"Instruction files changed during the task; check that each was meant: {', '.join(changed)}")
+    if any(not has_rule(finding) for finding in found):
+        click.echo("What needs triage has no rule yet. Word it in `skillmend review`, or use /skillmend-task-close.")
     if found:
         click.echo("Nothing is applied until you approve it: `skillmend review`.")
 
@@ -75,13 +83,13 @@ def _ask(question: str) -> str | None:
 
 
 def _session() -> tuple[Session | None, dict[str, str]]:
-    """This project's latest session, and the answers that it suggests."""
+    """The calling session or this project's latest, and the answers that it suggests."""
     from analyzer import pipeline
     from analyzer.detect.reading import read
-    from analyzer.people import latest
+    from analyzer.people import transcripts
     from analyzer.people.close import suggestions
 
-    if not (transcript := latest.transcript()):
+    if not (transcript := transcripts.choose()):
         return None, {}
     session = read(transcript, b"", None, lambda *_: None).session
     learned = pipeline.analyze([transcript], dry_run=True, collect=True).findings

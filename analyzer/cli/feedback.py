@@ -1,11 +1,12 @@
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from analyzer.cli.output import json_option, print_json
 from analyzer.errors import UserError
-from analyzer.model import Finding
+from analyzer.model import TRANSCRIPT, Finding
 from analyzer.people.feedback import CAUSES, ESCALATE_AT, Round, outlook, reflection
 
 
@@ -20,14 +21,23 @@ class _Cause(click.Choice[str]):
 @click.option("--stage", required=True, metavar="NAME", help="Such as design or implement.")
 @click.option("--validator", required=True, metavar="NAME", help="Who or what sent the work back.")
 @click.option("--iteration", required=True, metavar="N", type=click.IntRange(1, 9999), help="Which attempt this was.")
-@click.option("--cause", type=_Cause(CAUSES), metavar="CAUSE", help=f"One of {', '.join(CAUSES)}. Default: by rules.")
+@click.option("--cause", type=_Cause(CAUSES), metavar="CAUSE", help=f"One of {', '.join(CAUSES)}.")
+@click.option("--repeats", default="", metavar="ID", help="An earlier reflection on the same fault, in other words.")
 @click.option("--severity", default="", metavar="WORD", help="Such as blocking or minor.")
 @click.option("--expected", default="", help="What should have happened.")
 @click.option("--actual", default="", help="What did.")
 @click.option("--prevention", default="", help="A rule that would have prevented it.")
 @json_option
 def feedback(
-    text: str, feature: str, stage: str, validator: str, iteration: int, cause: str | None, as_json: bool, **more: str
+    text: str,
+    feature: str,
+    stage: str,
+    validator: str,
+    iteration: int,
+    cause: str | None,
+    repeats: str,
+    as_json: bool,
+    **more: str,
 ) -> None:
     """Record why a validator sent work back, and get guidance for the retry.
 
@@ -40,14 +50,20 @@ def feedback(
     """
     from analyzer import pipeline
     from analyzer.people import recurrence
-    from analyzer.store import findings
+    from analyzer.store import findings, lessons
 
     for name, value in {"TEXT": text, "--feature": feature, "--stage": stage, "--validator": validator}.items():
         if not value.strip():
             raise UserError(f"{name} is empty. `skillmend feedback -h` has an example.")
     found = reflection(str(Path.cwd()), Round(feature, stage, validator, iteration), text, cause or "", **more)
     with pipeline.editing() as db:
-        (found,) = recurrence.record(db, [found])
+        found = recurrence.match(db, found)
+        if repeats:
+            earlier = lessons.find(db, repeats).best
+            if earlier.source == TRANSCRIPT or earlier.project != found.project:
+                raise UserError(f"{repeats} is no reflection of this project. Leave --repeats out.")
+            found = replace(found, cause=earlier.cause)
+        findings.add(db, [found])
         ahead = outlook(found, findings.of_source(db, "feedback", found.project))
         found.details["status"] = "ESCALATED" if ahead.escalated else "PENDING"
         findings.add(db, [found])
@@ -59,19 +75,21 @@ def feedback(
     for alert in ahead.alerts:
         click.secho(f"ALERT {alert}", fg="yellow")
     if ahead.escalated:
+        fault = "failed, and nothing shows that their root causes differ"
         advice = "Stop retrying, and ask a person how to go on."
-        click.secho(f"ESCALATED: {ESCALATE_AT} or more iterations of this stage had one root cause. {advice}", fg="red")
+        click.secho(f"ESCALATED: {ESCALATE_AT} or more iterations of this stage {fault}. {advice}", fg="red")
     click.echo("\n".join(["", "Retry guidance", *(f"- {step}" for step in ahead.guidance)]))
     if ahead.attempts:
         click.echo("\nEarlier attempts")
     for attempt in ahead.attempts:
-        click.echo(f"- Iteration {attempt.details['iteration']} ({_cause(attempt)}): {attempt.problem}")
+        number = attempt.details["iteration"]
+        click.echo(f"- Iteration {number} ({_cause(attempt)}): {attempt.problem} [{attempt.lesson}]")
     if found.bypass:
         click.echo(f"\nThe prevention {found.bypass}, so it is not proposed as a rule.")
 
 
 def _cause(found: Finding) -> str:
-    return found.details.get("root_cause", "needs triage").replace("-", " ")
+    return found.details.get("root_cause", "not classified").replace("-", " ")
 
 
 def _entry(found: Finding) -> dict[str, object]:

@@ -5,8 +5,9 @@ import click
 
 from analyzer.cli.output import json_option, print_json
 from analyzer.errors import UserError
-from analyzer.model import TRANSCRIPT
+from analyzer.hook.places import project_of
 from analyzer.publish import wording
+from analyzer.store import database
 
 if TYPE_CHECKING:
     from analyzer.people.reflect import Suggestion
@@ -27,8 +28,9 @@ _FIELDS = {
 def reflect(transcript: Path | None, as_json: bool) -> None:
     """Report what one session should teach your instruction files and skills. It changes no file.
 
-    The findings are the session's lessons and the standing rules that you typed. With no TRANSCRIPT, it takes this
-    project's latest session.
+    The findings are the session's lessons and the standing rules that you typed. With no TRANSCRIPT, it takes the
+    session that runs it, or else this project's latest. --json adds the evidence for an agent to judge: the prompts,
+    the failed calls, and the project's recurring failures that have no known fix.
 
     \b
     Example:
@@ -36,39 +38,51 @@ def reflect(transcript: Path | None, as_json: bool) -> None:
     """
     from analyzer.cli import replay
     from analyzer.clients.claude import locate
-    from analyzer.people import latest
+    from analyzer.people import evidence, transcripts
     from analyzer.people.reflect import suggestions
 
-    if not (transcript := latest.transcript(transcript)):
-        raise UserError(f"{locate.user_folder()} has no session of this project. Name a transcript's *.jsonl file.")
-    found = suggestions(transcript, replay.run(locate.with_subagents(transcript), dry_run=True))
-    sections = {kind: [_entry(s) for s in found if s.owner.kind == kind] for kind in _SECTIONS}
-    if as_json:
-        print_json({"instructions": sections["instructions"], "skills": sections["skill"]})
-        return
+    if not (transcript := transcripts.choose(transcript)):
+        raise UserError(f"{locate.user_folder()} has no session to reflect on. Name a transcript's *.jsonl file.")
+    conversation, cwd = transcripts.read(transcript), str(Path.cwd())
+    learned, project = replay.run(locate.with_subagents(transcript), dry_run=True), project_of(cwd)
+    with database.reading() as db:
+        found = suggestions(db, conversation, learned)
+        sections = {kind: [_entry(s) for s in found if s.owner.kind == kind] for kind in _SECTIONS}
+        if as_json:
+            print_json(
+                {
+                    "session": conversation.session.id,
+                    "instructions": sections["instructions"],
+                    "skills": sections["skill"],
+                    **evidence.documents(cwd, conversation),
+                    "known_rules": evidence.known_rules(db, project),
+                    "prompts": evidence.prompts(conversation),
+                    "failed_calls": evidence.failed_calls(conversation),
+                    "unexplained": evidence.unexplained(db, project),
+                }
+            )
+            return
     for kind, entries in sections.items():
-        click.secho("\n" * (kind == "skill") + _SECTIONS[kind], bold=True)
+        click.secho(_SECTIONS[kind], bold=True)
         for entry in entries:
             click.echo("- " + "\n  ".join(f"{label}: {entry[name]}" for name, label in _FIELDS.items()))
+        click.echo()
     if not found:
-        click.echo("\nNo durable improvement identified.")
+        click.echo("No durable improvement identified.")
 
 
 def _entry(suggestion: "Suggestion") -> dict[str, str]:
-    finding, owner = suggestion.finding, suggestion.owner
-    problem, evidence = finding.problem, finding.evidence
-    if finding.source == TRANSCRIPT:
-        problem = f"{wording.sentence(wording.attempt(finding))} failed."
-        evidence = "; ".join(filter(None, (wording.error(finding), wording.recovery(finding))))
-    target = wording.line(wording.place(str(owner.path), finding.project))
+    owner = suggestion.owner
+    target = wording.line(wording.from_here(owner.path))
     action = "fix this skill" if owner.kind == "skill" else f"add the rule to {target}"
     if owner.in_plugin_cache:
-        action = f"draft an upstream issue with `skillmend upstream {finding.lesson}`"
+        target += " (an installed plugin)"
+        action = f"draft an upstream issue with `skillmend upstream {suggestion.lesson}`"
     return {
-        "lesson": finding.lesson,
-        "problem": problem,
-        "evidence": evidence + f" ({suggestion.times} times)" * (suggestion.times > 1),
-        "target": target + " (an installed plugin)" * owner.in_plugin_cache,
-        "change": finding.advice,
+        "lesson": suggestion.lesson,
+        "problem": suggestion.problem,
+        "evidence": suggestion.evidence,
+        "target": target,
+        "change": suggestion.change,
         "action": f"Report only. If you accept it, {action}.",
     }

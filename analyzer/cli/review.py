@@ -68,7 +68,7 @@ def run_queue(lesson_ids: Collection[str] | None = None) -> None:
 
 
 def _ask(item: Item) -> str:
-    shown, noted = item, False
+    shown, noted = _with_own_words(item), False
     _describe(item)
     can_apply = _preview(shown)
     while True:
@@ -88,6 +88,15 @@ def _ask(item: Item) -> str:
                 return _decide(item, shown, approve=answer == "apply")
         except UserError as error:
             click.secho(str(error), fg="red")
+
+
+def _with_own_words(item: Item) -> Item:
+    """A correction's words are not stored, so they are read from its transcript to be shown."""
+    from analyzer.people import corrections
+
+    if item.change.edit.line or not (typed := corrections.words_of(item.lesson.best)):
+        return item
+    return replace(item, change=deciding.reworded(item.change, typed))
 
 
 def _choose(answers: list[str]) -> str:
@@ -162,6 +171,8 @@ def _preview(item: Item) -> bool:
 def _edit(item: Item) -> Item:
     swap = item.change.edit.swap
     question = f"Replace `{swap.old}` with" if swap else "The line to add"
+    if (place := item.change.edit.placement) and place.old:
+        question = f"Replace `{place.old}` with"
     text = click.prompt(f"{question} (empty keeps it)", default="", show_default=False)
     return replace(item, change=deciding.reworded(item.change, text)) if text.strip() else item
 

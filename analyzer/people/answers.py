@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from analyzer.people import judging
 from analyzer.safety.prose import ANSI
 
 QUESTIONS = {
@@ -27,6 +26,7 @@ _GAP = re.compile(
     r"|`?(?P<file>\S+\.md)`?:?)(?: (?P<why>.+))?$",
     re.I,
 )
+_SKILL = re.compile(r"\b(?:the|our|in|to) `?/?(?!new\b)([\w:.-]+)`? skill\b|\bskill `/?([\w:.-]+)`", re.I)
 _SPAN = re.compile(
     r"(?<![\d.,])(\d+(?:[.,]\d+)?) ?(h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|d(?:ays?)?|w(?:eeks?)?)(?![a-z])"
 )
@@ -90,7 +90,8 @@ def estimate(answer: str) -> str:
         return "re-scoped"
     if times := re.search(r"(> ?|over |more than )?(\d+(?:[.,]\d+)?) ?(?:x|times)\b", said):
         ratio = float(times[2].replace(",", "."))
-        ratio += 0.5 * bool(times[1] and ratio >= 3)
+        if times[1] and ratio >= 3:
+            return ">3x"
     elif spans := re.fullmatch(r"\D*(?:estimat|plann)\D*([1-9]\d*) ?([hdmw])\D*(?:took|actual)\D*(\d+) ?\2\D*", said):
         ratio = int(spans[3]) / int(spans[1])
     else:
@@ -104,9 +105,16 @@ def gaps(answer: str) -> list[Gap]:
         if gap := _GAP.match(point):
             kind = re.sub(r"[ -]", "_", (gap["kind"] or gap["sort"] or "doc").lower())
             found.append(Gap(kind, gap["name"] or gap["named"] or gap["file"], gap["why"] or point))
+        elif skill := skill_named(point):
+            found.append(Gap("skill", skill, point))
         else:
-            found.append(Gap("skill" * bool(skill := judging.skill_named(point)), skill, point))
+            found.append(Gap("", "", point))
     return found
+
+
+def skill_named(point: str) -> str:
+    named = _SKILL.search(point)
+    return (named[1] or named[2]) if named else ""
 
 
 def _in_figures(answer: str) -> str:

@@ -4,14 +4,14 @@ import json
 import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from analyzer import files
 from analyzer.clients.events import seconds
 from analyzer.hook import places
 from analyzer.model import Finding, Session, short_id
-from analyzer.people import answers, finding, git, judging, rules
+from analyzer.people import answers, finding, git, sentences
 from analyzer.people.status_file import Field, StatusFile
 from analyzer.safety.prose import scrub
 
@@ -19,9 +19,8 @@ _INSTRUCTIONS = re.compile(r"(?:^|/)(?:(?:CLAUDE(?:\.local)?|AGENTS|GEMINI|SKILL
 _IMPACT = re.compile(r"\b(?:cost|lost|wasted|blocked|broke|outage|production|data loss)\b", re.I)
 _EVERYWHERE = re.compile(r"\b(?:globally|(?:all|every|any) (?:my )?(?:projects?|repo\w*))\b", re.I)
 _NAMES = ("id", "lesson", "task", "skill")  # quoted in front matter, since YAML would read some as numbers
-_UNMENTIONED = re.compile(
-    r"(?:it )?(?:(?:does|did)(?: not|n't)|never) (?:mention|say|tell \w+)s? (?:that |to )(.+)", re.I
-)
+# An answer about the instructions is for their keeper. Written into them, it would have every agent edit them.
+_ABOUT_INSTRUCTIONS = re.compile(r"\bskills?\b|(?:CLAUDE|AGENTS|GEMINI|SKILL)\.md|\ba rule\b", re.I)
 
 
 @dataclass
@@ -48,12 +47,15 @@ def suggestions(session: Session, failures: list[Finding]) -> dict[str, str]:
     minutes = round(seconds(session.started, session.ended) / 60)
     costliest = sorted({f.lesson: f for f in failures if f.problem}.values(), key=lambda f: -f.calls_lost)
     taught = [f for f in costliest if f.skill_name and f.fixes and not f.bypass]
-    errors = f"{session.errors} of {session.calls} tool calls failed" * bool(session.errors)
-    return {
-        "time": f"~{minutes / 60:.1f}h" if minutes >= 60 else f"~{minutes}m" * bool(minutes),
-        "burned": "; ".join(f"Recovering from {f.problem}" for f in costliest[:2]) or errors,
+    offers = {
+        "burned": "; ".join(f"Recovering from {f.problem}" for f in costliest[:2]),
         "gaps": "; ".join(f"skill {f.skill_name}: it teaches {f.problem}, which fails" for f in taught[:2]),
     }
+    if minutes:
+        offers["time"] = f"~{minutes / 60:.1f}h" if minutes >= 60 else f"~{minutes}m"
+    if session.errors and not costliest:
+        offers["burned"] = f"{session.errors} of {session.calls} tool calls failed"
+    return offers
 
 
 def changed_instructions(task: Task) -> list[str]:
@@ -89,20 +91,17 @@ def write_up(status: StatusFile, said: dict[str, str], changed: list[str]) -> No
 
 
 def proposals(task: Task, said: dict[str, str]) -> list[Finding]:
-    """One for each gap and each improvement."""
+    """One for each gap and each improvement. A gap is a complaint, so it is no draft unless it is worded as a rule."""
     found = []
     for gap in answers.gaps(said.get("gaps", "")):
-        rule = judging.judge(unsaid[1] if (unsaid := _UNMENTIONED.match(gap.why)) else gap.why, advice=True).rule
-        if kind := gap.kind.replace("_", " "):
-            problem, rule = (
-                f"The {gap.name} {kind} fell short: {gap.why}",
-                rule or rules.known_gap(gap.name, kind, gap.why),
-            )
-            found.append(_proposal(task, problem, rule, gap.name * (kind == "skill"), topic=gap.name))
-        else:
-            found.append(_proposal(task, gap.why, rule, ""))
-    for point in answers.points(said.get("improvement", "")) + answers.points(said.get("note", "")):
-        found.append(_proposal(task, point, "", judging.skill_named(point)))
+        problem = f"The {gap.name} {gap.kind.replace('_', ' ')} fell short: {gap.why}" if gap.kind else gap.why
+        skill = gap.name if gap.kind == "skill" else ""
+        found.append(_proposal(task, problem, sentences.standing_rule(gap.why), skill, topic=gap.name))
+    for point in answers.points(said.get("improvement", "")):
+        rule = "" if _ABOUT_INSTRUCTIONS.search(point) else sentences.as_line(point)
+        found.append(_proposal(task, point, rule, answers.skill_named(point)))
+    for point in answers.points(said.get("note", "")):
+        found.append(_proposal(task, point, sentences.standing_rule(point), answers.skill_named(point)))
     return found
 
 
@@ -113,35 +112,32 @@ def write_proposal(task: Task, found: Finding) -> Path:
     fields |= {name: details[name] for name in ("severity", "scope", "skill") if name in details}
     fields["proposal_type"] = details["class"].replace("_", "-")
     front = "".join(f"{name}: {json.dumps(value) if name in _NAMES else value}\n" for name, value in fields.items())
-    rule = (
-        found.advice
-        if details["class"] in finding.PROPOSED
-        else "None yet: this needs a person's or an agent's wording."
-    )
+    rule = found.advice if finding.has_rule(found) else "None yet: this needs a person's or an agent's wording."
     page = f"---\n{front}---\n\n## Problem\n\n    {found.problem}\n\n## Proposed rule\n\n    {rule}\n\n"
     page += f"`skillmend review` decides on it, and `skillmend show {found.lesson}` says where it stands.\n"
     stem = f"{today}-{task.name}-{_slug(details.get('topic') or found.problem) or 'proposal'}"
-    paths = (Path(places.data_folder("proposals"), f"{stem}{f'-{n}' * (n > 1)}.md") for n in count(1))
+    names = chain([f"{stem}.md"], (f"{stem}-{number}.md" for number in count(2)))
+    paths = (Path(places.data_folder("proposals"), name) for name in names)
     path = next(path for path in paths if not path.exists() or found.call.encode() in path.read_bytes())
     files.replace(path, page.encode())
     return path
 
 
 def _proposal(task: Task, problem: str, rule: str, skill: str, topic: str = "") -> Finding:
-    verdict = judging.judge(problem, advice=True)
     return finding.make(
         "close",
         short_id(task.key, scrub(problem)),
         f"task-{task.key}",
         task.cwd,
-        kind=finding.preventable(skill) if rule or verdict.rule else verdict.kind,
         problem=problem,
-        rule=rule or verdict.rule,
+        rule=rule,
         evidence=f"An answer on closing {task.name}",
-        skill=skill,
-        topic=topic,
-        severity="P1" if skill and _IMPACT.search(problem) else "P2",
-        scope="user" if _EVERYWHERE.search(problem) else "project",
+        details={
+            "skill": skill,
+            "topic": topic,
+            "severity": "P1" if skill and _IMPACT.search(problem) else "P2",
+            "scope": "user" if _EVERYWHERE.search(problem) else "project",
+        },
     )
 
 

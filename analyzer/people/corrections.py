@@ -1,50 +1,50 @@
-"""A person's lasting corrections. A wrong one is worse than none, so only plainly worded rules count."""
+"""A person's plainly worded corrections. The analyzer counts them unattended, so it stores none of their words."""
 
-import re
+from dataclasses import replace
 
 from analyzer.clients.events import Prompt
-from analyzer.model import Finding, Session
+from analyzer.model import Finding, Session, short_id
+from analyzer.people import finding, sentences, similarity, transcripts
+from analyzer.safety import bypass
+from analyzer.safety.prose import scrub
 
 LONGEST = 1000  # characters; a longer prompt is a specification or a paste, whose "always" is about the product
 LONGEST_FIRST = 600
-# Each form of a standing rule holds one of these, unless it objects. Nearly every prompt is dismissed by them.
-_CUES = (
-    "always|never|we use|we prefer| uses |don't|don\u2019t|dont|do not|avoid|before|after e|now on|going forward"
-    "|future|next time|every time|as a rule|in this|in our|must|should use|should be using|should not|shouldn"
-    "|s should|message should|title should|description should|not ma|not on|not direct"
-)
-_HINTS = _CUES.split("|")
-_OBJECTING = re.compile(r"(?:no+|nope|wrong|stop|i (?:told you|said)|why (?:did|are|do) you)\b")
+
+
+def rule_in(prompt: Prompt) -> str:
+    """The first standing rule in a prompt that scrubbing leaves as it is."""
+    if len(prompt.text) > (LONGEST_FIRST if prompt.first else LONGEST):
+        return ""
+    rules = sentences.standing_rules(prompt.text, objecting=prompt.refusal)
+    return next((rule for rule in rules if scrub(rule) == rule), "")
 
 
 def find(prompt: Prompt, session: Session) -> Finding | None:
-    """The first standing rule in a prompt that scrubbing leaves whole. Only that sentence is kept."""
-    if len(prompt.text) > (LONGEST_FIRST if prompt.first else LONGEST):
+    """A finding with a hash of the rule, by which a repeat is known, and the id of its prompt."""
+    if not (rule := rule_in(prompt)):
         return None
-    lower = prompt.text.lower()
-    objecting = prompt.refusal or (not prompt.first and bool(_OBJECTING.match(lower)))
-    if not (objecting or _hints(lower)):
-        return None
-    from analyzer.people import finding, rules
-
-    for sentence in rules.sentences(prompt.text):
-        if (objecting or _hints(sentence.lower())) and (rule := rules.standing(sentence, objecting=objecting)):
-            found = finding.make(
-                "correction",
-                prompt.id,
-                session.id,
-                prompt.cwd or session.cwd,
-                kind="preventable_by_instruction",
-                rule=rule,
-                problem="You had to refuse a call." if prompt.refusal else "You had to tell the agent a standing rule.",
-                evidence=f"You wrote: {sentence}",
-                at=prompt.at,
-            )
-            if found.details["class"] != finding.TRIAGE:
-                found.project = session.project
-                return found
-    return None
+    found = finding.make(
+        "correction",
+        prompt.id,
+        session.id,
+        prompt.cwd or session.cwd,
+        problem="You corrected the agent.",
+        evidence="Your words are not stored. `skillmend reflect` and `skillmend review` show them.",
+        at=prompt.at,
+        project=session.project,
+        keys={"wording": short_id(similarity.rule_key(rule)), "id": evidence_id(prompt)},
+    )
+    return replace(found, bypass=bypass.in_text(rule))
 
 
-def _hints(text: str) -> bool:
-    return any(map(text.__contains__, _HINTS))
+def words_of(found: Finding) -> str:
+    """A correction's rule, read from its transcript; empty once that is gone."""
+    if found.source != "correction" or not (path := transcripts.of_session(found.session)):
+        return ""
+    prompts = transcripts.read(path).prompts
+    return next((rule_in(prompt) for prompt in prompts if evidence_id(prompt) == found.details.get("id")), "")
+
+
+def evidence_id(prompt: Prompt) -> str:
+    return f"prompt:{short_id(prompt.id)}"

@@ -1,41 +1,21 @@
 """A validator's feedback on one iteration, and what it comes to beside the feedback before it."""
 
-import re
 from dataclasses import dataclass
 
 from analyzer.model import Finding, short_id
-from analyzer.people import finding, judging, rules
+from analyzer.people import finding, sentences
 from analyzer.safety.prose import is_whole, scrub
 
 SAME_FEATURE, FEATURES, VALIDATOR_FAULTS, ESCALATE_AT = 2, 3, 3, 3
 
-# Each root cause: the words that give it away, and what a retry should do about it.
-CAUSES = {
-    "scope-creep": (
-        r"out of scope|scope creep|unrelated|unrequested|not (?:asked|requested)|nobody asked|over-?engineer",
-        "Take out whatever was not asked for.",
-    ),
-    "misunderstanding": (
-        r"misunderst|misread|misinterpret|not what|wrong requirement|(?:not|n't) match the (?:spec|req)",
-        "Read the request again, and restate it before changing anything.",
-    ),
-    "integration-blind-spot": (
-        r"\b(?:breaks?|broke)\b|downstream|callers?\b|backwards?.compat|incompatible|integration(?! test)",
-        "Find everything that depends on the change, and test it too.",
-    ),
-    "incomplete-analysis": (
-        r"edge case|corner case|overlook|(?:not|n't) (?:consider|account)|missed|incomplete",
-        "List the cases and requirements first, and check the work against each.",
-    ),
-    "quality-shortcut": (
-        r"hard-?coded|\btodo\b|rushed|skipped|copy.past|\bstub",
-        "Finish the tests, validation and error handling before resubmitting.",
-    ),
-    "technical-gap": (
-        r"deprecated|race condition|deadlock|\bleak|thread.safe|misuse|wrong (?:api|algorithm)|injection|overflow",
-        "Check the documentation of what you use, and prove the fix with a small test.",
-    ),
-}
+CAUSES = (
+    "scope-creep",
+    "misunderstanding",
+    "integration-blind-spot",
+    "incomplete-analysis",
+    "quality-shortcut",
+    "technical-gap",
+)
 
 
 @dataclass(frozen=True)
@@ -55,26 +35,19 @@ class Outlook:
 
 
 def reflection(cwd: str, where: Round, text: str, cause: str, prevention: str, **details: str) -> Finding:
-    verdict = judging.judge(text, advice=True)
-    cause = cause or next((name for name, (words, _) in CAUSES.items() if re.search(words, text, re.I)), "")
-    cause = cause or ("quality-shortcut" if verdict.rule and not rules.order(text) else "")
     names = {"feature": where.feature, "stage": where.stage, "validator": where.validator}
-    keys = {f"{name}_key": short_id(value.strip().casefold()) for name, value in names.items()}
-    found = finding.make(
+    keys = {f"{name}_key": short_id(value.strip().casefold()) for name, value in names.items()}  # names may have gaps
+    return finding.make(
         "feedback",
         short_id(*keys.values(), str(where.iteration), scrub(text)),
         f"feature-{keys['feature_key']}",
         cwd,
-        kind="preventable_by_instruction" if prevention else verdict.kind,
         problem=text,
-        rule=rules.order(prevention) or prevention or verdict.rule,
+        rule=sentences.as_line(prevention) or sentences.standing_rule(text),
         evidence=f"Iteration {where.iteration} of {where.feature}, from {where.validator}",
-        root_cause=cause,
-        prevention=prevention,
-        **names | details,
+        details=names | details | {"root_cause": cause, "prevention": prevention},
+        keys=keys | {"iteration": str(where.iteration), "status": "PENDING"},
     )
-    found.details |= keys | {"iteration": str(where.iteration), "status": "PENDING"}  # names may have gaps; keys never
-    return found
 
 
 def outlook(latest: Finding, history: list[Finding]) -> Outlook:
@@ -93,21 +66,28 @@ def outlook(latest: Finding, history: list[Finding]) -> Outlook:
         (faults >= VALIDATOR_FAULTS, f"Validator focus area needs attention: {faults} different failures from it."),
     ]
     stage = [f for f in alike(history, "feature_key", "stage_key") if _iteration(f) <= _iteration(latest)]
-    cause = latest.details.get("root_cause")
-    same = {
-        _iteration(f) for f in stage if f.lesson == latest.lesson or (cause and f.details.get("root_cause") == cause)
-    }
     attempts = sorted((f for f in stage if _iteration(f) < _iteration(latest)), key=_iteration)
-    return Outlook([text for due, text in alerts if due], len(same) >= ESCALATE_AT, attempts, _guidance(latest))
+    return Outlook([text for due, text in alerts if due], _is_stuck(latest, stage), attempts, _guidance(latest))
+
+
+def _is_stuck(latest: Finding, stage: list[Finding]) -> bool:
+    """Whether enough iterations may have had one root cause. One that nobody classified may have had any."""
+    known = latest.details.get("root_cause")
+    for cause in [known] if known else CAUSES:
+        alike = [f for f in stage if f.lesson == latest.lesson or f.details.get("root_cause", cause) == cause]
+        if len(set(map(_iteration, alike))) >= ESCALATE_AT:
+            return True
+    return False
 
 
 def _guidance(found: Finding) -> list[str]:
-    details, blocking = found.details, found.details.get("severity", "").lower() == "blocking"
-    steps = [f"Fix{' before anything else' * blocking}: {found.problem}"]
+    details = found.details
+    is_blocking = details.get("severity", "").lower() == "blocking"
+    steps = [f"{'Fix before anything else' if is_blocking else 'Fix'}: {found.problem}"]
     steps += [f"{name.title()}: {details[name]}" for name in ("expected", "actual") if name in details]
-    if found.advice != found.problem and is_whole(found.advice) and not found.bypass:
+    if "prevention" in details and is_whole(found.advice) and not found.bypass:
         steps.append(f"Prevention: {found.advice}")
-    return steps + ([CAUSES[details["root_cause"]][1]] if "root_cause" in details else [])
+    return steps
 
 
 def _iteration(found: Finding) -> int:

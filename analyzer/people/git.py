@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from analyzer.model import short_id
 from analyzer.people.programs import Failed, run
 
 _DEFAULTS = ("origin/HEAD", "origin/main", "origin/master", "main", "master", "trunk", "develop")
@@ -9,6 +10,7 @@ _DEFAULTS = ("origin/HEAD", "origin/main", "origin/master", "main", "master", "t
 
 @dataclass(frozen=True)
 class Commit:
+    hash: str
     written: str  # the author's time, which a rebase keeps
     subject: str
     files: frozenset[str]
@@ -21,24 +23,28 @@ def checkout() -> str:
     return top
 
 
-def branch() -> str:
-    """Its name; on a detached HEAD, the commit's."""
-    return _maybe("branch", "--show-current") or _maybe("rev-parse", "--short", "HEAD")
+def occasion() -> str:
+    """What the findings of this branch share; on a detached HEAD, those of this commit."""
+    return f"branch-{short_id(_maybe('branch', '--show-current') or _maybe('rev-parse', '--short', 'HEAD'))}"
+
+
+def evidence_id(commit: str) -> str:
+    return f"commit:{commit[:10]}"
 
 
 def commits_since(base: str | None) -> list[Commit]:
     """The commits that the branch has and its base lacks, oldest first. The base defaults to the default branch."""
-    if not _commit("HEAD"):
+    if not commit_named("HEAD"):
         raise Failed("this repository has no commits yet")
     names = [base] if base else [*_DEFAULTS, _maybe("config", "init.defaultBranch")]
-    if not (start := next(filter(None, map(_commit, names)), "")):
+    if not (start := next(filter(None, map(commit_named, names)), "")):
         raise Failed("--base names no commit" if base else "no default branch was found (name one with --base)")
-    layout = ["--no-merges", "--no-show-signature", "--reverse", "--name-only", "-z", "--format=%x00%x00%at %s"]
+    layout = ["--no-merges", "--no-show-signature", "--reverse", "--name-only", "-z", "--format=%x00%x00%H %at %s"]
     commits = []
     for entry in filter(None, run("git", "log", *layout, f"{start}..HEAD", "--").split("\0\0")):
         header, *files = entry.strip("\0").split("\0")
-        written, subject = header.split(" ", 1)
-        commits.append(Commit(written, subject, frozenset(file.lstrip("\n") for file in files)))
+        full_hash, written, subject = header.split(" ", 2)
+        commits.append(Commit(full_hash, written, subject, frozenset(file.lstrip("\n") for file in files)))
     return commits
 
 
@@ -52,7 +58,7 @@ def changed_since(time: str) -> list[str]:
     return sorted({file for listing in listings for file in _maybe(*listing, "-z", "--", ":/").split("\0")} - {""})
 
 
-def _commit(name: str) -> str:
+def commit_named(name: str) -> str:
     return _maybe("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
 
 

@@ -9,11 +9,10 @@ from analyzer.people.programs import Failed, run
 
 T = TypeVar("T")
 
-# A thread's first comment is the finding; the rest is talk about it.
 _THREADS = """query($owner: String!, $name: String!, $number: Int!, $endCursor: String) {
   repository(owner: $owner, name: $name) { pullRequest(number: $number) {
     reviewThreads(first: 100, after: $endCursor) {
-      nodes { id isResolved path comments(first: 1) { nodes { body } } }
+      nodes { id isResolved path comments(first: 100) { nodes { body } } }
       pageInfo { hasNextPage endCursor } } } } }"""
 
 
@@ -30,7 +29,11 @@ class Thread(BaseModel):
     id: str
     resolved: bool = Field(validation_alias="isResolved")
     path: str
-    body: str = Field("", validation_alias=AliasPath("comments", "nodes", 0, "body"))
+    comments: list[Comment] = Field([], validation_alias=AliasPath("comments", "nodes"))
+
+    @property
+    def bodies(self) -> list[str]:
+        return [comment.body for comment in self.comments]
 
 
 _PAGE = ("data", "repository", "pullRequest", "reviewThreads")

@@ -1,83 +1,82 @@
-"""Telling that a free-text finding was seen before."""
+"""Giving a person's finding the lesson of an earlier one that says the same."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import lru_cache
-from typing import TYPE_CHECKING
 
-from analyzer.model import Finding, short_id
+from analyzer.model import Finding, Lesson, short_id
+from analyzer.people import similarity
+from analyzer.people.finding import SOURCES, has_rule
 from analyzer.safety.prose import is_whole
-from analyzer.store import findings, text_index
+from analyzer.store import findings, lessons
 from analyzer.store.database import Db
 
-if TYPE_CHECKING:
-    from analyzer.people.gist import Gist
 
-MOST_COMPARED = 12
-_VAGUE = {"review", "comment", "pr", "suggest", "bug", "nit", "ci"}
+def earlier(db: Db, project: str) -> list[Finding]:
+    """All that people have said in a project."""
+    return [found for source in SOURCES for found in findings.of_source(db, source, project)]
 
 
 def match(db: Db, finding: Finding) -> Finding:
-    """The finding, with the cause of an earlier one about the same fault if there is one.
-
-    A correction's cause comes from its wording alone, since transcripts are read in any order.
-    """
-    if finding.source == "correction":
-        return replace(finding, cause=_named(finding))
-    for earlier in text_index.begin(db, finding.project):
-        text_index.put(db, earlier, _text(earlier), _keys(earlier))
-    finding = replace(finding, cause=text_index.cause_of(db, finding) or _nearest(db, finding) or _named(finding))
-    text_index.put(db, finding, _text(finding), _keys(finding))
-    return finding
+    return _match(db, finding, earlier(db, finding.project))
 
 
 def record(db: Db, found: Iterable[Finding]) -> list[Finding]:
-    """Store findings, each with the lesson that it belongs to."""
-    matched = [match(db, finding) for finding in found]
+    """Store findings of one project, each with the lesson that it belongs to."""
+    found = list(found)
+    known = earlier(db, found[0].project) if found else []
+    matched: list[Finding] = []
+    for finding in found:
+        matched.append(_match(db, finding, known + matched))
     findings.add(db, matched)
     return matched
 
 
-def _named(finding: Finding) -> str:
-    """The cause that every wording of this rule has, for a whole rule of the project; else the finding's own."""
-    from analyzer.people.gist import essence
-
-    text = _text(finding)
-    is_rule = finding.source == "correction" or _gist(text).is_rule
-    if is_rule and is_whole(text) and _keys(finding) and not _owner(finding):
-        return f"rule:{short_id(essence(text))}"
-    return finding.cause
+def speaking_for(db: Db, key: str) -> Lesson | None:
+    """The lesson, or the one that it was merged into."""
+    return lessons.get(db, lessons.decisions(db, key).get("merged", key))
 
 
-def _nearest(db: Db, finding: Finding) -> str:
-    from analyzer.people.gist import likeness
-
-    ours = _gist(_text(finding))
-    candidates = Counter(text_index.sharing(db, finding.project, _keys(finding))).most_common(MOST_COMPARED)
-    score, cause = max(((likeness(ours, _gist(text)), cause) for (text, cause), _ in candidates), default=(0, ""))
-    return cause if score else ""
-
-
-def _text(finding: Finding) -> str:
-    """Feedback recurs when its fault does, whatever was proposed against it."""
-    return finding.problem if finding.source == "feedback" else finding.advice
-
-
-def _keys(finding: Finding) -> list[str]:
-    """Its terms, and all of them as one. Each skill has its own, and so do rules for every project."""
-    terms = sorted(_gist(text := _text(finding)).terms)
-    if {*terms} <= _VAGUE or (not is_whole(text) and len(terms) < 3):  # there is no telling what it was about
-        return []
-    return [f"{_owner(finding)} {term}" for term in dict.fromkeys([" ".join(terms), *terms])]
+def _match(db: Db, finding: Finding, known: list[Finding]) -> Finding:
+    if itself := next((other for other in known if other.call == finding.call), None):
+        if finding.source == "correction" and itself.session == finding.session:
+            return itself  # 0.1.0 stored its words, which a person may have approved
+        return replace(finding, cause=itself.cause)
+    if alike := next((other for other in known if _says_the_same(finding, other)), None):
+        lesson = speaking_for(db, alike.lesson)
+        return replace(finding, cause=lesson.best.cause if lesson else alike.cause)
+    if wording := _wording(finding):  # then the lesson is the same in whatever order transcripts are read
+        return replace(finding, cause=f"rule:{wording}")
+    return finding
 
 
-def _owner(finding: Finding) -> str:
-    return finding.details.get("skill") or "~" * (finding.details.get("scope") == "user")
+def _says_the_same(finding: Finding, other: Finding) -> bool:
+    if finding.source == "correction" and finding.details.get("id") in other.details.get("cites", "").split():
+        return True
+    ours, theirs = _wording(finding), _wording(other)
+    if ours or theirs:
+        return ours == theirs
+    if _owner(finding) != _owner(other) or not (is_whole(finding.problem) and is_whole(other.problem)):
+        return False
+    return similarity.same_fault(finding.problem, other.problem)
 
 
-@lru_cache(maxsize=8192)
-def _gist(text: str) -> "Gist":
-    from analyzer.people import gist
+def _wording(finding: Finding) -> str:
+    """A hash of the rule and of where it belongs. Feedback has none: it recurs when its fault does."""
+    details = finding.details
+    if "wording" in details:
+        return details["wording"]
+    if finding.source == "feedback" or not has_rule(finding):
+        return ""
+    if "place_old" in details:  # new words alone say little, and there can be only one replacement
+        return short_id(*_owner(finding), details["place_line"], details["place_old"])
+    return short_id(*_owner(finding), similarity.rule_key(finding.advice))
 
-    return gist.of(text)
+
+def _owner(finding: Finding) -> list[str]:
+    """What sets a rule for one skill, or for every project, apart from the same rule for this project."""
+    details = finding.details
+    if name := details.get("skill"):
+        return [name]
+    if "place_old" in details:
+        return [details["document"]]
+    return ["every project"] if details.get("scope") == "user" else []

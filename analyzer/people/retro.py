@@ -1,49 +1,62 @@
 """A branch's retrospective: its fix-up commits, its session's fix rounds and its review threads."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from analyzer.changes import person_edits
-from analyzer.model import Finding, short_id
-from analyzer.people import finding, git, github, judging, latest, recurrence, rounds, themes
-from analyzer.people.judging import Verdict
+from analyzer.model import Finding, Json, short_id
+from analyzer.people import evidence, finding, fix_rounds, git, github, recurrence, sentences, transcripts
 from analyzer.people.programs import Failed
+from analyzer.people.transcripts import Conversation
+from analyzer.publish import wording
+from analyzer.safety.prose import excerpt
 from analyzer.store import findings
 from analyzer.store.database import Db
 
-_AMENDS = re.compile(r"(?:(?:fixup|squash|amend)! )+", re.I)
-_TYPE = re.compile(r"^(\w+)(?:\([^)]*\))?!?: ")
-_AFTERTHOUGHT = re.compile(
-    r"\b(?:(?:address|apply|after|per|from)\w* (?:\w+ ){0,2}(?:review|feedback|comments|suggestions)|forgot|oops"
-    r"|(?:review|pr) (?:fixes|feedback|comments)|add\w* missing|fix\w* (?:the )?ci)\b",
-    re.I,
-)
+MOST_FILES = 6  # shown for a commit
+_SCOPE = re.compile(r"^(\w+)\([^)]*\)!?:")
+_AFTERTHOUGHT = re.compile(r"^(?:fixup|squash|amend)! |\b(?:address\w*|feedback|forgot|oops|missing)\b", re.I)
+_MENDS = re.compile(r"\b(?:fix(?:e[sd])?|revert|review|typo)\b|^(?:\w+: )?(?:lint|format|fmt)\W*$", re.I)
 
 
 @dataclass
 class Retro:
     cwd: str
     occasion: str = ""
+    conversation: Conversation | None = None
     found: list[Finding] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # what could not be read, and why
-    commits: int = 0
-    fixups: int = 0
     sources: int = 0  # how many of the three could be read
+    # The evidence for an agent, which is not stored.
+    commits: list[Json] = field(default_factory=list)
+    threads: list[Json] = field(default_factory=list)
+    rounds: list[Json] = field(default_factory=list)
 
-    def add(self, key: str, verdict: Verdict, evidence: str, **details: str) -> None:
-        details |= {"root_cause": verdict.root_cause, "skill": verdict.skill}
-        problem = verdict.sentence or "A comment with no words of its own."
-        words = {"problem": problem, "rule": verdict.rule, "evidence": evidence}
-        self.found.append(finding.make("retro", key, self.occasion, self.cwd, kind=verdict.kind, **words | details))
+    @property
+    def fixups(self) -> int:
+        return sum(commit["fixup"] for commit in self.commits)
+
+    def add(self, key: str, cited_as: str, *, problem: str, evidence: str, rule: str = "", **details: str) -> None:
+        found = finding.make(
+            "retro",
+            key,
+            self.occasion,
+            self.cwd,
+            problem=problem,
+            rule=rule,
+            evidence=evidence,
+            details=details,
+            keys={"id": cited_as},
+        )
+        self.found.append(found)
 
 
 def gather(base: str | None, transcript: Path | None) -> Retro:
     """Read each source that can be read."""
-    retro, transcript = Retro(str(Path.cwd())), latest.transcript(transcript)
+    retro, transcript = Retro(str(Path.cwd())), transcripts.choose(transcript)
     try:
-        retro.cwd, retro.occasion = git.checkout(), f"branch-{short_id(git.branch())}"
+        retro.cwd, retro.occasion = git.checkout(), git.occasion()
     except Failed as cause:
         retro.notes.append(f"No commits or review threads were read: {cause}.")
         retro.occasion = f"retro-{short_id(transcript.stem if transcript else '')}"
@@ -51,24 +64,24 @@ def gather(base: str | None, transcript: Path | None) -> Retro:
         _read_commits(retro, base)
         _read_threads(retro)
     if transcript:
-        _read_rounds(retro, transcript)
+        _read_rounds(retro, transcripts.read(transcript))
     else:
         retro.notes.append("No fix rounds were read: this project has no session.")
     return retro
 
 
 def record(db: Db, found: list[Finding]) -> list[Finding]:
-    """Store the findings. Each keeps the recurrence that it had when it was first seen."""
-    known = {f.call: f for f in findings.of_source(db, "retro", found[0].project)} if found else {}
-    new = {f.call: recurrence.match(db, f) for f in found if f.call not in known}
-    findings.add(db, new.values())  # they count towards their own recurrence
-    states = {f.lesson: _state(db, f) for f in {f.lesson: f for f in new.values()}.values()}
-    new = {call: replace(f, details=f.details | {"recurrence": states[f.lesson]}) for call, f in new.items()}
-    findings.add(db, new.values())
-    return [known.get(f.call) or new[f.call] for f in found]
+    """Store the findings. One that was seen before keeps its lesson and its recurrence, and takes its present id."""
+    known = {old.call: old for old in findings.of_source(db, "retro", found[0].project)}
+    new = recurrence.record(db, [f for f in found if f.call not in known])  # they count towards their own recurrence
+    states = {lesson: _recurrence(db, f) for lesson, f in {f.lesson: f for f in new}.items()}
+    known |= {f.call: replace(f, details=f.details | {"recurrence": states[f.lesson]}) for f in new}
+    stored = [replace(known[f.call], details=known[f.call].details | {"id": f.details["id"]}) for f in found]
+    findings.add(db, stored)
+    return stored
 
 
-def _state(db: Db, found: Finding) -> str:
+def _recurrence(db: Db, found: Finding) -> str:
     if person_edits.came_back(db, found.lesson):
         return person_edits.DID_NOT_HOLD
     is_first = all(other.session == found.session for other in findings.of_lesson(db, found.lesson))
@@ -81,56 +94,65 @@ def _read_commits(retro: Retro, base: str | None) -> None:
     except Failed as cause:
         retro.notes.append(f"No commits were read: {cause}.")
         return
-    retro.sources, retro.commits = retro.sources + 1, len(commits)
+    retro.sources += 1
     if not commits:
         retro.notes.append("This branch has no commits of its own. Check out the reviewed one, or pass --base.")
-    for commit, verdict in _fixups(commits):
-        retro.fixups += 1
-        key = short_id(*(part for c in (commits[0], commit) for part in (c.written, c.subject, *sorted(c.files))))
-        retro.add(key, verdict, f"Fix-up commit: {commit.subject}", origin="commit")
-
-
-def _fixups(commits: list[git.Commit]) -> Iterator[tuple[git.Commit, Verdict]]:
-    """The commits that mend the branch's own work. Its first commit is that work, whatever it is called."""
-    touched = set(commits[0].files) if commits else set()
-    for commit in commits[1:]:
-        subject = _TYPE.sub(lambda typed: "fix " * (typed[1].lower() == "fix"), commit.subject, count=1)
-        theme, commit = themes.of(subject), replace(commit, subject=_TYPE.sub(r"\1: ", commit.subject, count=1))
-        if _AMENDS.match(commit.subject):  # the rest of its subject is another commit's
-            yield commit, Verdict(finding.TRIAGE, commit.subject)
-        elif theme and (_AFTERTHOUGHT.search(subject) or not re.match(r"(?i)add|write|update", subject)):
-            yield commit, replace(judging.judge(subject), sentence=commit.subject)
-        elif _AFTERTHOUGHT.search(subject) or (re.match(r"(?i)fix|revert", subject) and commit.files & touched):
-            yield commit, Verdict(finding.TRIAGE, commit.subject)
+    touched: set[str] = set()
+    for commit in commits:
+        subject, cited_as = _SCOPE.sub(r"\1:", commit.subject), git.evidence_id(commit.hash)
+        mends_own_work = _AFTERTHOUGHT.search(subject) or (_MENDS.search(subject) and commit.files & touched)
+        is_fixup = bool(mends_own_work) and commit is not commits[0]  # the first is the work, whatever it is called
+        entry = {"id": cited_as, "subject": excerpt(commit.subject, 200), "fixup": is_fixup}
+        if is_fixup:
+            key = short_id(*(part for c in (commits[0], commit) for part in (c.written, c.subject, *sorted(c.files))))
+            retro.add(key, cited_as, problem=subject, evidence="A fix-up commit", origin="commit")
+            entry["files"] = sorted(commit.files)[:MOST_FILES]
+        retro.commits.append(entry)
         touched |= commit.files
 
 
 def _read_threads(retro: Retro) -> None:
+    threads = []
     try:
         pull = github.pull_request()
         for thread in github.review_threads(pull):
-            verdict = judging.judge(thread.body)
-            if verdict.rule and (path := Path(thread.path)).name == "SKILL.md":
-                verdict = replace(verdict, kind="preventable_by_skill", skill=path.parent.name)
-            evidence = f"{'Resolved' if thread.resolved else 'Open'} review thread of pull request {pull.number}"
-            retro.add(short_id(pull.url, thread.id), verdict, evidence, origin="review", file=thread.path)
+            if remark := next(filter(None, map(sentences.remark, thread.bodies)), ""):
+                threads.append((_add_thread(retro, pull, thread, remark), thread))
     except Failed as cause:
-        some = any(found.details["origin"] == "review" for found in retro.found)
-        retro.notes.append(f"{'Not all' if some else 'No'} review threads were read: {cause}.")
+        retro.notes.append(f"{'Not all' if threads else 'No'} review threads were read: {cause}.")
     else:
         retro.sources += 1
+    most = evidence.share(sum(len(thread.bodies) for _, thread in threads))
+    for cited_as, thread in threads:
+        comments = [excerpt(body, most) for body in thread.bodies]
+        retro.threads.append({"id": cited_as, "file": thread.path, "resolved": thread.resolved, "comments": comments})
 
 
-def _read_rounds(retro: Retro, transcript: Path) -> None:
-    retro.sources += 1
-    for seen in rounds.of(transcript):
-        theme, name = themes.THEMES[seen.check], seen.check.title()
-        if seen.late:
-            verdict = Verdict("preventable_by_instruction", f"{name} failed after a commit.", theme.rule)
-            verdict = replace(verdict, root_cause=theme.root_cause)
-        elif seen.count > 1:
-            verdict = Verdict(finding.TRIAGE, f"{name} failed again and again.")
-        else:
-            verdict = Verdict("not_preventable", f"{name} failed.", root_cause="The check caught a fault in time.")
-        evidence = f"{seen.count} fix round{'s' * (seen.count > 1)} in the session"
-        retro.add(seen.call, verdict, evidence, origin="session")
+def _add_thread(retro: Retro, pull: github.PullRequest, thread: github.Thread, remark: str) -> str:
+    key, path = short_id(pull.url, thread.id), Path(thread.path)
+    retro.add(
+        key,
+        f"thread:{key}",
+        problem=remark,
+        rule=sentences.standing_rule(thread.bodies[0]),
+        evidence=f"{'Resolved' if thread.resolved else 'Open'} review thread of pull request {pull.number}",
+        origin="review",
+        file=thread.path,
+        skill=path.parent.name if path.name == "SKILL.md" else "",
+    )
+    return f"thread:{key}"
+
+
+def _read_rounds(retro: Retro, conversation: Conversation) -> None:
+    retro.sources, retro.conversation = retro.sources + 1, conversation
+    for rounds in fix_rounds.among(conversation.calls):
+        entry = evidence.failure(conversation.calls, conversation.calls.index(rounds.first_failure))
+        retro.rounds.append(entry | {"rounds": rounds.count, "after_a_commit": rounds.late})
+        if rounds.late or rounds.count > 1:  # else the check did its job
+            retro.add(
+                rounds.first_failure.id,
+                entry["id"],
+                problem=f"`{rounds.check}` failed {'after a commit' if rounds.late else 'again and again'}.",
+                evidence=f"{wording.count(rounds.count, 'fix round')} in the session",
+                origin="session",
+            )

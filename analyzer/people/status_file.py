@@ -93,7 +93,8 @@ class StatusFile:
             new = [*([] if whole else ["## Postmortem", ""]), f"{'#' * (level + 1)} {heading}", "", *new]
         above = "".join(lines[:end])
         gap = [] if part and lines[end - 1].startswith("- ") else [""]
-        above += self.newline * bool(above and not above.endswith("\n"))
+        if above and not above.endswith("\n"):
+            above += self.newline
         self.body = above + "".join(line + self.newline for line in gap + new) + "".join(lines[end:])
 
 

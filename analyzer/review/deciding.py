@@ -89,7 +89,9 @@ def reworded(change: Change, text: str) -> Change:
         raise UserError(f'Part of that could be a secret, and skillmend stores none: "{kept}". Reword it.')
     if skipped := bypass.in_text(" ".join([*swap.command, text]) if swap else text):
         raise UserError(f"That {skipped}, and skillmend writes no bypass. Reword it, or edit the file yourself.")
-    edit = replace(change.edit, swap=replace(swap, new=text)) if swap else Edit(line=text, placement=change.edit.placement)
+    edit = (
+        replace(change.edit, swap=replace(swap, new=text)) if swap else Edit(line=text, placement=change.edit.placement)
+    )
     return replace(change, edit=edit, diff=diffs.stored(change.path, edit, change.lesson))
 
 

@@ -7,8 +7,8 @@ is made of words that are known to be neither.
 _JOINING = """a about after again all an and any are as at before by can could current for from how i in into is it its
 last latest let's lets me my new next of on open or our please that the these this to up we what why with you"""
 
-_OF_WORK = """add address analyse analyze api app apply architecture audit backend benchmark branch broken bug build bump
-cache change changelog check checkout ci clean cleanup cli client code codebase command comment commit compare config
+_OF_WORK = """add address analyse analyze api app apply architecture audit backend benchmark branch broken bug build
+bump cache change changelog check checkout ci clean cli client code codebase command comment commit compare config
 configuration conflict continue coverage crash create data database debug delete dependencies dependency deploy
 deployment design diff doc documentation endpoint error explain explore export fail failing failure feature feedback
 field file find finish fix flag flaky following form format frontend function generate handle help history hook
