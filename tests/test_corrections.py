@@ -46,6 +46,7 @@ def test_a_standing_rule_is_drafted_in_the_persons_own_words(typed, rule):
         "Never do that again",
         "always use this one",
         "no, use the second option",
+        "don't shorten the message",
         "don't worry about the warning",
         "use postgres",
         "if the list is empty, never show the banner",
@@ -255,7 +256,7 @@ def test_recurring_failures_with_no_fix_are_handed_over_until_one_is_explained(w
     (failure,) = world.json("reflect")["unexplained"]
 
     assert "staticcheck" in failure["failure"] and failure["sessions"] == 2
-    assert [example["then"][0] for example in failure["examples"]] == ["ok: ls tools"] * 2
+    assert failure["example"]["then"][0] == "ok: ls tools"
     explained = {"problem": "It is not on PATH.", "rule": "Run `tools/staticcheck`.", "cites": [failure["id"]]}
     world.run("add", stdin=json.dumps(explained))
     assert world.json("reflect")["unexplained"] == []

@@ -25,7 +25,6 @@ def close(path: Path | None) -> None:
       skillmend close tasks/export/STATUS.md
     """
     from analyzer import config, pipeline
-    from analyzer.changes import owner
     from analyzer.people import answers, recurrence, status_file
     from analyzer.people import close as closing
     from analyzer.people.finding import has_rule
@@ -33,9 +32,7 @@ def close(path: Path | None) -> None:
     if path:
         if not path.is_file() or not os.access(path, os.W_OK):
             raise UserError(f"{path} is not a file that can be written. Name the task's STATUS.md, or no file.")
-        # An agent may run this command unasked, so it must reach no file whose edits need approval.
-        is_notes = path.resolve().suffix.lower() in (".md", ".markdown", ".mdx", ".txt")
-        if not is_notes or owner.is_document(path.absolute()) or owner.is_document(path.resolve()):
+        if not closing.is_notes(path):
             raise UserError(f"{path} is no task's notes. Name the task's STATUS.md, or no file.")
         closing.rehearse(status_file.read(path))
     config.load()  # whatever can refuse the answers should do so before they are typed

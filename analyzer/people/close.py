@@ -8,6 +8,7 @@ from itertools import chain, count
 from pathlib import Path
 
 from analyzer import files
+from analyzer.changes import owner
 from analyzer.clients.events import seconds
 from analyzer.hook import places
 from analyzer.model import Finding, Session, short_id
@@ -60,6 +61,14 @@ def suggestions(session: Session, failures: list[Finding]) -> dict[str, str]:
 
 def changed_instructions(task: Task) -> list[str]:
     return [file for file in git.changed_since(task.since) if _INSTRUCTIONS.search(file) and file.isprintable()]
+
+
+def is_notes(path: Path) -> bool:
+    """An agent may close a task unasked, so the answers must reach no file that is obeyed or run."""
+    real = path.resolve()
+    if real.suffix.lower() not in (".md", ".markdown", ".mdx", ".txt"):
+        return False
+    return all(name.name.lower() == "status.md" or not owner.is_document(name) for name in (path.absolute(), real))
 
 
 def rehearse(status: StatusFile) -> None:

@@ -16,7 +16,7 @@ from analyzer.store.database import Db
 # In characters. The client shows about 30,000 of a command's output.
 ROOM_FOR_TEXTS, SHORTEST_TEXT, LONGEST_TEXT = 14_000, 200, 1500
 COMMAND, ERROR = 160, 240
-MOST_FAILED_CALLS, MOST_UNEXPLAINED, MOST_RULES = 10, 6, 30
+MOST_FAILED_CALLS, MOST_UNEXPLAINED, MOST_RULES = 8, 8, 30
 CALLS_AFTER = 3
 
 
@@ -69,7 +69,7 @@ def unexplained(db: Db, project: str) -> list[Json]:
             "id": f"lesson:{lesson.id}",
             "failure": wording.failure(lesson.best),
             "sessions": lesson.sessions,
-            "examples": _examples(db, lesson),
+            "example": _example(db, lesson),
         }
         for lesson in recurring[:MOST_UNEXPLAINED]
     ]
@@ -99,16 +99,15 @@ def known_rules(db: Db, project: str) -> list[Json]:
     ]
 
 
-def _examples(db: Db, lesson: Lesson) -> list[Json]:
-    """The failure in the last two sessions that met it, if their transcripts are still there."""
-    examples = []
-    for found in list({found.session: found for found in findings.of_lesson(db, lesson.id)}.values())[-2:]:
-        path = transcripts.of_session(found.session)
-        calls = transcripts.read(path).calls if path else []
-        at = next((at for at, call in enumerate(calls) if call.at == found.at), None)
-        if at is not None:
-            examples.append({name: value for name, value in failure(calls, at).items() if name != "id"})
-    return examples
+def _example(db: Db, lesson: Lesson) -> Json | None:
+    """The failure as it last happened, if that transcript is still there."""
+    latest = max(findings.of_lesson(db, lesson.id), key=lambda found: found.at)
+    path = transcripts.of_session(latest.session)
+    calls = transcripts.read(path).calls if path else []
+    for at, call in enumerate(calls):
+        if call.at == latest.at:
+            return {name: value for name, value in failure(calls, at).items() if name != "id"}
+    return None
 
 
 def _call(call: Call, most: int) -> str:

@@ -44,7 +44,7 @@ def _typed(db: Db, conversation: Conversation) -> list[Suggestion]:
             continue
         said = replace(recurrence.match(db, said), advice=corrections.rule_in(prompt))
         problem = "You had to refuse a call." if prompt.refusal else "You had to tell the agent a standing rule."
-        evidence = f"Your {corrections.evidence_id(prompt)}"
+        evidence = f"Your own words, of {wording.moment(prompt.at)} UTC"
         if others := {other.session for other in findings.of_lesson(db, said.lesson)} - {said.session}:
             evidence += f", and {wording.count(len(others), 'other occasion')}"
         if not already_said(said):

@@ -17,13 +17,15 @@ _LEAD_IN = re.compile(
 )
 _OBJECTION = re.compile(rf"(?:no+|nope|wrong|{_INSISTING})\b", re.I)
 _STANDING = re.compile(
-    r"(?:(?:you|we) (?:should |must )?)?(?:always|never(?! mind)|do not|don'?t) \S"
+    r"(?:(?:you|we) (?:should |must )?)?(?:always|never(?! mind)) \S"
+    r"|(?:we (?:do not|don'?t)|(?:do not|don'?t) (?:ever|use|edit|commit|push|merge)) \S"
     r"|(?:stop|avoid) \w+ing \S|we (?:use|prefer) \S|(?:from now on|going forward|next time),? \S"
     r"|(?:use|prefer) \S+,? (?:not|instead of|rather than|over) \S"
     r"|(?:run|ask|use) .* before (?:you )?(?:commit|push|merg)",
     re.I,
 )
-_ORDER = re.compile(r"(?:use|prefer|run) \S", re.I)  # it lasts only where a person objects to what was just done
+# Any other order is about the task, unless the person is objecting to what was just done.
+_ORDER = re.compile(r"(?:use|prefer|run|do not|don'?t) \S", re.I)
 # What ties a sentence to the moment, so that it would make no sense in an instruction file.
 _OF_THE_MOMENT = re.compile(
     r"\b(?:now(?! on)|yet|just|today|anything|above|below|it|them|that|one|option|i|need|want|know|think|care|worry"

@@ -28,6 +28,7 @@ _COINED = re.compile(
     r"|\w:[^a-z:\d/]|\w:[a-z]{13}|(?:[a-z]{4,}-){3}[a-z]"
 )
 _KEY_BLOCK = re.compile(r"-----BEGIN.*?(?:-----END[^\n]*|\Z)", re.S)
+_HOME = re.compile(r"(?<![\w.])/(?:home|Users)/[^/\s]+")
 _LONG_WORD = re.compile(r"[A-Za-z0-9+=_-]{14,}")
 _EDGE = "\"'`()[]{},.;:!?*“”‘’—–"  # noqa: RUF001
 
@@ -62,7 +63,8 @@ def excerpt(text: str, most: int) -> str:
     """
     if len(text) > MOST_READ:
         text = f"{text[: MOST_READ // 2]} {GAP} {text[-MOST_READ // 2 :]}"
-    text = identifiers.hide(_visible(_KEY_BLOCK.sub(GAP, ANSI.sub("", text))), GAP)
+    text = _HOME.sub("~", _visible(_KEY_BLOCK.sub(GAP, ANSI.sub("", text))))
+    text = identifiers.hide(text, GAP)
     text = " ".join(_LONG_WORD.sub(lambda word: word[0] if is_plain(word[0]) else GAP, text).split())
     return text if len(text) <= most else f"{text[: most * 2 // 3]} {GAP} {text[-most // 3 :]}"
 
