@@ -8,24 +8,6 @@ fail() {
     exit 1
 }
 
-suitable() {
-    "$1" -I -c 'import sys, ensurepip, sqlite3, venv; sys.exit(sys.version_info < (3, 11))' >/dev/null 2>&1
-}
-
-# Named versions come first: the newest Python may have no prebuilt dependencies yet.
-find_python() {
-    for python in python3.14 python3.13 python3.12 python3.11 python3 python \
-        /opt/homebrew/bin/python3 /usr/local/bin/python3 \
-        "${PYENV_ROOT:-$HOME/.pyenv}"/versions/3.*/bin/python3 "$HOME"/.local/share/uv/python/*/bin/python3; do
-        if suitable "$python"; then
-            PYTHON=$python
-            return
-        fi
-    done
-    fail "found no Python 3.11 or later with venv. Get one with 'brew install python', \
-'apt install python3-venv' or 'uv python install', then run this again."
-}
-
 case ${1:-} in
 "") ;;
 -h | --help)
@@ -40,7 +22,8 @@ environment=${XDG_DATA_HOME:-$HOME/.local/share}/skillmend/venv
 link=$HOME/.local/bin/skillmend
 unset PYTHONPATH PYTHONHOME
 
-[ -f "$checkout/analyzer/hook/entry.py" ] || fail "must be run from a whole checkout of skillmend."
+[ -f "$checkout/hooks/entry.py" ] || fail "must be run from a whole checkout of skillmend."
+. "$checkout/hooks/find-python.sh"
 if [ -e "$link" ] && [ "$(readlink "$link")" != "$environment/bin/skillmend" ]; then
     fail "$link was put there by another tool. Upgrade with that tool, or remove the file and run this again."
 fi
@@ -48,7 +31,7 @@ fi
 if [ -n "${PYTHON:-}" ]; then
     suitable "$PYTHON" || fail "PYTHON=$PYTHON is not a Python 3.11 or later with venv. Unset it, or name another."
 elif ! "$environment/bin/python" -I -c 'import pip, analyzer' >/dev/null 2>&1; then
-    find_python
+    find_python || fail "found no Python 3.11 or later with venv. $GET_PYTHON, then run this again."
 fi
 if [ -n "${PYTHON:-}" ]; then
     "$PYTHON" -I -m venv --clear "$environment"

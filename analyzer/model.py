@@ -167,6 +167,7 @@ class Session:
     started: str = ""
     ended: str = ""
     title: str = ""  # a few harmless words of the first prompt
+    client: str = "claude"  # a key of `clients.table.CLIENTS`
     version: str = ""  # of the client
     records: int = 0
     replies: int = 0  # records from the model that we could read

@@ -11,13 +11,14 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def world(tmp_path, monkeypatch):
-    """Every test gets a scratch home, and nothing that points at a real Claude Code."""
+    """Every test gets a scratch home, and nothing that points at a real client."""
     for name in list(os.environ):
-        if name.startswith(("CLAUDE", "ANTHROPIC", "SKILLMEND", "XDG_", "GH_", "GITHUB_", "GIT_")):
+        if name.startswith(("CLAUDE", "ANTHROPIC", "CODEX", "GEMINI", "SKILLMEND", "XDG_", "GH_", "GITHUB_", "GIT_")):
             monkeypatch.delenv(name)
     world = World(tmp_path.resolve())
     monkeypatch.setenv("HOME", str(world.home))
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(world.claude))
+    monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(world.root.parent))  # whatever lies above is no project
     monkeypatch.chdir(world.project)
     yield world
     world.stop_daemon()

@@ -56,21 +56,54 @@ class Run:
         return [json.loads(line) for line in self.transcript.read_bytes().split(b"\n") if line]
 
 
-@pytest.fixture(scope="session")
-def client_binary():
+def from_npm(package, version, folder_name):
+    """Install a client once, and return its node_modules."""
     if not shutil.which("npm"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("the real client needs npm, which is not on PATH")
-    folder = CACHE / f"client-{VERSION}"
+        cannot_run("the real client needs npm, which is not on PATH")
+    folder = CACHE / f"{folder_name}-{version}"
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):
         if not (folder / "complete").exists():
-            command = ["npm", "install", "--prefix", folder, "--no-save", f"@anthropic-ai/claude-code@{VERSION}"]
+            command = ["npm", "install", "--prefix", folder, "--no-save", f"{package}@{version}"]
             environment = {k: v for k, v in _STARTING_ENVIRONMENT.items() if not k.startswith(("CLAUDE", "ANTHROPIC"))}
             environment["CLAUDE_CONFIG_DIR"] = str(folder / "unused")
             done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=600)
             assert done.returncode == 0, done.stderr
             (folder / "complete").touch()
-    return folder / "node_modules/.bin/claude"
+    return folder / "node_modules"
+
+
+def cannot_run(reason):
+    """CI skips nothing."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def bare_environment(world):
+    """What every real client's environment starts from. Nothing is inherited."""
+    scratch = world.root / "client-tmp"
+    scratch.mkdir(exist_ok=True)
+    return {
+        "PATH": "/usr/local/bin:/usr/bin:/bin",
+        "HOME": str(world.home),
+        "TMPDIR": str(scratch),
+        "GIT_CEILING_DIRECTORIES": str(world.root.parent),
+    }
+
+
+def claude_environment(world):
+    return bare_environment(world) | {
+        "CLAUDE_CONFIG_DIR": str(world.claude),
+        "CLAUDE_CODE_TMPDIR": str(world.root / "client-tmp"),
+        "ANTHROPIC_API_KEY": "dummy",
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        "DISABLE_AUTOUPDATER": "1",
+        "DISABLE_TELEMETRY": "1",
+    }
+
+
+@pytest.fixture(scope="session")
+def client_binary():
+    return from_npm("@anthropic-ai/claude-code", VERSION, "client") / ".bin/claude"
 
 
 @pytest.fixture
@@ -80,23 +113,10 @@ def claude(client_binary, world):
     `subagents` maps a piece of a subagent's prompt to its own script.
     """
 
-    def run(script, *, prompt="Go.", cwd=None, args=(), subagents=None, env=None, tools=TOOLS):
-        scratch = world.root / "client-tmp"
-        scratch.mkdir(exist_ok=True)
+    def run(script, *, prompt="Go.", cwd=None, args=(), subagents=None, env=None, tools=TOOLS, code=0):
         command = [client_binary, "-p", "--output-format", "json", "--permission-mode", "default", *args]
         with _model(script, subagents or {}) as (url, requests):
-            environment = {
-                "PATH": "/usr/local/bin:/usr/bin:/bin",
-                "HOME": str(world.home),
-                "CLAUDE_CONFIG_DIR": str(world.claude),
-                "TMPDIR": str(scratch),
-                "CLAUDE_CODE_TMPDIR": str(scratch),
-                "ANTHROPIC_BASE_URL": url,
-                "ANTHROPIC_API_KEY": "dummy",
-                "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-                "DISABLE_AUTOUPDATER": "1",
-                "DISABLE_TELEMETRY": "1",
-            }
+            environment = claude_environment(world) | {"ANTHROPIC_BASE_URL": url}
             done = subprocess.run(
                 [*command, *(["--allowedTools", tools] if tools else [])],
                 input=prompt,
@@ -107,7 +127,7 @@ def claude(client_binary, world):
                 timeout=120,
                 start_new_session=True,
             )
-        assert done.returncode == 0, done.stdout + done.stderr
+        assert done.returncode == code, done.stdout + done.stderr
         (transcript,) = world.claude.glob(f"projects/*/{json.loads(done.stdout)['session_id']}.jsonl")
         return Run(requests, transcript)
 

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import pytest
 
+from analyzer.clients.claude import settings
 from analyzer.daemon import control
 from analyzer.hook import jobs
-from analyzer.setup import settings
 from analyzer.store import changes, database, findings, lessons, sessions
 from tests.hooking import SKILL, enqueue, fire, settle, stumble
 
@@ -97,7 +97,7 @@ def test_a_daemon_that_ran_out_of_room_ends_as_an_undisturbed_one(world, trial):
 
 
 def test_many_sessions_stop_at_once_beside_a_replay_and_a_review(world):
-    settings.register()
+    settings.hook_file().register()
     skill = world.skill("deploy", SKILL)
     busy = [world.session() for _ in range(SESSIONS)]
     stumble(world.session(), world.skill("old", SKILL.replace("./shipit", "./older")), "./older")

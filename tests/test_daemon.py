@@ -9,16 +9,16 @@ import pytest
 
 import analyzer
 from analyzer import pipeline
+from analyzer.clients.claude import settings
 from analyzer.daemon import control, journal, loop, watch, worker
 from analyzer.hook import jobs, launch, places
-from analyzer.setup import settings
 from analyzer.store import database, lessons, sessions
 from tests.hooking import SKILL, command, enqueue, fire, payload, settle, stumble, until
 
 
 @pytest.fixture(autouse=True)
 def installed(world):
-    settings.register()
+    settings.hook_file().register()
 
 
 def confirmed():

@@ -11,14 +11,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from analyzer.clients import hook_command
+from analyzer.clients.claude import settings
 from analyzer.hook import jobs, launch, notices, wire
-from analyzer.setup import settings
 from tests.hooking import command, fire, payload, settle, stumble, until
 
 
 @pytest.fixture(autouse=True)
 def installed(world):
-    settings.register()
+    settings.hook_file().register()
 
 
 @pytest.fixture
@@ -173,10 +174,11 @@ def test_an_unwritable_data_folder_is_silent_and_doctor_names_it(world, session)
 
 def test_an_odd_path_works_and_none_of_the_project_s_code_runs(world, session, monkeypatch):
     odd = world.root / "Zoë's $HOME `dir`"
-    shutil.copytree(settings.ENTRY.parent, odd / "lib/hook")
-    monkeypatch.setattr(settings, "ENTRY", odd / "lib/hook/entry.py")
+    shutil.copytree(hook_command.PACKAGE, odd / "lib/hook")
+    shutil.copy(hook_command.ENTRY, odd / "lib/hook")
+    monkeypatch.setattr(hook_command, "ENTRY", odd / "lib/hook/entry.py")
     monkeypatch.setenv("SKILLMEND_HOME", str(odd / "data"))
-    settings.register()
+    settings.hook_file().register()
     for name in ("json.py", "select.py", "sitecustomize.py", "analyzer/__init__.py", "hook/__init__.py"):
         (world.project / name).parent.mkdir(exist_ok=True)
         (world.project / name).write_text(f"open({str(world.root / 'ran')!r}, 'w')")
@@ -195,7 +197,7 @@ def test_no_hook_imports_a_slow_module(world, session, event, queue):
     call = {"tool_name": "Bash", "tool_input": {"command": "./shipit push --target x"}}
     stdin = payload(event, session, error="Exit code 2\nError: unknown flag: --target", **call)
 
-    traced = [sys.executable, "-I", "-S", "-X", "importtime", settings.ENTRY]
+    traced = [sys.executable, "-I", "-S", "-X", "importtime", hook_command.ENTRY]
     trace = subprocess.run(traced, input=stdin, capture_output=True, text=True).stderr
 
     imported = {line.rpartition("|")[2].strip() for line in trace.splitlines()}
@@ -247,7 +249,7 @@ def test_the_user_hears_once_of_a_daemon_that_takes_no_jobs(world, session, queu
 def test_the_user_hears_once_of_a_daemon_that_cannot_start(world, session, monkeypatch):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", world.root / "emptied"], check=True)
     monkeypatch.setattr(sys, "executable", str(world.root / "emptied/bin/python"))
-    settings.register()
+    settings.hook_file().register()
     answers = []
 
     for _ in range(6):

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from analyzer.clients.claude import settings
 from analyzer.hook import index, launch
-from analyzer.setup import bundled, settings
+from analyzer.setup import bundled
 from tests.builder import PROGRAM
 from tests.hooking import SKILL, fire, settle, stumble
 
@@ -40,7 +41,7 @@ def test_settings_are_merged_once_and_restored_by_uninstall(world, saved):
     assert merged["hooks"]["Stop"][:-1] == THEIRS["hooks"]["Stop"]
     assert set(merged["hooks"]) == {*settings.EVENTS, "Someday"}
     assert [mark in once for mark in (b"\xef\xbb\xbf", b"\r\n\t")] == [b"\r" in saved] * 2
-    assert settings.backup_path().read_bytes() == saved
+    assert settings.hook_file().backup.read_bytes() == saved
     assert settings.path().is_symlink()
     assert real.stat().st_mode & 0o777 == 0o640
 
@@ -50,23 +51,36 @@ def test_settings_are_merged_once_and_restored_by_uninstall(world, saved):
 
 
 def test_uninstall_keeps_what_was_added_since(world):
-    settings.register()
-    edited = settings.load() | {"model": "opus"}
+    settings.hook_file().register()
+    edited = settings.hook_file().load() | {"model": "opus"}
     edited["hooks"]["Stop"][0]["hooks"].append(theirs := {"type": "command", "command": "say done"})
     settings.path().write_text(json.dumps(edited))
 
     world.run("uninstall")
 
-    assert settings.load() == {"hooks": {"Stop": [{"hooks": [theirs]}]}, "model": "opus"}
+    assert settings.hook_file().load() == {"hooks": {"Stop": [{"hooks": [theirs]}]}, "model": "opus"}
 
 
-def test_installing_from_another_place_replaces_the_old_hooks(world):
-    settings.register()
-    settings.path().write_text(settings.path().read_text().replace("entry.py", "old.py"))
+def test_an_upgrade_replaces_the_first_release_s_hooks_and_their_matcher(world):
+    old = {"type": "command", "command": "/v/python -I -S /v/analyzer/hooks/entry.py 2>/dev/null || true # skillmend"}
+    hooks = {event: [{"hooks": [old]}] for event in settings.EVENTS}
+    hooks["PostToolUse"][0]["matcher"] = "Bash|PowerShell|WebFetch|Skill|mcp__.*"
+    settings.path().write_text(json.dumps({"hooks": hooks}))
 
+    assert settings.hook_file().register()
+
+    assert settings.hook_file().load() == json.loads(settings.hook_file().to_add())
+
+
+def test_a_matcher_from_another_version_is_named_by_doctor_and_updated_by_install(world):
+    world.run("install")
+    current = settings.path().read_text()
+    settings.path().write_text(current.replace(settings.MATCHERS["PostToolUse"], "Bash"))
+
+    assert "The hook for PostToolUse in" in world.run("doctor", check=False).stdout
     world.run("install")
 
-    assert settings.registered(settings.load()) == {event: [settings.command()] for event in settings.EVENTS}
+    assert settings.path().read_text() == current
 
 
 @pytest.mark.parametrize(
@@ -143,7 +157,7 @@ def test_uninstall_stops_the_daemon_and_purge_leaves_nothing(world, session):
 
     world.run("uninstall", "--purge")
     assert {path for path in world.home.rglob("*") if path.is_file()} == {settings.path(), session.path}
-    assert settings.load() == {}
+    assert settings.hook_file().load() == {}
 
 
 def test_purge_spares_a_data_folder_that_has_other_uses(world, session, monkeypatch):
@@ -207,8 +221,8 @@ def test_the_status_applies_new_settings_to_what_is_already_learned(world, sessi
 
 
 def test_doctor_notices_that_hooks_are_switched_off(world):
-    settings.register()
-    settings.path().write_text(json.dumps(settings.load() | {"disableAllHooks": True}))
+    settings.hook_file().register()
+    settings.path().write_text(json.dumps(settings.hook_file().load() | {"disableAllHooks": True}))
 
     assert "disableAllHooks" in world.run("doctor", check=False).stdout
 

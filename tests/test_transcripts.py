@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from analyzer import pipeline
-from analyzer.clients.claude import records
+from analyzer.clients import lines
 from analyzer.detect import anomalies, reading
 from analyzer.store import database, lessons, sessions
 from tests.test_scoring import hang
@@ -72,7 +72,7 @@ def test_results_that_are_not_parsed_whole_still_count(session):
 
 
 def test_a_line_past_the_limit_is_skipped_and_counted(session, monkeypatch):
-    monkeypatch.setattr(records, "MOST_BYTES", 5000)
+    monkeypatch.setattr(lines, "MOST_BYTES", 5000)
     session.prompt("word " * 3000)
     recover(session)
     assert session.advice() == ADVICE

@@ -1,5 +1,6 @@
 """The command line. A command's module is imported only when it runs."""
 
+import io
 import os
 import sqlite3
 import sys
@@ -71,7 +72,7 @@ class _Commands(click.Group):
 @click.option("--json", "as_json", is_flag=True, help="Print the status as JSON.")
 @click.pass_context
 def cli(ctx: click.Context, as_json: bool) -> None:
-    """Learn from Claude Code's failed calls, mend the skill that taught them, and tell the next session.
+    """Learn from a coding agent's failed calls, mend the skill that taught them, and tell the next session.
 
     With no command, analyze whatever is pending and show the status.
 
@@ -86,6 +87,8 @@ def cli(ctx: click.Context, as_json: bool) -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # the terminal's encoding may lack a character that we print
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         cli(prog_name="skillmend")
     except UserError as error:

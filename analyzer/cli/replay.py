@@ -9,7 +9,8 @@ import click
 
 from analyzer import pipeline
 from analyzer.cli.output import json_option, print_json, print_table
-from analyzer.clients.claude import locate
+from analyzer.clients.events import recorded_id
+from analyzer.clients.transcripts import expand, usual_places
 from analyzer.model import ADVISED, Finding, Lesson
 from analyzer.publish.wording import count
 
@@ -22,7 +23,7 @@ MOST_ROWS = 10
 @click.option("--dry-run", is_flag=True, help="Show what would be learned, and write nothing.")
 @json_option
 def replay(paths: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
-    """Analyze transcript files or folders, oldest first. With none, all of yours.
+    """Analyze transcript files or folders, oldest first. With none, all of yours, from every client.
 
     Running it again reads only what is new, and counts nothing twice.
 
@@ -31,7 +32,7 @@ def replay(paths: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
       skillmend replay --dry-run ~/.claude/projects
     """
     gc.disable()  # what a replay builds lives until it ends
-    transcripts = locate.expand(paths)
+    transcripts = expand(paths)
     found = run(transcripts, dry_run=dry_run)
     if as_json:
         print_json({"findings": [_entry(finding, lesson) for finding, lesson in found]})
@@ -55,7 +56,7 @@ def run(transcripts: list[Path], *, dry_run: bool = False, propose_only: str = "
 def summarize(found: list[tuple[Finding, Lesson]], transcripts: int, *, dry_run: bool = False) -> None:
     """Say what was learned, the most repeated mistakes first."""
     if not transcripts:
-        click.echo(f"No transcripts in {locate.user_folder()}. Name a folder, or try `skillmend demo`.")
+        click.echo(f"No transcripts under {usual_places()}. Name a folder, or try `skillmend demo`.")
         return
     shown = (*ADVISED, "waiting")
     lessons = {lesson.id: lesson for _, lesson in found if lesson.status in shown and lesson.best.fixes}
@@ -78,8 +79,8 @@ def summarize(found: list[tuple[Finding, Lesson]], transcripts: int, *, dry_run:
 
 def _entry(finding: Finding, lesson: Lesson) -> dict[str, object]:
     return {
-        "failed": finding.call,
-        "fixes": finding.fixes,
+        "failed": recorded_id(finding.call),
+        "fixes": [recorded_id(fix) for fix in finding.fixes],
         "lesson": lesson.id,
         "category": lesson.category,
         "confidence": lesson.confidence,

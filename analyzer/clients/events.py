@@ -24,12 +24,13 @@ class SkillLoad:
     body: str
     at: str
     offset: int
+    lines: tuple[int, ...] = ()  # offsets of the other lines that it was read from
 
 
 @dataclass(slots=True, eq=False)
 class Call:
-    id: str
-    tool: str
+    id: str  # where one call of the transcript stands for several, the others end in `#` and a suffix
+    tool: str  # by Claude Code's name, where it has such a tool
     input: Json
     cwd: str
     at: str
@@ -38,10 +39,11 @@ class Call:
     offset: int  # of its line in the transcript
     command: str = ""  # of a shell call
     skill: str = ""  # name of the skill in use
-    branch: str = ""  # of git, where the client records it
+    branch: str = ""  # of git; empty where it cannot be told
     state: State = "pending"
     output: str = ""  # both ends of a long one
     exit: int = 0
+    exit_unknown: bool = False  # the transcript has only the output, so "ok" may hide any failure
     ended: str = ""
     result_offset: int = 0
 
@@ -61,6 +63,11 @@ class Prompt:
     refusal: bool = False
     first: bool = False  # no call came before it
     offset: int = 0  # of its line in the transcript
+
+
+def recorded_id(call_id: str) -> str:
+    """The id under which the transcript has a call."""
+    return call_id.partition("#")[0]
 
 
 def seconds(start: str, end: str) -> int:

@@ -13,7 +13,7 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from analyzer import __version__, files, pipeline
-from analyzer.clients.claude import locate
+from analyzer.clients import transcripts
 from analyzer.daemon import control, journal
 from analyzer.errors import UserError
 from analyzer.hook import jobs, launch, notices
@@ -93,7 +93,8 @@ class Worker:
     def _turn(self, session: str, followed: Followed) -> bool:
         began = time.monotonic()
         try:
-            stamps = {path: stamp(path) for path in locate.with_subagents(Path(followed.job.transcript_path).resolve())}
+            paths = transcripts.with_subagents(Path(followed.job.transcript_path).resolve())
+            stamps = {path: stamp(path) for path in paths}
             changed = [path for path, now in stamps.items() if now and now != followed.read.get(path)]
             result = pipeline.analyze(changed[:MOST_FILES], budget=SLICE) if changed else pipeline.Result()
         except OUTSIDE_FAULTS:

@@ -5,8 +5,8 @@ from contextlib import suppress
 from functools import lru_cache
 from posixpath import join, normpath
 
-from analyzer.clients.claude.reader import Reader
 from analyzer.clients.events import Call, seconds
+from analyzer.clients.reader import Reader
 from analyzer.detect import anomalies, usage
 from analyzer.detect.episode import WINDOW, Episode
 from analyzer.detect.families import Family

@@ -8,7 +8,7 @@ of the transcript is kept.
 import os
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 from zlib import crc32
@@ -16,9 +16,10 @@ from zlib import crc32
 import orjson
 
 from analyzer import __version__
-from analyzer.clients.claude import records
-from analyzer.clients.claude.reader import Reader
+from analyzer.clients import transcripts
 from analyzer.clients.events import Call, Prompt
+from analyzer.clients.reader import Pause
+from analyzer.clients.table import CLIENTS
 from analyzer.detect.episode import WINDOW
 from analyzer.detect.examine import MOST_SKILLS, Examiner, whereabouts
 from analyzer.detect.tally import Tally
@@ -35,12 +36,7 @@ class Bookmark:
     session: Session = field(default_factory=Session)
     offset: int = 0
     seal: int = 0  # checksum of the first and last bytes read
-    lines: list[int] = field(default_factory=list)  # offsets of the lines to load again
-    open_calls: int = 0  # how many calls they bring back
-    names: dict[str, str] = field(default_factory=dict)  # skill folder: name
-    opened: dict[str, str] = field(default_factory=dict)
-    advised: dict[str, str] = field(default_factory=dict)
-    invoked: str = ""
+    pause: Pause = field(default_factory=Pause)
     version: str = __version__  # new rules read the whole transcript again
 
 
@@ -78,7 +74,9 @@ class _Pass:
         self.file, self.reading, self.listen = file, reading, listen
         self.mark = self._bookmark()
         self.session = self.mark.session
-        self.reader = Reader(self.session, opened=self.mark.opened, advised=self.mark.advised)
+        if not self.mark.offset:
+            self.session.client = transcripts.client_of(reading.path, file).NAME
+        self.reader = CLIENTS[self.session.client].new_reader(self.session, reading.path)
         self.examiner = Examiner(self.reader)
         self.tally = Tally(self.session, self.examiner.fault)
 
@@ -86,8 +84,8 @@ class _Pass:
         reader, session, reading = self.reader, self.session, self.reading
         if self.file.seek(0, 2) == self.mark.offset:
             return
-        self._reload()
-        lines = records.Lines(self.file, self.mark.offset, reader.unheard)
+        reader.resume(self.file, self.mark.pause)
+        lines = reader.lines(self.file, self.mark.offset)
         stop = lines.offset + (budget or float("inf"))
         for record, offset in lines.records(stop):
             lines.bad += not reader.feed(record, offset)
@@ -101,25 +99,14 @@ class _Pass:
 
     def _bookmark(self) -> Bookmark:
         saved = orjson.loads(self.reading.since or b"{}")
-        if saved.get("version") != __version__ or saved["seal"] != self._seal(saved["offset"]):
+        is_current = saved.get("version") == __version__ and saved.keys() == vars(Bookmark()).keys()
+        if not is_current or saved["seal"] != self._seal(saved["offset"]):
             return Bookmark()
-        return Bookmark(**saved | {"session": Session(**saved["session"])})
+        return Bookmark(**saved | {"session": Session(**saved["session"]), "pause": Pause(**saved["pause"])})
 
     def _seal(self, offset: int) -> int:
         size, number = min(offset, 1024), self.file.fileno()
         return crc32(os.pread(number, size, 0) + os.pread(number, size, offset - size))
-
-    def _reload(self) -> None:
-        """Bring back the calls that are still being judged, without counting anything twice."""
-        again = Reader(replace(self.session))
-        for offset in self.mark.lines:
-            self.file.seek(offset)
-            for record in records.decode(self.file.readline(records.MOST_BYTES)) or ():
-                again.feed(record, offset)
-        for skill in again.skills:
-            skill.name = self.mark.names.get(skill.folder, skill.name)
-        self.reader.calls = dict(list(again.calls.items())[-self.mark.open_calls :])
-        self.reader.skills, self.reader.invoked = again.skills, self.mark.invoked
 
     def _digest(self, final: bool = False) -> None:
         """Count what has come in, judge the calls that can be judged, and let go of what is settled."""
@@ -147,7 +134,7 @@ class _Pass:
         reader = self.reader
         reader.finished.clear()
         reader.prompts.clear()
-        reader.calls = {call.id: call for call in calls[settled:]}
+        reader.keep(calls[settled:])
         self.examiner.forget(calls[:settled])
         earlier = [skill for skill in reader.skills if not calls or skill.offset < calls[settled].offset]
         del reader.skills[: max(len(earlier) - MOST_SKILLS, 0)]
@@ -155,11 +142,7 @@ class _Pass:
     def _close(self, offset: int) -> None:
         reader, session, reading = self.reader, self.session, self.reading
         session.bad_lines += reading.bad_lines
-        lines = {skill.offset for skill in reader.skills} | {call.offset for call in reader.calls.values()}
-        lines |= {call.result_offset for call in reader.calls.values() if call.state != "pending"}
-        names = {skill.folder: skill.name for skill in reader.skills}
-        mark = Bookmark(session, offset, self._seal(offset), sorted(lines), len(reader.calls), names)
-        mark.opened, mark.advised, mark.invoked = reader.opened, reader.advised, reader.invoked
+        mark = Bookmark(session, offset, self._seal(offset), reader.pause())
         reading.session, reading.bookmark, reading.advised = session, orjson.dumps(mark), reader.advised
         reading.uses = self.tally.uses()
 

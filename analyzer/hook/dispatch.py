@@ -1,4 +1,7 @@
-"""One hook run: read the event, hand it on, print the answer. Whatever happens, exit 0."""
+"""One hook run: read the event, hand it on, print the answer. Whatever happens, exit 0.
+
+Each client has a module here that puts its events into one form, which is Claude Code's, and words the answer.
+"""
 
 import os
 import select
@@ -7,18 +10,21 @@ import time
 
 from . import notices, wire
 
+TYPE_CHECKING = False  # importing `typing` takes too long
+if TYPE_CHECKING:
+    from .adapter import Adapter
+
 STOPS = ("Stop", "StopFailure", "SessionEnd")
 ADVISED = ("SessionStart", "SubagentStart", "UserPromptExpansion", "PostToolUse", "PostToolUseFailure", "PostToolBatch")
-SHOWN = ("SessionStart", "PostToolUse", "PostToolUseFailure", "Stop")  # where the terminal prints a systemMessage
 
 PATIENCE = 0.9  # seconds to wait for standard input
 MOST_INPUT = 32 << 20
 
 
-def main() -> None:
+def main(client: str = "claude") -> None:
     try:
         os.umask(0o077)
-        if answer := respond(wire.decode(_input())):
+        if answer := respond(wire.decode(_input()), client):
             print(wire.encode(answer), flush=True)
     except Exception:  # the registered command drops standard error; `doctor` reads it
         sys.excepthook(*sys.exc_info())
@@ -26,27 +32,51 @@ def main() -> None:
         os._exit(0)
 
 
-def respond(event: dict[str, object]) -> dict[str, object]:
-    name = event.get("hook_event_name", "Stop")
+def respond(payload: dict[str, object], client: str) -> dict[str, object]:
+    adapter = _adapter(client)
+    name = payload.get("hook_event_name", "Stop")
+    contexts = [_handle(event | {"client": client}, adapter) for event in adapter.events(payload)]
     answer: dict[str, object] = {}
+    if context := "\n".join(filter(None, contexts)):
+        answer["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": adapter.as_text(context, name)}
+    if payload and name in adapter.SHOWN and not (payload.get("agent_id") or payload.get("stop_hook_active")):
+        texts = notices.take(headless=adapter.is_headless(payload))
+        if texts:
+            answer["systemMessage"] = "\n".join(texts)
+    return answer
+
+
+def _adapter(client: str) -> "Adapter":
+    """Only the module of the client that fired is imported."""
+    if client == "codex":
+        from . import codex
+
+        return codex
+    if client == "gemini":
+        from . import gemini
+
+        return gemini
+    from . import claude
+
+    return claude
+
+
+def _handle(event: dict[str, object], adapter: "Adapter") -> str:
+    """Do what an event asks for, and return what the agent is to be told."""
+    name, context = event.get("hook_event_name", "Stop"), ""
     if name in STOPS:
         from . import stop
 
-        stop.run(event)
+        stop.run(event, adapter)
     elif name in ADVISED:
         from . import advise
 
-        if context := advise.context(event):
-            answer["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": context}
+        context = advise.context(event)
     if name == "SessionStart":
         from . import launch
 
         launch.resume()
-    if event and name in SHOWN and not (event.get("agent_id") or event.get("stop_hook_active")):
-        headless = os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
-        if texts := notices.take(headless=headless):
-            answer["systemMessage"] = "\n".join(texts)
-    return answer
+    return context
 
 
 def _input() -> bytes:

@@ -16,7 +16,8 @@ MOST_STARTS = 3
 MOST_WAIT = 900  # seconds that a running daemon may leave a job unclaimed
 STALLED = "skillmend's analyzer has stopped working, so nothing new is learned. `skillmend doctor` says why."
 
-_KEPT = ("HOME", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "PYTHONUSERBASE")
+_FOLDERS = ("HOME", "PYTHONUSERBASE", "CODEX_HOME", "GEMINI_CLI_HOME", "GIT_CEILING_DIRECTORIES")
+_KEPT = ("LANG", "LC_ALL", "LC_CTYPE", "TZ", *_FOLDERS)
 
 
 def lock_path() -> str:

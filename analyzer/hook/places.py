@@ -39,10 +39,24 @@ def checkout_of(folder: str) -> str:
     """The root of the working tree that holds a folder; empty outside any."""
     if not os.path.isabs(folder):
         return ""
-    while not os.path.exists(os.path.join(folder, ".git")):
-        if folder == (folder := os.path.dirname(folder)):
+    ceilings = os.environ.get("GIT_CEILING_DIRECTORIES", "").split(":")
+    while not is_checkout(folder):
+        parent = os.path.dirname(folder)
+        if parent == folder or parent in ceilings:
             return ""
+        folder = parent
     return folder
+
+
+def is_checkout(folder: str) -> bool:
+    """Whether a folder's `.git` is a repository, or points to one. Sandboxes leave empty ones behind."""
+    git = os.path.join(folder, ".git")
+    try:
+        if os.path.isfile(git):
+            return _first_line(git).startswith("gitdir: ")
+    except OSError:
+        return False
+    return os.path.lexists(os.path.join(git, "HEAD"))
 
 
 def _repository(folder: str) -> str:

@@ -5,7 +5,11 @@ The counts are for the whole session, since a turn without errors may hold the f
 
 import os
 
-from . import jobs, launch, places, wire
+from . import jobs, launch, places
+
+TYPE_CHECKING = False  # importing `typing` takes too long
+if TYPE_CHECKING:
+    from .adapter import Adapter
 
 TALLIES = "tallies"  # a folder with each session's counts so far
 BUDGET = 512 << 10  # bytes scanned in one run; a larger transcript is never trivial
@@ -14,19 +18,19 @@ FEWEST_CALLS = 3
 _COUNTS = ("offset", "calls", "results", "errors", "retries")
 
 
-def run(event: dict[str, object]) -> None:
+def run(event: dict[str, object], adapter: "Adapter") -> None:
     path = event.get("transcript_path") or os.environ.get("CLAUDE_TRANSCRIPT_PATH")
     if isinstance(path, str) and os.path.isfile(path := os.path.abspath(os.path.expanduser(path))):
-        _consider(path, str(event.get("session_id") or os.path.basename(path).removesuffix(".jsonl")))
+        _consider(path, str(event.get("session_id") or os.path.basename(path).removesuffix(".jsonl")), adapter)
     launch.resume()
 
 
 def hides_calls(chunk: bytes) -> bool:
     """Whether a transcript in which no call was found has the ids of some: its format has changed."""
-    return b'"toolu_' in chunk
+    return any(sign in chunk for sign in (b'"toolu_', b'"call_id"', b'"functionResponse"'))
 
 
-def _consider(path: str, session: str) -> None:
+def _consider(path: str, session: str, adapter: "Adapter") -> None:
     session = "".join(c if c.isascii() and (c.isalnum() or c in "-_") else "_" for c in session[:100])
     with open(os.path.join(places.data_folder(TALLIES), session), "a+b") as saved, open(path, "rb") as transcript:
         saved.seek(0)
@@ -37,7 +41,7 @@ def _consider(path: str, session: str) -> None:
         start = transcript.seek(max(tally["offset"], size - BUDGET))
         chunk = transcript.read(size - start)
         *lines, unfinished = chunk.split(b"\n")
-        _count(lines, tally)
+        adapter.count(lines, tally)
         tally["offset"] = size - len(unfinished)
         if (
             tally["calls"] >= FEWEST_CALLS
@@ -47,28 +51,9 @@ def _consider(path: str, session: str) -> None:
             or tally["results"] < tally["calls"]  # not flushed yet
             or (not tally["calls"] and hides_calls(chunk))
             or (not start and len(lines) > 1 and b'"user"' not in chunk)  # a format that we do not know
-            or os.path.isdir(os.path.join(os.path.splitext(path)[0], "subagents"))
+            or adapter.has_subagents(path, chunk)
         ):
             counted = {name: tally[name] for name in ("calls", "errors", "retries")}
             jobs.put(session, {"session_id": session, "transcript_path": path, **counted})
         saved.truncate(0)
         saved.write(" ".join(map(str, tally.values())).encode())
-
-
-def _count(lines: list[bytes], tally: dict[str, int]) -> None:
-    issued = set()
-    for line in lines:
-        record = wire.decode(line) if b'"tool_use' in line and not line.startswith(b'{"type":"api-req') else {}
-        message = record.get("message") if record.get("type") in ("user", "assistant") else None
-        content = message.get("content") if isinstance(message, dict) else None
-        for block in content if isinstance(content, list) else ():
-            kind = block.get("type") if isinstance(block, dict) else None
-            if kind == "tool_use":
-                arguments = block.get("input")
-                call = str(arguments.get("command", arguments) if isinstance(arguments, dict) else arguments)
-                tally["calls"] += 1
-                tally["retries"] += call in issued
-                issued.add(call)
-            elif kind == "tool_result":
-                tally["results"] += 1
-                tally["errors"] += bool(block.get("is_error"))

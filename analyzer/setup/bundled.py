@@ -5,14 +5,14 @@ from hashlib import sha256
 from pathlib import Path
 
 from analyzer import files
-from analyzer.hook import places
+from analyzer.clients import claude
 
 SOURCE = Path(__file__).with_name("skills")
 MARK = ".skillmend"
 
 
 def folder() -> Path:
-    return Path(places.claude_folder(), "skills")
+    return claude.personal_skills()[0]
 
 
 def names() -> list[str]:

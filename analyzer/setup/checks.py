@@ -8,15 +8,19 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
 import orjson
 
 from analyzer import config
+from analyzer.clients import claude, hook_command, table
+from analyzer.clients.claude import settings as claude_settings
+from analyzer.clients.client import Client
 from analyzer.errors import UserError
 from analyzer.hook import launch, places
-from analyzer.setup import bundled, health, removal, settings
+from analyzer.setup import bundled, health, removal
 from analyzer.store import database
 
 PATIENCE = 30  # seconds
@@ -30,24 +34,45 @@ class Verdict:
 
 
 def run() -> Iterator[Verdict]:
+    clients = table.present() or [table.DEFAULT]
+    left_out = [client for client in clients if _is_left_out(client)]
+    for client in clients:
+        name = "settings" if client is claude else client.NAME
+        is_optional = client in left_out and left_out != clients
+        yield _verdict(name, partial(health.hooks_of, client), f"{client.TITLE} has the hooks.", is_optional)
     for name, check, fine in _CHECKS:
-        try:
-            fault = check()
-        except UserError as error:
-            fault = str(error)
-        except (OSError, ValueError, sqlite3.Error, subprocess.TimeoutExpired) as error:
-            fault = f"{error}. Mend that, then run `skillmend doctor` again."
-        yield Verdict(name, "ok" if not fault else "warn" if name in _OPTIONAL else "fail", fault or fine)
+        yield _verdict(name, check, fine, name in _OPTIONAL)
+
+
+def _verdict(name: str, check: Callable[[], str], fine: str, is_optional: bool) -> Verdict:
+    try:
+        fault = check()
+    except UserError as error:
+        fault = str(error)
+    except (OSError, ValueError, sqlite3.Error, subprocess.TimeoutExpired) as error:
+        fault = f"{error}. Mend that, then run `skillmend doctor` again."
+    if not fault:
+        return Verdict(name, "ok", fine)
+    return Verdict(name, "warn" if is_optional else "fail", fault)
+
+
+def _is_left_out(client: Client) -> bool:
+    try:
+        return not health.is_set_up(client)
+    except (UserError, OSError):  # its own check reports the file
+        return False
 
 
 def _hook_runs() -> str:
-    """Run the registered command on an event that needs a scratch data folder and no more."""
-    commands = settings.registered(settings.load()).get("SessionStart") or [settings.command()]
-    command = commands[0].removesuffix(settings.SILENCER)
-    with tempfile.TemporaryDirectory() as scratch:
-        event = orjson.dumps({"hook_event_name": "SessionStart", "session_id": "doctor", "cwd": scratch})
-        fault = _fault_of(["/bin/sh", "-c", command], event, os.environ | {"SKILLMEND_HOME": scratch})
-    return fault and f"The hook fails ({fault}). Run `skillmend install`."
+    """Run each registered command on an event that needs a scratch data folder and no more."""
+    commands = [command for client in table.present() for command in client.hook_file().commands()]
+    for command in commands or [hook_command.direct(table.DEFAULT.NAME)]:
+        with tempfile.TemporaryDirectory() as scratch:
+            event = orjson.dumps({"hook_event_name": "SessionStart", "session_id": "doctor", "cwd": scratch})
+            shell = ["/bin/sh", "-c", command.removesuffix(hook_command.SILENCER)]
+            if fault := _fault_of(shell, event, os.environ | {"SKILLMEND_HOME": scratch}):
+                return f"The hook fails ({fault}). Run `skillmend install`."
+    return ""
 
 
 def _daemon_loads() -> str:
@@ -96,8 +121,20 @@ def _transcripts() -> str:
         return health.transcripts(db)
 
 
+def _formats() -> str:
+    with database.reading() as db:
+        return health.unknown_formats(db)
+
+
 def _skills() -> str:
-    if missing := [name for name in bundled.names() if not (bundled.folder() / name).exists()]:
+    missing = [name for name in bundled.names() if not (bundled.folder() / name).exists()]
+    if claude_settings.plugin_is_enabled():
+        if any(bundled.folder().glob(f"*/{bundled.MARK}")):
+            return f"The plugin's skills are also in {bundled.folder()}. `skillmend install` removes those copies."
+        return ""
+    if not health.is_set_up(claude):
+        return ""
+    if missing:
         return f"{len(missing)} bundled skills are not in {bundled.folder()}. Run `skillmend install`."
     if not shutil.which("skillmend"):
         folder = (removal.links() or [Path(sys.executable)])[0].parent
@@ -106,7 +143,6 @@ def _skills() -> str:
 
 
 _CHECKS: list[tuple[str, Callable[[], str], str]] = [
-    ("settings", health.hooks, "The hooks are registered."),
     ("hook", _hook_runs, "The hook runs."),
     ("data", _data_folder, "The data folder is private and writable."),
     ("config", _config, "The settings are valid."),
@@ -115,6 +151,7 @@ _CHECKS: list[tuple[str, Callable[[], str], str]] = [
     ("daemon", lambda: _daemon_loads() or health.analyzer(), "The daemon can start, and has met no fault."),
     ("queue", health.queue, "No job was set aside."),
     ("transcripts", _transcripts, "Nothing points to a format that cannot be read."),
+    ("formats", _formats, "Every transcript so far was in a known format."),
     ("skills", _skills, "The bundled skills are in place."),
 ]
-_OPTIONAL = ("skills",)
+_OPTIONAL = ("formats", "skills")

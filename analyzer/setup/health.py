@@ -1,35 +1,46 @@
 """The faults that are quick to find: the status shows these, and `doctor` looks further."""
 
 import os
-import shlex
+from collections import Counter
 from pathlib import Path
 
+from analyzer.clients import claude, hook_command, table
+from analyzer.clients.claude import settings as claude_settings
+from analyzer.clients.client import Client
 from analyzer.daemon import control
 from analyzer.hook import index, jobs, launch, stop
 from analyzer.model import Session
-from analyzer.setup import settings
-from analyzer.store import totals
+from analyzer.publish.wording import count
+from analyzer.store import sessions, totals
 from analyzer.store.database import Db
 
-RECENT = 10  # transcripts looked at for a change of format
+RECENT = 30  # transcripts looked at for a change of format
 IN_A_ROW = 3  # odd sessions that are no chance
 LONG = 100  # records; a session this long seldom makes no call
 
 
+def is_set_up(client: Client) -> bool:
+    return bool(client.hook_file().registered()) or (client is claude and claude_settings.plugin_is_enabled())
+
+
 def hooks() -> str:
-    loaded = settings.load()
-    commands = settings.registered(loaded)
-    if not commands:
-        return f"The hooks are not in {settings.path()}. Run `skillmend install`."
-    if missing := [event for event in settings.EVENTS if event not in commands]:
-        return f"No hook is registered for {', '.join(missing)}. Run `skillmend install`."
-    if loaded.get("disableAllHooks"):
-        return f'"disableAllHooks" is set in {settings.path()}. Remove it.'
-    for command in {command for group in commands.values() for command in group}:
-        for path in (word for word in shlex.split(command) if word.startswith("/")):
-            if not os.path.exists(path):
-                return f"The hooks run {path}, which is gone. Run `skillmend install`."
-    return ""
+    """The first fault of a client that is set up. One that the user left out is no fault, unless all are."""
+    clients = table.present() or [table.DEFAULT]
+    return next(filter(None, map(hooks_of, list(filter(is_set_up, clients)) or clients)), "")
+
+
+def hooks_of(client: Client) -> str:
+    file, fix = client.hook_file(), f"Run `skillmend install --client {client.NAME}`."
+    if client is table.DEFAULT:
+        fix = "Run `skillmend install`."
+    if not is_set_up(client):
+        return f"The hooks are not in {file.path}. {fix}"
+    for path in (path for command in file.commands() for path in hook_command.needed_files(command)):
+        if not os.path.exists(path):
+            return f"The hooks run {path}, which is gone. {fix}"
+    if file.registered() and (outdated := file.outdated()):
+        return f"The hook for {', '.join(outdated)} in {file.path} is missing or out of date. {fix}"
+    return client.obstacle()
 
 
 def analyzer() -> str:
@@ -58,17 +69,29 @@ def advice(db: Db) -> str:
 
 
 def transcripts(db: Db) -> str:
-    """Whether the sessions since the last one with calls look like a format that we cannot read."""
+    """Whether a client's sessions since its last one with calls look like a format that we cannot read."""
     recent = [(path, session) for path, session in totals.last_added(db, RECENT) if path.is_file()]
-    odd = 0
+    odd: Counter[str] = Counter()
+    readable = set()
     for path, session in sorted(recent, key=lambda pair: pair[0].stat().st_mtime_ns, reverse=True):
         if session.root:
-            break
-        odd += IN_A_ROW if _hides_calls(path) else _is_odd(session)
-        if odd >= IN_A_ROW:
-            client = f"Claude Code {session.version}".strip()
+            readable.add(session.client)
+        if session.client in readable:
+            continue
+        odd[session.client] += IN_A_ROW if _hides_calls(path) else _is_odd(session)
+        if odd[session.client] >= IN_A_ROW:
+            client = f"{table.CLIENTS[session.client].TITLE} {session.version}".strip()
             return f"No tool calls were found in recent transcripts: {client} may have a new format. Upgrade skillmend."
     return ""
+
+
+def unknown_formats(db: Db) -> str:
+    """How many transcripts, however old, were mostly lines that we do not know."""
+    unknown = Counter(one.client for one in sessions.of_project(db) if not one.root and one.bad_lines > one.replies)
+    if not unknown:
+        return ""
+    tally = ", ".join(count(number, f"{table.CLIENTS[name].TITLE} transcript") for name, number in unknown.items())
+    return f"Nothing was learned from {tally} in an unknown format. Upgrade skillmend, then run `skillmend replay`."
 
 
 def _is_odd(session: Session) -> bool:

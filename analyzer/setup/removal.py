@@ -4,8 +4,8 @@ import shutil
 import sys
 from pathlib import Path
 
+from analyzer.clients.table import CLIENTS
 from analyzer.hook import jobs, places, stop
-from analyzer.setup import settings
 
 PRIVATE = "made-by-install-sh"  # a file that install.sh leaves in the environment it makes
 
@@ -16,7 +16,9 @@ _FILES = (places.INDEX, "skillmend.db*", ".*.skillmend", "daemon.lock", "daemon.
 def remove_data() -> list[Path]:
     """Delete the data, and return what is left: $SKILLMEND_HOME may name a folder that has other uses."""
     home = Path(places.home())
-    settings.backup_path().unlink(missing_ok=True)
+    for client in CLIENTS.values():
+        if (backup := client.hook_file().backup).exists():
+            backup.unlink()
     if not home.exists():
         return []
     files = {path for pattern in _FILES for path in home.glob(pattern)}

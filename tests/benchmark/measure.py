@@ -18,7 +18,9 @@ BARE = [sys.executable, "-I", "-S", "-c", "pass"]
 def scratch():
     with tempfile.TemporaryDirectory() as folder:
         world = World(Path(folder).resolve())
-        for name in [name for name in os.environ if name.startswith(("CLAUDE", "ANTHROPIC", "SKILLMEND"))]:
+        for name in [
+            name for name in os.environ if name.startswith(("CLAUDE", "ANTHROPIC", "CODEX", "GEMINI", "SKILLMEND"))
+        ]:
             del os.environ[name]
         os.environ.update(HOME=str(world.home), CLAUDE_CONFIG_DIR=str(world.claude))
         os.chdir(world.project)

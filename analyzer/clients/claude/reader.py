@@ -1,85 +1,89 @@
-"""Records to calls, prompts and loaded skills."""
+"""Records to calls, prompts and the documents that reached the agent."""
 
 import re
 from dataclasses import dataclass, field
+from typing import BinaryIO
 
-from analyzer.clients.claude import results
+from analyzer.clients import lines, reader, skill_files
+from analyzer.clients.claude import documents, records, results
 from analyzer.clients.events import Call, Prompt, SkillLoad
-from analyzer.model import Json, Session
+from analyzer.clients.reader import MOST_CHARACTERS, is_about_skillmend, required, text_at, text_of
+from analyzer.model import Json
 
-MOST_CHARACTERS = 20_000  # of a command line or a prompt; the rest is not read
 SHELLS = ("Bash", "PowerShell")
 
-_SKILL = "Base directory for this skill: "
+# A skill that an agent's `skills:` preloads comes behind the tags of a slash command.
+_SKILL = re.compile(
+    r"(?:<command-message>.{0,500}?</skill-format>\s*)?Base directory for this skill: (.*?)(?:\n|\Z)", re.S
+)
 _SLASH = re.compile(r"<command-name>/?([^<\s]{1,100})</command-name>")
 _REMINDER = re.compile(r"<(system[-_]\w+|ide_\w+)>.*?(?:</\1>|\Z)", re.S)
 _NOT_A_PERSON = ("<", "[Request interrupted", "Caveat:", "This session is being continued", "Stop hook feedback")
-_LESSON_ID = re.compile(r"\b[0-9a-f]{10}\b")
-_ADVISED_ID = re.compile(r"\[([0-9a-f]{10})\]")
+_LOCAL_ERROR = "<local-command-stderr>"
 
 
 @dataclass
-class Reader:
-    """Feed it records in order, and take what it gathers from its lists."""
-
-    session: Session
-    calls: dict[str, Call] = field(default_factory=dict)  # in the order issued
-    finished: list[Call] = field(default_factory=list)
-    prompts: list[Prompt] = field(default_factory=list)
-    skills: list[SkillLoad] = field(default_factory=list)
-    opened: dict[str, str] = field(default_factory=dict)  # each other document that reached the agent: when it last did
-    advised: dict[str, str] = field(default_factory=dict)  # lesson id: when the agent first saw it
+class Reader(reader.Reader):
     unheard: set[str] = field(default_factory=set)  # open calls whose output is of no use if they succeed
-    invoked: str = ""  # the skill last asked for
+    request: int | None = None  # the line that asked for a skill or a command whose text has not come yet
 
-    def feed(self, record: Json, offset: int) -> bool:
-        """Take one record in. False if it is malformed."""
+    def lines(self, file: BinaryIO, offset: int = 0) -> lines.Lines:
+        return records.Lines(file, offset, unheard=self.unheard)
+
+    def take(self, record: Json, offset: int) -> bool:
         kind = record.get("type")
-        try:
-            if kind == "assistant":
-                self._assistant(record, offset)
-            elif kind == "user":
-                self._user(record, offset)
-            elif kind == "attachment":
-                self._attachment(record, offset)
-        except (AttributeError, KeyError, TypeError):
-            return False
+        if kind == "assistant":
+            self._assistant(record, offset)
+        elif kind == "user":
+            self._user(record, offset)
+        elif kind == "attachment":
+            self._attachment(record, offset)
+        elif kind == "system" and (text := text_at(record, "content")).startswith(_LOCAL_ERROR):
+            self._failed_to_load(text, text_at(record, "uuid"), record, offset)
         return True
+
+    def offsets(self) -> set[int]:
+        waiting = set() if self.request is None else {self.request}
+        return super().offsets() | waiting
 
     def _begin(self, record: Json) -> None:
         session = self.session
-        session.id, session.cwd = session.id or _text(record, "sessionId"), _text(record, "cwd")
-        session.started, session.version = _text(record, "timestamp"), _text(record, "version")[:20]
-        session.agent = (_text(record, "agentId") or "subagent") if record.get("isSidechain") else ""
+        session.id, session.cwd = session.id or text_at(record, "sessionId"), text_at(record, "cwd")
+        session.started, session.version = text_at(record, "timestamp"), text_at(record, "version")[:20]
+        session.agent = _agent(record)
 
     def _assistant(self, record: Json, offset: int) -> None:
-        message, session = record["message"], self.session
+        content, session = record["message"]["content"], self.session
         if not session.cwd:
             self._begin(record)
+        if session.agent and not session.root:
+            self._agent_file(record)
         session.replies += 1
-        for block in () if type(message["content"]) is str else message["content"]:
-            if block["type"] == "tool_use" and (key := "" + block["id"]) not in self.calls:
-                self.calls[key] = call = self._call(block, record, offset)
-                session.root, session.ended = session.root or key, call.at
+        for block in () if type(content) is str else content:
+            if block["type"] == "tool_use" and required(block["id"]) not in self.calls:
+                self.issue(self._call(block, record, offset))
+
+    def _agent_file(self, record: Json) -> None:
+        name = text_at(record, "attributionAgent")
+        if not name and self.path:
+            about = lines.decode(skill_files.read(self.path.with_suffix(".meta.json")).encode())
+            name = text_at(about[0], "agentType") if about else ""
+        if file := documents.agent(name, self.session.cwd):
+            self.opened[str(file)] = self.session.started
 
     def _call(self, block: Json, record: Json, offset: int) -> Call:
-        """Adding to "" turns away a value that is no string, at little cost."""
-        get, tool, arguments = record.get, "" + block["name"], block["input"]
+        tool, arguments = required(block["name"]), block["input"]
         command, named = arguments.get("command"), arguments.get("file_path")
-        agent = "" + (get("agentId") or "subagent") if get("isSidechain") else ""
-        cwd, at, reply = "" + get("cwd", ""), "" + get("timestamp", ""), "" + (record["message"].get("id") or "")
-        call = Call(
-            block["id"], tool, arguments, cwd, at, agent, reply, offset, "", "" + (get("attributionSkill") or "")
-        )
-        call.branch = _text(record, "gitBranch")
+        call = _new_call(block["id"], tool, arguments, record, offset)
+        call.reply, call.skill = text_at(record["message"], "id"), text_at(record, "attributionSkill")
         if command and tool in SHELLS:
-            call.command = arguments["command"] = "" + command[:MOST_CHARACTERS]
+            call.command = arguments["command"] = required(command)[:MOST_CHARACTERS]
         elif named and tool in ("Edit", "Read", "Write"):
             call.input = arguments if tool == "Read" else {"file_path": named}  # let the file's text go
             if "skillmend" not in named:
                 self.unheard.add(call.id)
         elif tool == "Skill":
-            self.invoked = _text(arguments, "skill")
+            self.invoked, self.request = text_at(arguments, "skill"), offset
         return call
 
     def _user(self, record: Json, offset: int) -> None:
@@ -92,55 +96,103 @@ class Reader:
                 spoke = False
                 self._result(block, record, offset)
         if spoke:
-            self._message(results.text_of(content), record, offset)
+            self._message(text_of(content), record, offset)
 
     def _result(self, block: Json, record: Json, offset: int) -> None:
         call = self.calls.get(block["tool_use_id"])
-        if call is None or call.result_offset:
-            return
+        if call and not call.result_offset:
+            self._finish(call, block, record, offset)
+        if block.get("is_error") and (call is None or call.tool == "Skill"):
+            if call:
+                self.invoked, self.request = text_at(call.input, "skill"), call.offset
+            self._failed_to_load(text_of(block.get("content")), block["tool_use_id"], record, offset)
+
+    def _finish(self, call: Call, block: Json, record: Json, offset: int) -> None:
         results.finish(call, block, record)
-        call.result_offset, call.ended = offset, _text(record, "timestamp")
-        self.finished.append(call)
+        self.finish(call, text_at(record, "timestamp"), offset)
         self.unheard.discard(call.id)
-        if call.tool == "Read" and call.state == "ok" and (path := _text(call.input, "file_path")).endswith(".md"):
-            self.opened[path] = call.at
+        if call.tool == "Read" and call.state == "ok":
+            self._open(text_at(call.input, "file_path"), call.at)
         if call.state == "declined" and (reason := results.reason_given(call)):
             self.prompts.append(Prompt(call.id, reason, call.ended, call.cwd, refusal=True, offset=offset))
-        if "skillmend" in (call.command or str(call.input.get("file_path") or call.input.get("path"))):
-            self._saw(_LESSON_ID.findall(results.text_of(block.get("content")), 0, 50_000), record)
+        if is_about_skillmend(call):
+            self.looked_up(call, text_of(block.get("content")))
+
+    def _failed_to_load(self, text: str, key: str, record: Json, offset: int) -> None:
+        """A document's own command failed as the client loaded it. That is a shell call which the document taught."""
+        failure, key = results.failure_at_load(text), f"{key}#load"
+        if not failure or key in self.calls:
+            return
+        command, output = failure
+        call = _new_call(key, "Bash", {"command": command}, record, offset)
+        call.command, call.skill, call.state, call.output = command, self.invoked, "error", output
+        call.exit = 127 if "command not found" in output else 1
+        if self.request is not None and (file := documents.skill(self.invoked, self.session.cwd)):
+            body = skill_files.body(skill_files.read(file)).replace("${CLAUDE_SKILL_DIR}", str(file.parent))
+            self.skills.append(SkillLoad(str(file.parent), self.invoked, body, call.at, self.request, (offset,)))
+            self.request = None
+        self._command_file(call.at)
+        self.issue(call)
+        self.finish(call, call.at, offset)
 
     def _message(self, text: str, record: Json, offset: int) -> None:
-        if text.startswith(_SKILL) and record.get("isMeta"):
-            folder, _, body = text[len(_SKILL) :].partition("\n")
-            folder, own_name = folder.strip(), folder.strip().rpartition("/")[2]
-            name = self.invoked if self.invoked.endswith(f":{own_name}") else own_name
-            self.skills.append(SkillLoad(folder, name, body, _text(record, "timestamp"), offset))
-            self._saw(_ADVISED_ID.findall(body), record)
-        elif slash := _SLASH.search(text, 0, 500):
-            self.invoked = slash[1]
-        elif not (record.get("isMeta") or record.get("isCompactSummary") or record.get("isSidechain")):
+        is_meta, in_subagent = record.get("isMeta"), record.get("isSidechain")
+        skill = _SKILL.match(text) if is_meta or in_subagent else None
+        if slash := _SLASH.search(text, 0, skill.start(1) if skill else 500):
+            self.invoked, self.request = slash[1], offset
+        if skill:
+            self._skill(skill[1].strip(), text[skill.end() :], text_at(record, "timestamp"), offset)
+        elif text.startswith(_LOCAL_ERROR):
+            self._failed_to_load(text, text_at(record, "uuid"), record, offset)
+        elif is_meta:
+            self._command_file(text_at(record, "timestamp"))
+        elif not (slash or in_subagent or record.get("isCompactSummary")):
             self._prompt(text, record, offset)
+
+    def _skill(self, folder: str, body: str, at: str, offset: int) -> None:
+        own_name = folder.rpartition("/")[2]
+        name = self.invoked if self.invoked.endswith(f":{own_name}") else own_name
+        self.skills.append(SkillLoad(folder, name, body, at, offset))
+        self.request = None
+        self.told(body, at)
+
+    def _command_file(self, at: str) -> None:
+        """The text of a command file comes with no path, so the file is found by the command's name."""
+        if self.request is not None and (file := documents.command(self.invoked, self.session.cwd)):
+            self.opened[str(file)] = at
+        self.request = None
 
     def _prompt(self, text: str, record: Json, offset: int) -> None:
         text = _REMINDER.sub("", text[:MOST_CHARACTERS]).strip()
         if text and not text.startswith(_NOT_A_PERSON):
-            at, first = _text(record, "timestamp"), not self.session.root
-            key, cwd = _text(record, "uuid") or at, _text(record, "cwd")
-            self.prompts.append(Prompt(key, text, at, cwd, first=first, offset=offset))
+            at = text_at(record, "timestamp")
+            self.prompted(text_at(record, "uuid") or at, text, at, text_at(record, "cwd"), offset)
 
     def _attachment(self, record: Json, offset: int) -> None:
-        attachment = record["attachment"]
+        attachment, at = record["attachment"], text_at(record, "timestamp")
         kind = attachment["type"]
         if kind == "hook_additional_context":
-            self._saw(_ADVISED_ID.findall(str(attachment["content"])), record)
+            self.told(str(attachment["content"]), at)
         elif kind == "queued_command" and attachment.get("commandMode") == "prompt":
-            self._prompt(results.text_of(attachment["prompt"]), record, offset)
+            self._prompt(text_of(attachment["prompt"]), record, offset)
+        elif kind == "instructions":
+            self.opened.update({required(file["path"]): at for file in attachment["files"]})
+        elif kind == "nested_memory":
+            self.opened[required(attachment["path"])] = at
+        elif kind == "file":  # named with @ in a prompt or a skill
+            self._open(text_at(attachment, "filename"), at)
 
-    def _saw(self, lessons: list[str], record: Json) -> None:
-        for lesson in lessons:
-            self.advised.setdefault(lesson, _text(record, "timestamp"))
+    def _open(self, path: str, at: str) -> None:
+        if path.endswith(".md"):
+            self.opened[path] = at
 
 
-def _text(record: Json, key: str) -> str:
-    value = record.get(key)
-    return value if type(value) is str else ""
+def _agent(record: Json) -> str:
+    if not record.get("isSidechain"):
+        return ""
+    return text_at(record, "agentId") or "subagent"
+
+
+def _new_call(key: str, tool: str, arguments: Json, record: Json, offset: int) -> Call:
+    cwd, at = required(record.get("cwd", "")), required(record.get("timestamp", ""))
+    return Call(key, tool, arguments, cwd, at, _agent(record), "", offset, branch=text_at(record, "gitBranch"))
