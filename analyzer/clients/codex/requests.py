@@ -12,13 +12,18 @@ from analyzer.model import Json
 SHELLS = ("exec_command", "shell", "shell_command", "local_shell", "container.exec")
 
 _MOST_SOURCE = 200_000  # characters of a script that are read
+_MOST_ROUNDS = 50
 _STRING = r""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`"""
 _TOOL_CALL = re.compile(rf"{_STRING}|//[^\n]*|\btools\.(?P<tool>\w+)\(\s*", re.S)
-_CONSTANT = re.compile(rf"\b(?:const|let|var)\s+(\w+)\s*=\s*({_STRING})\s*[;\n]", re.S)
+_LIST = rf"""\[(?:{_STRING}|[^\[\]"'`])*+\]"""
+_CONSTANT = re.compile(rf"\bconst\s+(\w+)\s*=\s*({_STRING}|{_LIST})\s*[;\n]", re.S)
 _FIELD = re.compile(
-    rf"""\s*["']?(?P<key>\w+)["']?\s*(?::\s*(?P<value>{_STRING}|[\w.]+|\[(?:{_STRING}|[^\]"'`])*+\]))?\s*(?P<end>[,}}])""",
-    re.S,
+    rf"""\s*["']?(?P<key>\w+)["']?\s*(?::\s*(?P<value>{_STRING}|{_LIST}|[\w.]+))?\s*(?P<end>[,}}])""", re.S
 )
+_LOOP = re.compile(
+    r"(?:\b(?P<mapped>\w+)\.map\(\s*(?:async\s*)?\(?(?P<parameter>\w+)|\bconst (?P<item>\w+) of (?P<listed>\w+))[^;]*\Z"
+)
+_INSERTED = re.compile(r"(?<!\\)\$\{([^}]{0,200})\}")
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|.)", re.S)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 _PATCHED = re.compile(r"\*\*\* (Add|Update|Delete) File: (.+?)(?=\\n|[\n\"`]|\Z)")
@@ -40,6 +45,9 @@ class Poll:
     process: str
 
 
+UNKNOWN = Poll("")  # a computed command, which still takes its place among the results
+
+
 def of_call(name: str, arguments: Json) -> list[Action | Poll]:
     if name == "write_stdin":
         return [Poll(str(arguments.get("session_id")))]
@@ -57,7 +65,7 @@ def of_call(name: str, arguments: Json) -> list[Action | Poll]:
 def of_script(source: str) -> list[Action | Poll]:
     """The commands, polls and edits that a script spells out. Those that it computes are known only once they ran."""
     source = source[:_MOST_SOURCE]
-    constants = dict(_CONSTANT.findall(source))
+    constants = {name: _value(written, {}) for name, written in _CONSTANT.findall(source)}
     found: list[Action | Poll] = []
     patched = False
     for match in _TOOL_CALL.finditer(source):
@@ -66,9 +74,10 @@ def of_script(source: str) -> list[Action | Poll]:
             patched = True
             found += _edits(source)
         elif tool == "write_stdin" or tool in SHELLS:
-            arguments = _object(source, match.end(), constants)
-            if tool == "write_stdin" or arguments.get("cmd") or arguments.get("command"):
-                found += of_call(tool, arguments)
+            for names in _each_round(source[max(match.start() - 200, 0) : match.start()], constants):
+                arguments = _object(source, match.end(), names)
+                is_spelled_out = tool == "write_stdin" or arguments.get("cmd") or arguments.get("command")
+                found += of_call(tool, arguments) if is_spelled_out else [UNKNOWN]
     return found
 
 
@@ -100,15 +109,23 @@ def _edits(patch: str) -> list[Action]:
     return [Action("Write" if verb == "Add" else "Edit", {"file_path": path.strip()}) for verb, path in files]
 
 
-def _object(source: str, at: int, constants: dict[str, str]) -> Json:
+def _each_round(before: str, constants: Json) -> list[Json]:
+    """The known names for each time that a call is made: once, or once for each item of a list that it loops over."""
+    loop = _LOOP.search(before)
+    items = constants.get(loop["mapped"] or loop["listed"]) if loop else None
+    if not loop or not isinstance(items, list):
+        return [constants]
+    return [constants | {loop["parameter"] or loop["item"]: item} for item in items[:_MOST_ROUNDS]]
+
+
+def _object(source: str, at: int, names: Json) -> Json:
     """The fields of the object literal at this place, as far as their values are written out."""
     fields: Json = {}
     if not source.startswith("{", at):
         return fields
     at += 1
     while field := _FIELD.match(source, at):
-        written = field["value"] or field["key"]
-        if (value := _value(constants.get(written, written))) is not None:
+        if (value := _value(field["value"] or field["key"], names)) is not None:
             fields[field["key"]] = value
         if field["end"] == "}":
             return fields
@@ -118,12 +135,21 @@ def _object(source: str, at: int, constants: dict[str, str]) -> Json:
     return fields
 
 
-def _value(written: str) -> Any:
-    if written[0] == "`" and re.search(r"(?<!\\)\$\{", written):
-        return None
+def _value(written: str, names: Json) -> Any:
+    """What a literal or a known name stands for. None if it takes running the script to tell."""
+    if written in names:
+        return names[written]
+    if written[0] == "[":
+        is_plain = not re.sub(rf"{_STRING}|[\s,]", "", written[1:-1], flags=re.S)
+        items = [_value(item, names) for item in re.findall(_STRING, written, re.S)]
+        return items if is_plain and None not in items else None
     if written[0] in "\"'`":
-        text = _ESCAPE.sub(_unescape, written[1:-1])
-        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # joins the halves of an emoji
+        pieces: list[Any] = _INSERTED.split(written[1:-1]) if written[0] == "`" else [written[1:-1]]
+        pieces[::2] = [_ESCAPE.sub(_unescape, piece) for piece in pieces[::2]]
+        pieces[1::2] = [names.get(name) for name in pieces[1::2]]
+        if not all(isinstance(piece, str) for piece in pieces):
+            return None
+        return "".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # joins an emoji's halves
     try:
         return json.loads(written)
     except (ValueError, RecursionError):
