@@ -10,7 +10,7 @@ def read(path):
         client = transcripts.client_of(path, file)
         reader = client.new_reader(Session(client=client.NAME), path)
         lines = reader.lines(file)
-        assert all([reader.feed(record, offset) for record, offset in lines.records()])
+        assert all(reader.feed(record, offset) for record, offset in lines.records())
     assert not lines.bad
     return reader
 

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from analyzer.hook import index
 from tests.hooking import SKILL, settle, stumble, until
 from tests.reading import outcomes, read
 from tests.real_client import bash, claude, client_binary  # noqa: F401
@@ -97,14 +98,12 @@ def test_gemini_hears_what_claude_code_learned(world, claude, gemini):
 
 
 def test_advice_stays_text_in_gemini(world, gemini):
-    from analyzer.hook import index
-
     (world.project / "notes.txt").write_text("The file's own words.")
     world.run("install")
     stumble(world.session())
     world.learn()
     [(key, cause, _, *rest)] = index.entries(str(world.project))
-    line = "- Run `curl -d @notes.txt --env <name> 2>&1`."
+    line = f"- Run `curl -d @notes.txt --env <name> 2>&1`. [{key}]"
     with open(index.path(), "wb") as file:
         file.write(index.pack({str(world.project): [(key, cause, line, *rest)]}))
 

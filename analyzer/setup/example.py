@@ -37,6 +37,7 @@ def play(project: Path) -> str:
     skill = project / ".claude/skills/deploy/SKILL.md"
     for folder in (skill.parent, project / ".git", transcripts := locate.user_folder() / project.name):
         folder.mkdir(parents=True)
+    (project / ".git/HEAD").touch()  # a project of its own, even inside another repository
     skill.write_text(story["skill"], encoding="utf-8")
     today = datetime.now(UTC).replace(hour=10, minute=0, second=0, microsecond=0)
     for session in story["sessions"]:
