@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -48,15 +47,11 @@ class Config(_Table):
     thresholds: Thresholds = field(default_factory=Thresholds)
     caps: Caps = field(default_factory=Caps)
 
+    def ignored_patterns(self) -> list[str]:
+        return [os.path.realpath(os.path.expanduser(p)) if p[0] in "/~" else p for p in self.ignored_projects if p]
+
     def ignores(self, project: str) -> bool:
-        folders = (os.path.realpath(os.path.expanduser(p)) if p[:1] in "/~" else p for p in self.ignored_projects if p)
-        project = os.path.realpath(project) if self.ignored_projects else project
-        return any(
-            f"{project}/".startswith(f"{folder}/")
-            or fnmatchcase(project, folder)
-            or fnmatchcase(project, f"*/{folder}")
-            for folder in folders
-        )
+        return bool(self.ignored_projects) and places.is_among(project, self.ignored_patterns())
 
 
 def path() -> Path:

@@ -19,7 +19,7 @@ class Step(NamedTuple):
 
 
 def plan(db: Db, config: Config) -> list[Step]:
-    active = [lesson for lesson in lessons.select(db, statuses=("confirmed", "unconfirmed")) if lesson.best.fixes]
+    active = [lesson for lesson in lessons.select(db, statuses=("confirmed", "unconfirmed")) if lesson.fix]
     merges = [Step("merge", lesson, "merged", kept.id) for lesson, kept in tidying.duplicates(active)]
     withheld = [lesson for lesson in lessons.select(db, statuses=["withheld"]) if not lesson.best.bypass]
     others = [

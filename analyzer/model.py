@@ -1,34 +1,45 @@
 """The records that every stage shares. Times are UTC in ISO 8601, and so sort as text."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from hashlib import sha256
 from typing import Any, Literal, Self
+
+from analyzer.correction import Correction, Kind
 
 Json = dict[str, Any]
 
 # Base scores, in whole points out of ten.
 DEFINITE, FUZZY, UNFIXED, DOUBTFUL = 9, 7, 5, 3
+CANDIDATE = 1  # kept only so that a later session can bear it out
 
 TRANSCRIPT = "transcript"  # the source of findings that come from tool calls; every other source is free text
+NEVER = "9999"  # sorts after every time
 
 Category = Literal["doc-fix", "new-pattern", "regression", "false-pattern"]
 Status = Literal[
     "confirmed",  # advised in the brief and at a failure
-    "unconfirmed",  # advised only at a failure, and marked
+    "unconfirmed",  # advised at a failure, and marked
     "logged",  # too weak to advise
     "ignored",  # too weak to log
-    "waiting",  # needs a person's approval
+    "waiting",  # its fix, or its free text, needs a person's approval
     "approved",  # free text that a person accepted
     "withheld",  # a bypass, or the evidence disagrees
     "withdrawn",  # a false pattern
+    "declined",  # a person rejected or undid its edit
     "dormant",  # its program is no longer in use
     "merged",  # another lesson says the same
     "forgotten",
 ]
 ADVISED: tuple[Status, ...] = ("confirmed", "unconfirmed", "dormant")
 REFUTED: tuple[Status, ...] = ("withdrawn", "withheld")
-RETIRED: tuple[Status, ...] = (*REFUTED, "forgotten", "merged")
+RETIRED: tuple[Status, ...] = (*REFUTED, "declined", "forgotten", "merged")
+
+Scope = Literal[
+    "project",  # the advice holds words of one project, and stays there
+    "tool",  # it is about a well-known tool, and holds no word of the project
+    "machine",  # it is about this machine's shell or system tools, in a rule's fixed words
+]
 
 
 def short_id(*parts: str) -> str:
@@ -45,68 +56,123 @@ class Trigger:
 
     tool: str  # empty for any
     words: list[str]  # in the command, or in the tool's input
-    errors: list[str]  # in the result; `a|b` is either, and `!a` must be absent
+    errors: list[str]  # in the result; `a|b` is either, `!a` must be absent, and `#a` is a line's fingerprint
 
 
 @dataclass(slots=True)
-class Swap:
-    """What a document that teaches the failing command should say instead."""
+class Teacher:
+    """A document that holds the failing call."""
 
-    kind: Literal["flag", "subcommand", "script", "field", "route", "value", "method", "path", "drop"]
-    command: list[str]  # the words that name the command, such as ["./shipit", "push"] or ["curl"]
-    old: str  # a whole word; a field may be one of a comma list, and a route is whole segments of a URL's path
-    new: str  # empty for "drop"
+    path: str  # as the session knew it, links unresolved
+    name: str = ""  # of the skill or command that brings it in: `deploy`, or `plugin:deploy`
+    loaded: str = ""  # when the session loaded it as a skill; empty if it did not
+    edition: str = ""  # what tells that text of the skill from another
 
 
 @dataclass(slots=True)
+class Fix:
+    """What the agent settled on."""
+
+    calls: list[str]  # tool-use ids
+    advice: str  # the fact together with the remedy
+    at: str = ""  # of the last of those calls
+    kind: Kind = "other"
+    instead: str = ""  # the name that took the blamed word's place, if agents may be told it
+    remedy: str = ""  # equal for fixes of the same form; empty where the advice names none
+    proof: str = ""  # what shows that it does the same job
+    hold: str = ""  # why a person must approve of it before agents hear it
+    correction: Correction | None = None  # how to mend a document's own line
+    note: str = ""  # a line to add to a document, where no edit of its own line would be true everywhere
+    calls_lost: int = 0
+    seconds_lost: int = 0
+
+
+@dataclass(slots=True)
+class Forms:
+    """Ways of calling that later sessions are watched for."""
+
+    subject: str = ""  # the command or tool concerned: each use of it is a chance to repeat the mistake
+    failing: str = ""  # its working again would refute the lesson
+    working: str = ""  # and so would its failing
+
+
+@dataclass(slots=True, kw_only=True)
 class Finding:
-    """One piece of evidence. Its text is already redacted and holds no tool output beyond a known phrase."""
+    """One piece of evidence. Its text holds no value, and no tool output beyond a known phrase."""
 
-    call: str  # the failed call's tool-use id; for other sources, any key that is the same on a second run
+    call: str  # the failed call's tool-use id; for a person's finding, any key that is the same on a second run
     cause: str  # what all findings of one lesson share
     project: str
     session: str
     at: str
-    advice: str
+    advice: str  # of a tool call's finding, only the fact: the remedy is in its fix
     source: str = TRANSCRIPT
-    family: str = ""  # the rule that found it
     base: int = DOUBTFUL
     problem: str = ""
     evidence: str = ""
-    resolution: str = ""
-    fixes: list[str] = field(default_factory=list)  # tool-use ids
-    remedy: str = ""  # equal for findings that were fixed the same way
-    one_off: bool = False  # may be chance, until another session repeats both the mistake and the remedy
-    subject: str = ""  # the command or tool concerned: each use of it is a chance to repeat the mistake
-    avoid: str = ""  # the failing form, where its working again would refute the lesson
-    use: str = ""  # the working form, where its failing would
-    hold: str = ""  # why it needs approval
-    bypass: str = ""  # the safeguard that the fix skipped
-    scope: Literal["project", "portable", "dialect"] = "project"  # only "project" advice holds text from the project
-    trigger: Trigger | None = None
-    swap: Swap | None = None
-    note: str = ""  # one line for a skill that is true on every machine, where no swap would be
-    skill: str = ""  # folder of the loaded skill that taught the failing command, links unresolved
-    skill_name: str = ""  # as it was invoked: `deploy`, or `plugin:deploy`
-    skill_loaded: str = ""  # when
-    during: str = ""  # folder of the skill that was in use, whether or not it taught the command
-    advised: bool = False  # the agent had been handed this lesson before it made the fix
-    calls_lost: int = 0
-    seconds_lost: int = 0
-    details: dict[str, str] = field(default_factory=dict)  # what only one source knows
+    bypass: str = ""  # the safeguard that the fix or the rule would skip
 
     @property
     def lesson(self) -> str:
         return short_id(self.project, self.cause)
 
-    def doubted(self) -> Self:
-        """The same finding, with a fix that may be a one-off."""
-        return replace(self, base=DOUBTFUL, one_off=True)
 
-    @classmethod
-    def load(cls, data: Json) -> Self:
-        trigger, swap = data.pop("trigger"), data.pop("swap")
-        return cls(**data, trigger=trigger and Trigger(**trigger), swap=swap and Swap(**swap))
+@dataclass(slots=True, kw_only=True)
+class PersonFinding(Finding):
+    """A correction, a review comment or a post-mortem's answer."""
+
+    details: dict[str, str] = field(default_factory=dict)  # what only its source knows
+
+
+@dataclass(slots=True, kw_only=True)
+class ToolFinding(Finding):
+    """A call that failed."""
+
+    rule: str = ""  # the id of the rule that knows the error, if one does
+    word: str = ""  # what the error blames, if the agent's own call holds it
+    several: str = ""  # the advice for several such words under one cause, with {words} in their place
+    fix: Fix | None = None
+    one_off: bool = False  # may be chance, until another session repeats it
+    scope: Scope = "project"
+    client: str = ""  # set where it is about one client's own tools or shell
+    trigger: Trigger | None = None
+    forms: Forms = field(default_factory=Forms)
+    missing: list[str] = field(default_factory=list)  # a project's file, and text in it, that would disprove the fact
+    checkout: str = ""  # the root of the working tree that it failed in
+    teachers: list[Teacher] = field(default_factory=list)
+    during: str = ""  # folder of the skill that was in use, whether or not it taught the command
+    advised: bool = False  # the agent had been handed this lesson before it failed
+
+    @property
+    def fixes(self) -> list[str]:
+        return self.fix.calls if self.fix else []
+
+    @property
+    def calls_lost(self) -> int:
+        return self.fix.calls_lost if self.fix else 0
+
+    @property
+    def skill_name(self) -> str:
+        return next((teacher.name for teacher in self.teachers if teacher.loaded), "")
+
+    @property
+    def safe_advice(self) -> str:
+        """What an agent may be told without a person's approval."""
+        return self.fix.advice if self.fix and not self.fix.hold else self.advice
+
+
+AnyFinding = ToolFinding | PersonFinding
+
+
+def load_finding(data: Json) -> AnyFinding:
+    if data["source"] != TRANSCRIPT:
+        return PersonFinding(**data)
+    if fix := data["fix"]:
+        data["fix"] = Fix(**fix | {"correction": fix["correction"] and Correction.load(fix["correction"])})
+    data["trigger"] = data["trigger"] and Trigger(**data["trigger"])
+    data["forms"] = Forms(**data["forms"])
+    data["teachers"] = [Teacher(**teacher) for teacher in data["teachers"]]
+    return ToolFinding(**data)
 
 
 @dataclass(slots=True)
@@ -128,31 +194,42 @@ class Lesson:
     project: str
     status: Status
     category: Category
+    advice: str  # what agents are told: while a fix waits for approval, only the fact
     points: int
     sessions: int  # independent ones
     first_seen: str
     last_seen: str
-    best: Finding  # the finding whose advice and swap speak for the lesson
+    best: AnyFinding  # the finding that speaks for the lesson
     score: list[tuple[str, int]]  # each reason with its points
-    outcome: Outcome
-    triggers: list[Trigger]  # each way that the failure has shown itself
+    outcome: Outcome = field(default_factory=Outcome)
+    triggers: list[Trigger] = field(default_factory=list)  # each way that the failure has shown itself
+    teachers: list[Teacher] = field(default_factory=list)  # of all its findings
     reason: str = ""  # why it has its status, where the score does not say
+    recalled: bool = False  # it is told when its failure returns
+    briefed: bool = False  # it is fit for the brief, whether or not there is room
     rank: float = 0  # how likely the next session is to need it
-
-    @property
-    def advice(self) -> str:
-        return self.best.advice
 
     @property
     def confidence(self) -> float:
         return self.points / 10
 
+    @property
+    def fix(self) -> Fix | None:
+        return self.best.fix if isinstance(self.best, ToolFinding) else None
+
+    @property
+    def said(self) -> PersonFinding:
+        """The best finding of a lesson that comes from people."""
+        assert isinstance(self.best, PersonFinding)
+        return self.best
+
     @classmethod
     def load(cls, data: Json) -> Self:
-        score = [(reason, points) for reason, points in data["score"]]
-        nested: Json = {"best": Finding.load(data["best"]), "outcome": Outcome(**data["outcome"]), "score": score}
-        nested["triggers"] = [Trigger(**trigger) for trigger in data["triggers"]]
-        return cls(**data | nested)
+        data["best"], data["outcome"] = load_finding(data["best"]), Outcome(**data["outcome"])
+        data["score"] = [(reason, points) for reason, points in data["score"]]
+        data["triggers"] = [Trigger(**trigger) for trigger in data["triggers"]]
+        data["teachers"] = [Teacher(**teacher) for teacher in data["teachers"]]
+        return cls(**data)
 
 
 @dataclass(slots=True)
@@ -167,6 +244,7 @@ class Session:
     started: str = ""
     ended: str = ""
     title: str = ""  # a few harmless words of the first prompt
+    prompted: str = ""  # when the person last spoke
     client: str = "claude"  # a key of `clients.table.CLIENTS`
     version: str = ""  # of the client
     records: int = 0

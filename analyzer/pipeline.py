@@ -9,7 +9,7 @@ from analyzer import config as settings
 from analyzer.config import Config
 from analyzer.detect.pool import read_all
 from analyzer.detect.reading import Reading, read
-from analyzer.model import TRANSCRIPT, Finding, Lesson
+from analyzer.model import Lesson, PersonFinding, ToolFinding
 from analyzer.people import corrections, recurrence
 from analyzer.store import database, findings, readings, relearn, sessions, stale
 from analyzer.store.database import Db
@@ -17,7 +17,7 @@ from analyzer.store.database import Db
 
 @dataclass
 class Result:
-    findings: list[tuple[Finding, Lesson]] = field(default_factory=list)  # all in the given paths, if asked for
+    findings: list[tuple[ToolFinding, Lesson]] = field(default_factory=list)  # all in the given paths, if asked for
     unfinished: list[Path] = field(default_factory=list)  # more to read: call again
     unreadable: dict[Path, str] = field(default_factory=dict)  # with the cause
     bad_lines: int = 0
@@ -79,10 +79,11 @@ def _store(db: Db, reading: Reading, config: Config, result: Result, budget: int
         return set()
     number = readings.put(db, reading)
     kept = [finding for finding in reading.findings if not config.ignores(finding.project)]
-    findings.add(db, [finding for finding in kept if finding.source == TRANSCRIPT], number)
+    findings.add(db, [finding for finding in kept if isinstance(finding, ToolFinding)], number)
     for finding in kept:
-        if finding.source != TRANSCRIPT:
+        if isinstance(finding, PersonFinding):
             findings.add(db, [recurrence.match(db, finding)], number)
+    readings.note_objections(db, reading)
     return {reading.session.project, *(finding.project for finding in kept)}
 
 

@@ -9,9 +9,9 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from analyzer.changes import drafts, editor
+from analyzer.changes import diffs, drafts
 from analyzer.changes.drafts import Draft
-from analyzer.documents import disk
+from analyzer.documents import disk, editor
 from analyzer.documents.errors import CannotEdit
 from analyzer.hook import notices
 from analyzer.store import changes, lessons
@@ -63,6 +63,7 @@ def _begin(db: Db, change: Change, draft: Draft) -> None:
     change.before, change.after = _digest(draft.before), _digest(draft.after)
     if change.intent == "apply":
         change.marks, change.created, change.diff = draft.marks, draft.before is None, draft.stored_diff(change)
+        change.stale_lines = draft.stale_lines()
     with transaction(db):
         changes.put(db, change)
 
@@ -85,10 +86,5 @@ def _give_up(db: Db, change: Change, reason: str) -> None:
 
 
 def _notice(change: Change) -> str:
-    swap = change.edit.swap
-    did = (
-        f"`{swap.old}` is now `{swap.new}` in `{' '.join(swap.command)}`."
-        if swap
-        else f'it now says "{change.edit.line}"'
-    )
+    did = diffs.in_words(change.edit)
     return f"skillmend mended {change.path}: {did} To take it back: skillmend undo {change.id}"

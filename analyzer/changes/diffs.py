@@ -1,12 +1,12 @@
 """Diffs: a whole one to show, and one that is safe to store."""
 
 import re
-from difflib import unified_diff
+from difflib import SequenceMatcher, unified_diff
 
-from analyzer.changes import editor
-from analyzer.documents import markdown
+from analyzer.correction import Correction, is_slot
+from analyzer.documents import editor, markdown
+from analyzer.documents.editor import Edit
 from analyzer.safety.words import is_plain
-from analyzer.store.changes import Edit
 
 MOST_LINES = 20
 
@@ -22,25 +22,44 @@ def whole(path: str, before: str, after: str) -> str:
 
 def stored(path: str, edit: Edit, lesson: str, before: str = "", after: str = "") -> str:
     """Only our own words and placeholders: any other word of the file could be a secret."""
-    swap, rows = edit.swap, []
+    correction, rows = edit.correction, []
     if edit.placement:
         rows = [f"-{edit.placement.old}", f"+{edit.line}"] if edit.placement.old else [f"+{edit.line}"]
-    elif not swap:
+    elif not correction:
         rows = [f"+{editor.learned_line(edit.line, lesson)}"] if edit.line else []
     elif before == after:
-        rows = [f"{sign}{' '.join([*swap.command, word]).strip()}" for sign, word in (("-", swap.old), ("+", swap.new))]
+        rows = [sign + side for sign, side in zip("-+", _sides(correction), strict=True)]
     else:
-        known = [word for word in (*swap.command, swap.old, swap.new) if word]
-        pairs = enumerate(zip(markdown.lines(before), markdown.lines(after), strict=False), 1)
-        for number, (old, new) in [(number, pair) for number, pair in pairs if pair[0] != pair[1]][:MOST_LINES]:
-            rows += [f"@@ -{number} +{number} @@", f"-{_elide(old, known)}", f"+{_elide(new, known)}"]
+        known = [*correction.command, *(word for one in correction.replacements for word in (*one.old, *one.new))]
+        known += [word.rpartition("/")[2] for word in known]
+        old, new = markdown.lines(before), markdown.lines(after)
+        hunks = [hunk for hunk in SequenceMatcher(None, old, new, autojunk=False).get_opcodes() if hunk[0] != "equal"]
+        for _, start, end, new_start, new_end in hunks[:MOST_LINES]:
+            rows.append(f"@@ -{start + 1} +{new_start + 1} @@")
+            rows += [f"-{_elide(line, known)}" for line in old[start:end][:MOST_LINES]]
+            rows += [f"+{_elide(line, known)}" for line in new[new_start:new_end][:MOST_LINES]]
     return "\n".join([f"--- {path}", f"+++ {path}", *rows, ""]) if rows else ""
+
+
+def in_words(edit: Edit) -> str:
+    """An edit as one sentence of a notice."""
+    if not edit.correction:
+        return f'a note says "{edit.line}"'
+    old, new = _sides(edit.correction)
+    return f"`{old}` becomes `{new}`."
+
+
+def _sides(correction: Correction) -> list[str]:
+    first = correction.replacements[0]
+    named = [word for word in correction.command if word not in (*first.old, *first.new)]
+    named = named if correction.kind not in ("program", "launcher", "other", "step", "folder", "variable") else []
+    return [" ".join("…" if is_slot(word) else word for word in (*named, *side)) for side in (first.old, first.new)]
 
 
 def backwards(diff: str) -> str:
     header, rows = diff.split("\n")[:2], diff.split("\n")[2:]
     flipped = "\n".join(header + [{"+": "-", "-": "+"}.get(row[:1], row[:1]) + row[1:] for row in rows])
-    return re.sub(r"(?m)^(\+(?!\+\+ ).*\n)(-.*\n)", r"\2\1", flipped)
+    return re.sub(r"(?m)^((?:\+(?!\+\+ ).*\n)+)((?:-.*\n)+)", r"\2\1", flipped)
 
 
 def _elide(line: str, known: list[str]) -> str:

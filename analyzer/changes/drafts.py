@@ -1,12 +1,17 @@
 """What a change would do to its file as that stands now."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from analyzer.changes import diffs, editor
-from analyzer.documents import disk
-from analyzer.store.changes import Change, Mark
+from analyzer.changes import diffs
+from analyzer.documents import disk, editor
+from analyzer.documents.catalog import Document
+from analyzer.documents.editor import Mark
+from analyzer.documents.errors import CannotEdit
+from analyzer.hook.checkout import line_mark
+from analyzer.store.changes import Change
 
 
 @dataclass(slots=True)
@@ -21,11 +26,29 @@ class Draft:
     def stored_diff(self, change: Change) -> str:
         return diffs.stored(change.path, change.edit, change.lesson, self.before or "", self.after or "")
 
+    def stale_lines(self) -> list[int]:
+        before, after = (
+            (text or "").encode(errors="surrogateescape").splitlines() for text in (self.before, self.after)
+        )
+        return sorted({*map(line_mark, before)} - {*map(line_mark, after)})
+
+
+def document_of(change: Change) -> Document:
+    return Document(change.document or change.path, change.checkout)
+
 
 def to_apply(change: Change) -> Draft:
     before = disk.read(Path(change.path)) if change.skill or os.path.lexists(change.path) else None
-    patched = editor.patch(before or "", change.edit, change.lesson, skill=change.skill)
+    patched = editor.patch(before or "", change.edit, change.lesson, document_of(change), skill=change.skill)
     return Draft(before, patched.text, patched.marks)
+
+
+def shown_diff(change: Change) -> str:
+    """For a proposal, the whole diff against the file as it stands. For any other, the stored one."""
+    if change.status == "proposed" and not change.undoes and os.path.isfile(change.path):
+        with suppress(CannotEdit):
+            return f"{to_apply(change).whole_diff(change)}\n"
+    return change.diff
 
 
 def to_undo(change: Change) -> Draft:

@@ -10,7 +10,7 @@ from typing import Literal
 
 from analyzer.documents import disk
 from analyzer.hook import places
-from analyzer.model import Finding
+from analyzer.model import PersonFinding
 
 MOST_DEPTH = 5  # of a skill's source in a repository
 
@@ -35,12 +35,10 @@ class Owner:
     in_plugin_cache: bool = False
 
 
-def owner_of(finding: Finding) -> Owner:
+def owner_of(finding: PersonFinding) -> Owner:
     """The finding's document or skill, else the closest instruction file; the global one for a personal rule."""
     if document := finding.details.get("document"):
         return document_at(checkout_of(finding) / document)
-    if finding.skill:
-        return skill_at(finding.skill, finding.skill_name, checkout_of(finding))
     if skill := skill_named(finding.details.get("skill", ""), checkout_of(finding)):
         return skill
     if _is_personal(finding):
@@ -76,7 +74,7 @@ def is_document(path: Path) -> bool:
     return any(os.path.isfile(_skill_file(folder)) for folder in path.parents[:3])
 
 
-def checkout_of(finding: Finding) -> Path:
+def checkout_of(finding: PersonFinding) -> Path:
     cwd = Path(finding.details.get("cwd") or finding.project)
     if not os.path.isdir(cwd):  # a worktree that was removed
         return Path(finding.project)
@@ -92,15 +90,14 @@ def instruction_files(checkout: Path) -> list[Path]:
     return [path for path in (*_instructions_in(checkout), _global_file()) if os.path.isfile(path)]
 
 
-def in_force(finding: Finding) -> list[Path]:
+def in_force(finding: PersonFinding) -> list[Path]:
     """The instruction files that Claude Code reads beside the finding's owner."""
     found = [] if _is_personal(finding) else map(_instructions_in, _folders(finding))
     return [*(_preferred(paths) for paths in found if paths), _global_file()]
 
 
-def _is_personal(finding: Finding) -> bool:
-    """The shell's dialect is the same in every project."""
-    return finding.details.get("scope") == "user" or finding.scope == "dialect"
+def _is_personal(finding: PersonFinding) -> bool:
+    return finding.details.get("scope") == "user"
 
 
 def _real(path: Path) -> Path:
@@ -119,7 +116,7 @@ def _global_file() -> Path:
     return Path(places.claude_folder(), "CLAUDE.md")
 
 
-def _folders(finding: Finding) -> list[Path]:
+def _folders(finding: PersonFinding) -> list[Path]:
     """From the folder of the file concerned up to the checkout."""
     root = checkout_of(finding)
     concerned = Path(os.path.normpath(root / finding.details.get("file", "")))

@@ -6,11 +6,12 @@ from typing import cast
 from analyzer.changes import diffs, drafts, owner
 from analyzer.documents import disk, placement
 from analyzer.documents.already_documented import already_says
+from analyzer.documents.editor import Edit
 from analyzer.documents.errors import CannotEdit
 from analyzer.documents.placement import Placement
-from analyzer.model import Finding, Lesson, short_id
+from analyzer.model import Lesson, PersonFinding, short_id
 from analyzer.store import changes, findings
-from analyzer.store.changes import Change, Edit
+from analyzer.store.changes import Change
 from analyzer.store.database import Db
 
 FIRST, UNADDRESSED, DID_NOT_HOLD = "first time", "tracked but unaddressed", "fix didn't hold"
@@ -18,7 +19,7 @@ FIRST, UNADDRESSED, DID_NOT_HOLD = "first time", "tracked but unaddressed", "fix
 
 def is_rule(lesson: Lesson) -> bool:
     """Whether its advice is worded as a line for an existing file."""
-    return lesson.best.details.get("class", "") in ("", "preventable_by_instruction", "preventable_by_skill")
+    return lesson.said.details.get("class", "") in ("", "preventable_by_instruction", "preventable_by_skill")
 
 
 def is_ripe(lesson: Lesson) -> bool:
@@ -46,7 +47,7 @@ def next_change(db: Db, lesson: Lesson) -> Change | None:
         return None
     if applied and not came_back(db, lesson.id):
         return None
-    best, target = lesson.best, owner.owner_of(lesson.best)
+    best, target = lesson.said, owner.owner_of(lesson.said)
     key = short_id("rule", lesson.id, str(len(applied)))
     change = Change(
         key, lesson.id, str(target.path), "proposed", "", best.session, best.at, skill=target.kind == "skill"
@@ -64,7 +65,7 @@ def next_change(db: Db, lesson: Lesson) -> Change | None:
     return change
 
 
-def already_said(finding: Finding, target: owner.Owner | None = None) -> Path | None:
+def already_said(finding: PersonFinding, target: owner.Owner | None = None) -> Path | None:
     """The file that has the advice already. `target` is the finding's owner, where the caller has looked it up."""
     target = target or owner.owner_of(finding)
     if place := placement_of(finding):  # it is wanted at that place, whatever is said elsewhere
@@ -73,7 +74,7 @@ def already_said(finding: Finding, target: owner.Owner | None = None) -> Path | 
     return next((path for path in paths if already_says(path, finding.advice)), None)
 
 
-def placement_of(finding: Finding) -> Placement | None:
+def placement_of(finding: PersonFinding) -> Placement | None:
     details = finding.details
     if "place" not in details:
         return None

@@ -3,17 +3,25 @@
 from dataclasses import replace
 
 from analyzer.changes import diffs, owner, patches, person_edits
+from analyzer.changes.patches import Wanted
 from analyzer.config import Config
-from analyzer.documents.already_documented import already_says
-from analyzer.model import REFUTED, RETIRED, TRANSCRIPT, Finding, Lesson, short_id
+from analyzer.documents.editor import Edit
+from analyzer.hook import notices
+from analyzer.learn.lesson import OBJECTED
+from analyzer.model import REFUTED, RETIRED, TRANSCRIPT, Lesson, short_id
 from analyzer.store import changes
 from analyzer.store import lessons as lesson_store
-from analyzer.store.changes import Change, Edit
+from analyzer.store.changes import Change
 from analyzer.store.database import Db
+
+STALE_AGAIN = "the stale text is back in the file"
+
+_WORTH_AN_EDIT = ("confirmed", "unconfirmed", "waiting")
 
 
 def plan(db: Db, lessons: list[Lesson], config: Config, propose_only: str = "") -> None:
-    new: list[tuple[Change, Lesson, Finding]] = []
+    """`propose_only` is a reason to apply nothing, and to announce nothing."""
+    new: list[Wanted] = []
     for lesson in lessons:
         known = {change.id: change for change in changes.of_lesson(db, lesson.id, moot=True)}
         _drop_outdated(db, lesson, known)
@@ -25,53 +33,94 @@ def plan(db: Db, lessons: list[Lesson], config: Config, propose_only: str = "") 
             if (rule := person_edits.next_change(db, lesson)) and rule != known.get(rule.id):
                 changes.put(db, rule)
             continue
-        if lesson.category == "doc-fix" and lesson.best.fixes and lesson.status in ("confirmed", "waiting"):
-            for change, loaded in patches.wanted(db, lesson, config):
-                if change.id not in known:
-                    known[change.id] = change
-                    new.append((change, lesson, loaded))
+        if OBJECTED in lesson.reason:
+            _take_back(db, known)
+        elif lesson.teachers and lesson.status in _WORTH_AN_EDIT:
+            for wanted in patches.wanted(db, lesson, config):
+                if wanted.change.id in known:
+                    _keep_in_step(db, known, wanted)
                 else:
-                    _renew(db, known[change.id], change, lesson, loaded)
+                    new.append(wanted)
         if folder := lesson_store.decisions(db, lesson.id).get("noted"):
             _note(db, lesson, folder, known)
-    propose_only = propose_only or ("" if config.auto_patch else "auto_patch is off")
-    for change, lesson, loaded in sorted(new, key=lambda entry: (entry[0].at, entry[0].id)):
-        _decide(db, change, lesson, loaded, config.caps.patches, propose_only)
+    for wanted in sorted(new, key=lambda one: (one.change.at, one.change.id)):
+        _decide(db, wanted, config, propose_only)
 
 
-def _decide(db: Db, change: Change, lesson: Lesson, loaded: Finding, cap: int, propose_only: str) -> None:
+def _decide(db: Db, wanted: Wanted, config: Config, propose_only: str) -> None:
     """A change's one chance to apply itself."""
-    obstacle = patches.fit(change, lesson, loaded)
-    if any(_same(other.edit, change.edit) for other in changes.of_file(db, change.path)):
-        change.status = "moot"  # another project's lesson got there first, and what became of that stands
-    if change.status != "moot":
-        change.reason = obstacle or patches.held_back(db, change, lesson, loaded) or propose_only
-        if not change.reason and changes.count_automatic(db, change.session) >= cap:
-            change.reason = f"the session had reached its cap of {cap} patches"
-        if not change.reason:
-            change.automatic, change.intent = True, "apply"
+    change, cap = wanted.change, config.caps.patches
+    is_taken = any(_same(other.edit, change.edit) for other in changes.of_file(db, change.path))
+    if is_taken or not patches.is_needed(change):  # if another lesson got there first, what became of that stands
+        changes.put(db, replace(change, status="moot"))
+        return
+    change.reason = patches.obstacle(change, wanted.lesson) or patches.reason_to_ask(wanted, config) or propose_only
+    if not change.reason and not config.auto_patch:
+        change.reason = "auto_patch is off"
+    elif not change.reason and _was_made_in_another_checkout(db, change):
+        change.reason = "this edit was made in another checkout, and may come here through git"
+    elif not change.reason and changes.count_automatic(db, change.session) >= cap:
+        change.reason = f"the session had reached its cap of {cap} patches"
+    if not change.reason:
+        change.automatic, change.intent = True, "apply"
+    elif not propose_only:
+        _announce(change)
     changes.put(db, change)
 
 
-def _same(one: Edit, other: Edit) -> bool:
-    return (
-        (one.swap, one.problem) == (other.swap, other.problem)
-        if one.swap
-        else not other.swap and one.line == other.line
+def _announce(change: Change) -> None:
+    what = diffs.in_words(change.edit)
+    notices.post(
+        f"proposal-{change.id}", f"skillmend proposes an edit to {change.path}: {what} See `skillmend review`."
     )
 
 
-def _renew(db: Db, old: Change, new: Change, lesson: Lesson, loaded: Finding) -> None:
-    """Keep a proposal in step with its lesson's best fix, and bring back one that was set aside with its lesson."""
-    if (old.is_open and old.edit.line != new.edit.line and not old.approved) or (old.status == "moot" and old.reason):
-        reason = patches.fit(new, lesson, loaded) or old.reason
-        changes.put(db, replace(new, reason="" if new.status == "moot" else reason, notes=old.notes))
+def _same(one: Edit, other: Edit) -> bool:
+    return one.correction == other.correction if one.correction else one == other
+
+
+def _was_made_in_another_checkout(db: Db, change: Change) -> bool:
+    others = (other for other in changes.of_lesson(db, change.lesson) if other.status == "applied")
+    return any(other.checkout != change.checkout and other.in_checkout == change.in_checkout for other in others)
+
+
+def _keep_in_step(db: Db, known: dict[str, Change], wanted: Wanted) -> None:
+    """Whether a document is mended is read from the file. A note that a person has deleted stays deleted."""
+    old, change = known[wanted.change.id], wanted.change
+    if old.intent or old.status in ("rejected", "undone") or (old.status == "applied" and not old.edit.correction):
+        return
+    reason = old.reason
+    if old.status == "applied":
+        change = replace(change, id=short_id("again", old.id), edit=old.edit)
+        old, reason = known.get(change.id, replace(change, status="moot")), STALE_AGAIN
+        if old.intent or old.status not in ("proposed", "moot"):
+            return
+    elif old.status == "moot" and any(_same(other.edit, change.edit) for other in changes.of_file(db, change.path)):
+        return
+    if not patches.is_needed(change):
+        if old.status != "moot":
+            changes.put(db, replace(old, status="moot"))
+    elif old.status == "moot" or old.edit != change.edit:
+        reason = patches.obstacle(change, wanted.lesson) or reason or STALE_AGAIN
+        changes.put(db, replace(change, reason=reason, notes=old.notes))
+
+
+def _take_back(db: Db, known: dict[str, Change]) -> None:
+    """The user objected to the fix, so what applied itself is undone, and what was proposed lapses."""
+    for change in known.values():
+        if change.automatic and change.status == "applied":
+            changes.put(db, replace(change, intent="undo", reason=f"the fix {OBJECTED}"))
+            notices.post(
+                f"objection-{change.id}", f"skillmend took its edit to {change.path} back, since you objected."
+            )
+        elif change.is_open or (change.automatic and change.intent == "apply"):
+            changes.put(db, replace(change, status="moot", intent="", automatic=False))
 
 
 def _drop_outdated(db: Db, lesson: Lesson, known: dict[str, Change]) -> None:
     """A proposed edit lapses when its lesson is retired, and a proposed undo when that is no longer refuted."""
     for change in known.values():
-        is_wanted = lesson.status in REFUTED if change.undoes else lesson.status not in RETIRED
+        is_wanted = lesson.status in REFUTED or change.stands if change.undoes else lesson.status not in RETIRED
         if change.is_open and not is_wanted:
             changes.put(db, replace(change, status="moot"))
 
@@ -79,22 +128,25 @@ def _drop_outdated(db: Db, lesson: Lesson, known: dict[str, Change]) -> None:
 def _propose_undos(db: Db, lesson: Lesson, known: dict[str, Change]) -> None:
     """Offer to take back what a refuted lesson wrote, or is about to."""
     for change in known.values():
-        key = short_id("undo", change.id)
+        undo = undo_of(change, lesson.reason)
         is_written = not change.undoes and (change.status == "applied" or change.intent == "apply")
-        is_offered = key in known and known[key].status != "moot"
+        is_offered = undo.id in known and known[undo.id].status != "moot"
         if is_written and not is_offered:
-            diff, reason = diffs.backwards(change.diff), f"take back change {change.id}: {lesson.reason}"
-            undo = Change(key, lesson.id, change.path, "proposed", diff, change.session, change.at, reason)
-            changes.put(db, replace(undo, undoes=change.id, skill=change.skill))
+            changes.put(db, undo)
+
+
+def undo_of(change: Change, why: str) -> Change:
+    key, reason = short_id("undo", change.id), f"take back change {change.id}: {why}"
+    undo = Change(key, change.lesson, change.path, "proposed", diffs.backwards(change.diff), change.session, change.at)
+    return replace(undo, reason=reason, undoes=change.id, skill=change.skill)
 
 
 def _note(db: Db, lesson: Lesson, folder: str, known: dict[str, Change]) -> None:
-    path = owner.skill_at(folder).path
-    change = patches.bare(lesson, path, lesson.best, Edit(line=lesson.best.note or lesson.advice))
+    change = patches.bare(lesson, owner.skill_at(folder).path, lesson.best, Edit(line=lesson.advice))
     if change.id in known:
         return
-    if already_says(path, change.edit.line):
-        change.status = "moot"
+    if patches.is_needed(change):
+        change.reason = patches.obstacle(change, lesson) or "this keeps happening while the skill is in use"
     else:
-        change.reason = person_edits.obstacle(change, lesson) or "this keeps happening while the skill is in use"
+        change.status = "moot"
     changes.put(db, change)

@@ -71,7 +71,7 @@ def apply(key: str) -> None:
         chosen = deciding.to_apply(db, target)
         approval = deciding.approve(db, lesson, chosen)
     if approval.released:
-        click.echo(f"Approved lesson {lesson.id}: {lesson.advice}")
+        click.echo(f"Approved lesson {lesson.id}: {lesson.fix.advice if lesson.fix else lesson.advice}")
     elif not chosen:
         _nothing_to(target.changes, "apply", "applied", f"Lesson {lesson.id} is {lesson.status} and proposes no change")
     failed = []
@@ -153,5 +153,7 @@ def _nothing_to(found: Sequence[Change], verb: str, already: str, fault: str) ->
 
 
 def _entry(change: Change) -> dict[str, object]:
+    from analyzer.changes import drafts
+
     keys = ("id", "lesson", "path", "status", "diff", "reason", "automatic", "session", "at", "notes", "undoes")
-    return {key: getattr(change, key) for key in keys}
+    return {key: getattr(change, key) for key in keys} | {"diff": drafts.shown_diff(change)}

@@ -6,7 +6,7 @@ import click
 
 from analyzer.cli.output import json_option, print_json
 from analyzer.errors import UserError
-from analyzer.model import TRANSCRIPT, Finding
+from analyzer.model import TRANSCRIPT, PersonFinding
 from analyzer.people.feedback import CAUSES, ESCALATE_AT, Round, outlook, reflection
 
 
@@ -88,11 +88,11 @@ def feedback(
         click.echo(f"\nThe prevention {found.bypass}, so it is not proposed as a rule.")
 
 
-def _cause(found: Finding) -> str:
+def _cause(found: PersonFinding) -> str:
     return found.details.get("root_cause", "not classified").replace("-", " ")
 
 
-def _entry(found: Finding) -> dict[str, object]:
+def _entry(found: PersonFinding) -> dict[str, object]:
     names = ("status", "feature", "stage", "validator", "root_cause", "severity", "expected", "actual", "prevention")
     entry = {"lesson": found.lesson, "feedback": found.problem, "iteration": int(found.details["iteration"])}
     return entry | {name: found.details.get(name) for name in names}

@@ -164,7 +164,7 @@ def _print_rows(rows: Sequence[Row], *, with_project: bool) -> None:
     print_table(["ID", *["PROJECT"] * with_project, "SESSIONS", "SCORE", "STATUS", "ADVICE"], list(map(cells, rows)))
 
 
-def _print_lesson(lesson: Lesson, pattern: str | None, evidence: list[Finding], edits: list[Change]) -> None:
+def _print_lesson(lesson: Lesson, pattern: str | None, evidence: Sequence[Finding], edits: list[Change]) -> None:
     best = lesson.best
     click.secho(say.line(lesson.advice), bold=True)
     facts = {
@@ -172,8 +172,11 @@ def _print_lesson(lesson: Lesson, pattern: str | None, evidence: list[Finding], 
         "Status": f"{lesson.status}: {lesson.reason}" if lesson.reason else lesson.status,
         "Category": lesson.category,
         "Project": say.place(lesson.project),
-        "Skill": say.place(best.skill),
+        "Taught by": ", ".join(say.place(teacher.path, lesson.project) for teacher in lesson.teachers),
         "Failure": say.failure(best) if best.source == TRANSCRIPT else "",
+        "Held fix": lesson.fix.advice
+        if lesson.fix and lesson.fix.advice != lesson.advice and lesson.status == "waiting"
+        else "",
         "Pattern": say.place(pattern or ""),
     }
     _section("", [f"{name:9} {value}" for name, value in facts.items() if value])

@@ -1,12 +1,12 @@
 """How the commands that record findings report on them."""
 
-from analyzer.model import Finding, Json
+from analyzer.model import Json, PersonFinding
 from analyzer.store import database
 
 _DETAILS = ("id", "origin", "recurrence", "root_cause", "file")
 
 
-def entries(found: list[Finding], *, diffs: bool = False) -> list[Json]:
+def entries(found: list[PersonFinding], *, diffs: bool = False) -> list[Json]:
     from analyzer.people import outcome
 
     listed = []

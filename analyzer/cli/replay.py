@@ -11,7 +11,7 @@ from analyzer import pipeline
 from analyzer.cli.output import json_option, print_json, print_table
 from analyzer.clients.events import recorded_id
 from analyzer.clients.transcripts import expand, usual_places
-from analyzer.model import ADVISED, Finding, Lesson
+from analyzer.model import ADVISED, Lesson, ToolFinding
 from analyzer.publish.wording import count
 
 LONG_RUN = 50 << 20  # bytes
@@ -40,7 +40,7 @@ def replay(paths: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
         summarize(found, len(transcripts), dry_run=dry_run)
 
 
-def run(transcripts: list[Path], *, dry_run: bool = False, propose_only: str = "") -> list[tuple[Finding, Lesson]]:
+def run(transcripts: list[Path], *, dry_run: bool = False, propose_only: str = "") -> list[tuple[ToolFinding, Lesson]]:
     """Analyze transcripts, with a progress bar and warnings on standard error."""
     with _progress(transcripts) as progress:
         result = pipeline.analyze(
@@ -53,13 +53,13 @@ def run(transcripts: list[Path], *, dry_run: bool = False, propose_only: str = "
     return result.findings
 
 
-def summarize(found: list[tuple[Finding, Lesson]], transcripts: int, *, dry_run: bool = False) -> None:
+def summarize(found: list[tuple[ToolFinding, Lesson]], transcripts: int, *, dry_run: bool = False) -> None:
     """Say what was learned, the most repeated mistakes first."""
     if not transcripts:
         click.echo(f"No transcripts under {usual_places()}. Name a folder, or try `skillmend demo`.")
         return
     shown = (*ADVISED, "waiting")
-    lessons = {lesson.id: lesson for _, lesson in found if lesson.status in shown and lesson.best.fixes}
+    lessons = {lesson.id: lesson for _, lesson in found if lesson.status in shown and (lesson.fix or lesson.briefed)}
     ranked = sorted(lessons.values(), key=lambda lesson: (-lesson.sessions, -lesson.points, lesson.id))
     repeats = sum(lesson.sessions - 1 for lesson in ranked)
     tally = ", ".join(f"{n} {status}" for status, n in Counter(lesson.status for lesson in ranked).most_common())
@@ -77,7 +77,7 @@ def summarize(found: list[tuple[Finding, Lesson]], transcripts: int, *, dry_run:
         click.echo("`skillmend show ID` gives a lesson's evidence, and `skillmend changes` the edits to skills.")
 
 
-def _entry(finding: Finding, lesson: Lesson) -> dict[str, object]:
+def _entry(finding: ToolFinding, lesson: Lesson) -> dict[str, object]:
     return {
         "failed": recorded_id(finding.call),
         "fixes": [recorded_id(fix) for fix in finding.fixes],
@@ -86,7 +86,8 @@ def _entry(finding: Finding, lesson: Lesson) -> dict[str, object]:
         "confidence": lesson.confidence,
         "advice": lesson.advice,
         "status": lesson.status,
-        "family": finding.family,
+        "briefed": lesson.briefed,
+        "rule": finding.rule,
         "session": finding.session,
     }
 

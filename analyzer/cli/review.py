@@ -12,7 +12,9 @@ from analyzer.cli.output import json_option, print_diff, print_json, print_table
 from analyzer.documents import disk
 from analyzer.documents.errors import CannotEdit
 from analyzer.errors import UserError
-from analyzer.model import TRANSCRIPT
+from analyzer.learn.evidence import fix_of
+from analyzer.model import TRANSCRIPT, Lesson
+from analyzer.publish import wording
 from analyzer.publish.wording import from_here
 from analyzer.review import deciding, queue
 from analyzer.review.queue import Item
@@ -94,7 +96,11 @@ def _with_own_words(item: Item) -> Item:
     """A correction's words are not stored, so they are read from its transcript to be shown."""
     from analyzer.people import corrections
 
-    if item.change.edit.line or not (typed := corrections.words_of(item.lesson.best)):
+    if (
+        item.lesson.best.source == TRANSCRIPT
+        or item.change.edit.line
+        or not (typed := corrections.words_of(item.lesson.said))
+    ):
         return item
     return replace(item, change=deciding.reworded(item.change, typed))
 
@@ -111,13 +117,18 @@ def _choose(answers: list[str]) -> str:
 def _describe(item: Item) -> None:
     lesson, best, change = item.lesson, item.lesson.best, item.change
     free_text = best.source != TRANSCRIPT
-    links = owner.owner_of(best).links if change.path and (free_text or best.skill) else ()
-    links = tuple(link for link in links if str(link.resolve()) == change.path)
+    details = lesson.said.details if free_text else {}
+    links = (
+        [*owner.owner_of(lesson.said).links] if change.path and free_text else [Path(change.document or change.path)]
+    )
+    links = [link for link in links if str(link) != change.path == str(link.resolve())]
     fields = {
-        "Pattern": f"{best.problem} (from {best.source})" if free_text else f"`{best.problem}` failed: {best.evidence}",
+        "Pattern": f"{best.problem} (from {best.source})" if free_text else "",
+        "Failed": "" if free_text else wording.failure(best),
+        "Worked": _worked(lesson),
         "Recurrence": item.recurrence,
-        "Root cause": best.details.get("root_cause") or _root_cause(item),
-        "Severity": best.details.get("severity", ""),
+        "Root cause": details.get("root_cause") or _root_cause(item),
+        "Severity": details.get("severity", ""),
         "Target": _target(item) + (f" (linked from {', '.join(map(from_here, links))})" if links else ""),
         "Held back": change.reason if change.edit.line or not free_text or change.status != "moot" else "",
         "Notes": "; ".join(change.notes),
@@ -128,9 +139,15 @@ def _describe(item: Item) -> None:
             click.echo(f"{click.style(f'{name}:'.ljust(12), dim=True)}{value}")
 
 
+def _worked(lesson: Lesson) -> str:
+    if not (fix := lesson.fix):
+        return ""
+    return fix.remedy if fix.remedy and not fix.remedy.startswith("as ") else fix.advice
+
+
 def _root_cause(item: Item) -> str:
     return {
-        "doc-fix": "the skill teaches the failing command",
+        "doc-fix": "the document teaches the failing call",
         "new-pattern": "nothing documents it",
         "regression": "a call that used to work is now refused",
         "false-pattern": "the lesson no longer holds",
@@ -149,9 +166,10 @@ def _preview(item: Item) -> bool:
     change = item.change
     click.echo()
     if not change.path:
-        click.echo("Applying lets sessions hear this advice.")
+        told = item.lesson.fix.advice if item.lesson.fix else item.lesson.advice
+        click.echo(f"Applying lets sessions hear this: {told}")
         return True
-    if not (change.undoes or change.edit.swap or change.edit.line):
+    if not (change.undoes or change.edit.correction or change.edit.line):
         click.echo("There is no rule to add yet. Choose edit to word one.")
         return False
     try:
@@ -169,8 +187,8 @@ def _preview(item: Item) -> bool:
 
 
 def _edit(item: Item) -> Item:
-    swap = item.change.edit.swap
-    question = f"Replace `{swap.old}` with" if swap else "The line to add"
+    correction = item.change.edit.correction
+    question = f"Replace `{correction.old}` with" if correction else "The line to add"
     if (place := item.change.edit.placement) and place.old:
         question = f"Replace `{place.old}` with"
     text = click.prompt(f"{question} (empty keeps it)", default="", show_default=False)
@@ -183,7 +201,7 @@ def _discuss(item: Item) -> bool:
     with database.reading() as db:
         evidence = findings.of_lesson(db, item.lesson.id)
     for finding in evidence[-MOST_EVIDENCE:]:
-        fix = f"; then {finding.resolution}" if finding.resolution else ""
+        fix = f"; then {found.remedy}" if (found := fix_of(finding)) and found.remedy else ""
         quoted = f" ({finding.evidence})" if finding.evidence else ""
         click.echo(f"  {finding.at[:10]}  {finding.source}  {finding.problem}{quoted}{fix}")
     if len(evidence) > MOST_EVIDENCE:
@@ -231,6 +249,6 @@ def _entry(item: Item) -> dict[str, object]:
         "recurrence": item.recurrence,
         "path": change.path,
         "reason": change.reason,
-        "diff": change.diff,
+        "diff": drafts.shown_diff(change),
         "notes": change.notes,
     }

@@ -40,6 +40,7 @@ class Call:
     command: str = ""  # of a shell call
     skill: str = ""  # name of the skill in use
     branch: str = ""  # of git; empty where it cannot be told
+    turn: int = 0  # differs between two calls if the person spoke in between
     state: State = "pending"
     output: str = ""  # both ends of a long one
     exit: int = 0

@@ -23,12 +23,13 @@ class Pause:
     """All that a reader needs to carry on. It holds names and offsets, and no other text of the transcript."""
 
     lines: list[int] = field(default_factory=list)  # offsets of the lines to load again
-    calls: dict[str, str] = field(default_factory=dict)  # the calls that they bring back, each with its branch
+    calls: dict[str, tuple[str, int]] = field(default_factory=dict)  # those that they bring back: branch and turn
     skills: dict[str, str] = field(default_factory=dict)  # folder: name
     opened: dict[str, str] = field(default_factory=dict)
     advised: dict[str, str] = field(default_factory=dict)
     invoked: str = ""
     branch: str = ""
+    turns: int = 0
 
 
 @dataclass
@@ -45,6 +46,7 @@ class Reader(ABC):
     advised: dict[str, str] = field(default_factory=dict)  # lesson id: when the agent first saw it
     invoked: str = ""  # the skill last asked for
     branch: str = ""  # the current one, where the client does not record it with each call
+    turns: int = 0  # prompts so far
 
     @abstractmethod
     def lines(self, file: BinaryIO, offset: int = 0) -> lines.Lines:
@@ -72,9 +74,10 @@ class Reader(ABC):
         return found | {call.result_offset for call in self.calls.values() if call.state != "pending"}
 
     def pause(self) -> Pause:
-        calls = {call.id: call.branch for call in self.calls.values()}
+        calls = {call.id: (call.branch, call.turn) for call in self.calls.values()}
         skills = {skill.folder: skill.name for skill in self.skills}
-        return Pause(sorted(self.offsets()), calls, skills, self.opened, self.advised, self.invoked, self.branch)
+        offsets = sorted(self.offsets())
+        return Pause(offsets, calls, skills, self.opened, self.advised, self.invoked, self.branch, self.turns)
 
     def resume(self, file: BinaryIO, pause: Pause) -> None:
         """Bring back the calls and skills that were held, without counting anything twice."""
@@ -84,16 +87,16 @@ class Reader(ABC):
                 self.feed(record, offset)
         self.keep([self.calls[key] for key in pause.calls if key in self.calls])
         for call in self.calls.values():
-            call.branch = pause.calls[call.id]
+            call.branch, call.turn = pause.calls[call.id]
         for skill in self.skills:
             skill.name = pause.skills.get(skill.folder, skill.name)
         self.finished.clear()
         self.prompts.clear()
         self.session, self.opened, self.advised = session, pause.opened, pause.advised
-        self.invoked, self.branch = pause.invoked, pause.branch
+        self.invoked, self.branch, self.turns = pause.invoked, pause.branch, pause.turns
 
     def issue(self, call: Call) -> None:
-        self.calls[call.id] = call
+        self.calls[call.id], call.turn = call, self.turns
         self.session.root = self.session.root or call.id
         self.session.ended = call.at
 
@@ -107,6 +110,7 @@ class Reader(ABC):
             self.branch = switches[-1]
 
     def prompted(self, key: str, text: str, at: str, cwd: str, offset: int) -> None:
+        self.turns += 1
         self.prompts.append(Prompt(key, text, at, cwd, first=not self.session.root, offset=offset))
 
     def told(self, text: str, at: str) -> None:

@@ -1,11 +1,11 @@
-"""Failures that no family explains, but that belong in the log: bypasses, retries, pivots and drift."""
+"""Failures that nothing explains, but that belong in the log: bypasses, retries, pivots and drift."""
 
-from dataclasses import replace
 from itertools import takewhile
 
 from analyzer.clients.events import Call
 from analyzer.detect.episode import Episode, is_edit
-from analyzer.model import DOUBTFUL, Finding
+from analyzer.detect.failure import Failure
+from analyzer.model import ToolFinding
 from analyzer.safety import bypass
 from analyzer.shell.command import Command
 from analyzer.shell.parse import parse
@@ -15,21 +15,30 @@ MOST_RETRIES = 3
 DRIFT = 5  # failures in a row, of at least three programs
 
 
-def explain(episode: Episode) -> Finding | None:
+def explain(episode: Episode) -> ToolFinding | None:
     call = episode.call
     if not (command := _main(call)):
         return None
 
-    def anomaly(kind: str, words: str, command: Command = command, **fields: str) -> Finding:
-        fault = replace(episode.fault, command=command, head=command.head[:2], phrase=f"exit code {call.exit}")
-        cause = f"{kind} {' '.join(fault.names)}"
-        return fault.unfixed(cause, f"{fault.title} {words}.", base=DOUBTFUL, family=kind, trigger=None, **fields)
+    def anomaly(kind: str, words: str, command: Command = command, skipped: str = "") -> ToolFinding:
+        failure = Failure(call, command, head=command.head[:2])
+        return ToolFinding(
+            call=call.id,
+            cause=f"{kind} {failure.key}",
+            project=episode.place.project,
+            session="",
+            at=call.at,
+            advice=f"{failure.title} {words}.",
+            problem=" ".join(failure.names),
+            evidence=f"exit code {call.exit}",
+            bypass=skipped,
+        )
 
     workers = [failed for failed in parse(call.command) if failed.program not in BYSTANDERS]
     for later in episode.successes(within=6):
         failed = next((worker for worker in workers if later.input != call.input and _runs(later, worker)), None)
         if failed and (skip := bypass.skipped(call, [later])):
-            return anomaly("bypass", "failed", failed, bypass=skip)
+            return anomaly("bypass", "failed", failed, skip)
 
     run = list(takewhile(lambda later: later.state != "ok" or not (later.command or is_edit(later)), episode.later))
     failures = [other for later in run if later.state in ("error", "timeout") and (other := _main(later))]

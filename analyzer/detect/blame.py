@@ -1,55 +1,282 @@
-"""Which part of a command line a usage error speaks of."""
+"""Which part of a call a known error speaks of. Output that blames nothing in the call is someone else's error."""
 
 import re
 from collections.abc import Callable
 from posixpath import basename
 
 from analyzer.clients.events import Call
-from analyzer.detect.fault import Fault, suspects
-from analyzer.shell.command import Command, Words
-from analyzer.shell.programs import BYSTANDERS, SYSTEM
+from analyzer.detect import request, rulebook, symptoms
+from analyzer.detect.failure import Failure, suspects, workers
+from analyzer.detect.rulebook import Sighting
+from analyzer.project.paths import resolve
+from analyzer.shell.command import Command, Words, is_flag
+from analyzer.shell.parse import parse
+from analyzer.shell.programs import BYSTANDERS, INTERPRETERS, SYSTEM, family
+
+LONGEST_TIMEOUT = 600  # in longer output, a timeout is one of the things reported on
 
 _USAGE = re.compile(r"^\s*usage:\s+(\S.{0,400}(?:\n {8,}\S.{0,400}){0,6})", re.I | re.M)
-_MADE_UP = re.compile(r"bogus|invalid|unknown|non-?exist|not-?(?:a|real)|nope|nonsense|\b(?:foo|xyz)", re.I)  # a test
+# Input that an agent makes up to see how a program refuses it.
+_MADE_UP = re.compile(
+    r"(?i)(?<![a-z])(?:bogus|invalid|unknown|non-?exist[ae]nt|not-?(?:a|real)|nope|nonsense|foo|xyz)\b"
+)
 _SPEAKER = re.compile(r"^(?:\S*/)?([\w.-]{1,40}): ", re.M)
+_CLUSTER = re.compile(r"-[A-Za-z]{2,8}")
+_IDENTIFIER = re.compile(r"[A-Za-z_]\w*")
+_VARIABLE = re.compile(r"[A-Z][A-Z0-9]*_[A-Z0-9_]+")
+_ON_EVERY_MACHINE = BYSTANDERS - {"jq", "rg", "tree"}
+
+Finder = Callable[[Call, Sighting], Failure | None]
 
 
-def blame(call: Call, kind: str, phrase: str, token_in: Callable[[Command], str]) -> Fault | None:
-    """The fault of the command in which `token_in` finds the blamed token."""
-    held = [(command, token) for command in suspects(call) if (token := token_in(command))]
+def of(call: Call, sighting: Sighting) -> Failure | None:
+    finder = _IN_A_LINE.get(sighting.rule.blames) if call.command else _in_a_tool
+    if failure := finder(call, sighting) if finder else None:
+        failure.rule, failure.new = failure.rule or sighting.rule, failure.new or sighting.named("new")
+        failure.phrase = failure.phrase or sighting.wording.hint.strip(" :'\"`.\n")
+    return failure
+
+
+def timeout(call: Call, phrase: str) -> Failure:
+    """A limit that the agent set itself is meant to be hit."""
+    working = [command for command in parse(call.command) if command.program not in BYSTANDERS]
+    if len(working) != 1 or working[0].wrapper[:1] == ("timeout",):
+        return Failure(call)
+    return Failure(call, working[0], rulebook.by_id("timeout"), phrase=phrase)
+
+
+def text_of(command: Command) -> str:
+    """A command as a rule's patterns see it."""
+    return " ".join(word[:100] for word in command.words[:30])
+
+
+def path_in(call: Call) -> str:
+    path = call.input.get("file_path") or call.input.get("path") or call.input.get("dir_path")
+    return path if isinstance(path, str) else ""
+
+
+def _in_a_tool(call: Call, sighting: Sighting) -> Failure | None:
+    blames, word = sighting.rule.blames, sighting.named("word")
+    if blames in ("path", "size"):
+        return Failure(call, word=path_in(call)) if path_in(call) and sighting.match.start() < 100 else None
+    if blames == "route":
+        return _route(call, sighting)
+    if blames in ("field", "column", "table"):
+        word = word.rpartition(".")[2]
+    must_be_in_the_call = blames in ("parameter", "renamed", "field", "column", "table") or (blames == "value" and word)
+    if must_be_in_the_call and word not in f"{call.tool} {call.input}":
+        return None
+    return Failure(call, word=word)
+
+
+def _allowed(commands: list[Command], sighting: Sighting) -> list[Command]:
+    return [command for command in commands if re.search(sighting.rule.command, text_of(command))]
+
+
+def _by_pattern(call: Call, sighting: Sighting) -> Failure | None:
+    """The rule's own patterns say which command it is, if any."""
+    rule, word = sighting.rule, sighting.named("word")
+    if rule.command:
+        commands = _allowed(suspects(call), sighting)
+        commands = [command for command in commands if word in " ".join(command.argv)]
+        return Failure(call, commands[0], word=word, head=commands[0].head[:1]) if commands else None
+    if not suspects(call) and call.state == "ok":
+        return None
+    if word:
+        holder = next((command for command in parse(call.command) if bare(word) in map(bare, command.typed)), None)
+        return Failure(call, holder, word=word) if holder else None
+    holders = (command for command in parse(call.command) if re.search(rule.line, " ".join(command.typed)))
+    return Failure(call, next(holders, None))
+
+
+def bare(word: str) -> str:
+    return re.sub(r"""['"\\]|^~|^/(?:Users|home)/[^/]+""", "", word)
+
+
+def _refused(call: Call, sighting: Sighting, word_in: Callable[[Command, str], str | None]) -> Failure | None:
+    """The failure of the command in which `word_in` finds the blamed word. Where several hold it, the error tells."""
+    word, output = sighting.named("word"), call.output
+    held = [(c, found) for c in _allowed(suspects(call), sighting) if (found := word_in(c, word)) is not None]
     if not held or _MADE_UP.search(held[0][1]):
         return None
-    output = call.output
     usage = _USAGE.search(output)
     named = {basename(word) for word in usage[1].split()[:4]} if usage else set(_SPEAKER.findall(output))
-    command, token = max(held, key=lambda it: (len(named.intersection(it[0].name)), it[0].program not in BYSTANDERS))
+    command, word = max(held, key=lambda it: (len(named.intersection(it[0].name)), it[0].program not in BYSTANDERS))
     if command.program in BYSTANDERS and command.program not in output and call.state == "ok":
         return None  # it only printed someone else's error
-    head = _head(command, token, usage[1] if usage else "")
-    wrapped = [
-        word for word in command.argv[1:3] if word in SYSTEM and word != token and f"\n{word}: " in f"\n{output}"
-    ]
-    fault = Fault(call, kind, token, phrase, command, head=tuple(wrapped[:1]) or head)
+    inner = [w for w in command.argv[1:3] if w in SYSTEM and w != word and f"\n{w}: " in f"\n{output}"]
+    failure = Failure(
+        call, command, word=word, head=tuple(inner[:1]) or _head(command, word, usage[1] if usage else "")
+    )
     first, second = [*usage[1].split(), ""][:2] if usage else ("", "")
     if second == command.words[0] and re.fullmatch(r"[a-z]{2,12}", first):
-        fault.through = first
-    return fault
+        failure.through = first
+    return failure
 
 
-def _head(command: Command, token: str, usage: str) -> Words:
+def _head(command: Command, word: str, usage: str) -> Words:
     """The words that name the command. Its usage line, where it prints one, tells subcommands from arguments."""
-    head = command.head[: command.head.index(token, 1)] if token in command.head[1:] else command.head
-    if len(head) > 1 and token in command.argv[: command.argv.index(head[1])]:
+    head = command.head[: command.head.index(word, 1)] if word in command.head[1:] else command.head
+    if len(head) > 1 and word in command.argv[: command.argv.index(head[1])]:
         return head[:1]  # an option of the program, not of its subcommand
     if head == ("go", "run") and command.operands and "." in command.operands[0]:
         return (*head, command.operands[0])
-    listed = [basename(word) for word in re.findall(r"[\w./:-]+", usage)]
-    start = next((at + 1 for at, word in reversed(list(enumerate(head))) if "." in word), 1)
-    if basename(head[start - 1]) not in listed[:2] or re.search(r"[<\[]?COMMAND|<command>|\[command\]", usage):
+    listed = [basename(part) for part in re.findall(r"[\w./:-]+", usage)]
+    start = next((at + 1 for at, part in reversed(list(enumerate(head))) if "." in part), 1)
+    if basename(head[start - 1]) not in listed[:2] or re.search(r"[<\[]?COMMAND|<command>|\[command\]|\{\w", usage):
         return head
     named = list(head[:start])
-    for word in (word for word in command.argv[start:] if word in head or not word.startswith("-")):
-        if word not in listed or word == token:
+    for part in (part for part in command.argv[start:] if part in head or not part.startswith("-")):
+        if part not in listed or part == word:
             break
-        named.append(word)
+        named.append(part)
     return tuple(named)
+
+
+def _option_in(command: Command, word: str) -> str | None:
+    """An error may leave out an option's dashes, or name one letter of a cluster."""
+    name = word.lstrip("-")
+    whole = next((flag for flag in command.flags if flag.lstrip("-").lower() == name.lower() and name in flag), None)
+    if whole or len(name) != 1:
+        return whole
+    clusters = [flag for flag in command.flags if _CLUSTER.fullmatch(flag) and name in flag]
+    if clusters and command.program == "find":
+        return clusters[0]
+    is_long = name == "-" and any(flag.startswith("--") for flag in command.flags)
+    return f"-{name}" if clusters and not is_long else None
+
+
+def _option(call: Call, sighting: Sighting) -> Failure | None:
+    if not sighting.named("word"):  # the program printed only its usage
+        return _refused(call, sighting, lambda command, _: _only_stranger(command, call.output))
+    failure = _refused(call, sighting, _option_in)
+    also_listed = re.findall(r", ([\w:-]+)", sighting.match.string[sighting.match.end() :].partition("\n")[0][:100])
+    return failure if failure and not set(also_listed) & set(failure.head) else None
+
+
+def _only_stranger(command: Command, usage: str) -> str | None:
+    spelled_out = usage.replace("[no-]", "") + usage.replace("[no-]", "no-")
+    strangers = [flag for flag in command.flags if not symptoms.names(spelled_out, flag)]
+    return strangers[0] if len(strangers) == 1 and " ".join(command.head[:2]) in usage else None
+
+
+def _word_in(command: Command, word: str) -> str | None:
+    if word in command.argv[1:]:
+        return word
+    return next((part for part in command.argv[1:3] if word.endswith(f":{part}") or word.startswith(f"{part}:")), None)
+
+
+def _value_in(command: Command, word: str) -> str | None:
+    if not word:
+        return "" if command.program not in BYSTANDERS else None
+    return word if any(symptoms.names(part, word) or part == word for part in command.argv[1:]) else None
+
+
+def _lacking(command: Command, word: str) -> str | None:
+    is_option = is_flag(word) or not word
+    return word if is_option and word not in command.flags and command.program not in BYSTANDERS else None
+
+
+def _renamed(call: Call, sighting: Sighting) -> Failure | None:
+    return _refused(call, sighting, lambda command, word: _word_in(command, word) or _option_in(command, word))
+
+
+def _program(call: Call, sighting: Sighting) -> Failure | None:
+    word = sighting.named("word")
+    for command in suspects(call):
+        for name in (command.words[0], command.argv[0]):
+            is_ours = word in (name, family(name).title())  # Windows says "Python" for `python3`
+            broke_its_path = name in _ON_EVERY_MACHINE and call.tool == "Bash"
+            if is_ours and not broke_its_path and f"`{name}" not in call.command:  # prose in backticks runs too
+                return Failure(call, command, word=name, head=(name,))
+    return None
+
+
+def _path(call: Call, sighting: Sighting) -> Failure | None:
+    output = sighting.match.string
+    if output.lower().count(sighting.wording.hint) > 2:
+        return None  # several at once is a search
+    start = output.rfind("\n", 0, sighting.match.start()) + 1
+    line = output[start : sighting.match.end()] + output[sighting.match.end() :].partition("\n")[0]
+    named = set(re.split(r"""[\s'"`\u2018\u2019:,]+""", line))
+    for command in suspects(call):
+        folder = resolve(command.folder, call.cwd)
+        for word in (part.partition("=")[2] if is_flag(part) else part for part in reversed(command.argv[:12])):
+            without_variable = re.sub(r"^\$\{?\w+\}?", "", word)
+            is_named = word and not named.isdisjoint((word, resolve(word, folder), without_variable or word))
+            if is_named and "*" not in word and (word != command.argv[0] or "/" in word):
+                return Failure(call, command, word=word)
+    return None
+
+
+def _in_its_environment(call: Call, sighting: Sighting) -> Failure | None:
+    """A module or variable that the code needs, whether or not the command names it."""
+    name = sighting.named("word")
+    if sighting.rule.blames == "variable" and not (_VARIABLE.fullmatch(name) and len(call.output) < 3000):
+        return None
+    runs_code = [command for command in workers(call) if command.program not in ("git", "gh")]
+    if not runs_code or name.startswith((".", "/")):
+        return None
+    name = name.partition(".")[0]
+    command = next((worker for worker in runs_code if name in " ".join(worker.words)), runs_code[0])
+    is_inline = command.name[0] in INTERPRETERS and sighting.rule.blames == "module"
+    return Failure(call, command, word=name, head=command.head[:1] if is_inline else ())
+
+
+def _folder(call: Call, sighting: Sighting) -> Failure | None:
+    command = next((command for command in workers(call) if command.program != "git"), None)
+    return Failure(call, command, head=command.head[:1]) if command else None
+
+
+def _identifier(call: Call, sighting: Sighting) -> Failure | None:
+    name = sighting.named("word").rpartition(".")[2]
+    holders = [command for command in workers(call) if name in _IDENTIFIER.findall(" ".join(command.argv))]
+    in_a_heredoc = "<<" in call.command and name in _IDENTIFIER.findall(call.command)
+    command = next(iter(holders or (workers(call) if in_a_heredoc else ())), None)
+    return Failure(call, command, word=name) if command else None
+
+
+def _route(call: Call, sighting: Sighting) -> Failure | None:
+    if not (refusal := request.refusal_in(call)):
+        return None
+    heard = [c for c in parse(call.command) if c.program in request.EXIT_ZERO or not c.checked or call.state != "ok"]
+    commands: list[Command | None] = [*heard] or [None]
+    requests = [(command, made) for command in commands if (made := request.request_of(call, command))]
+    if len({made.tail for _, made in requests}) != 1:
+        return None  # of several routes, any may have been refused
+    return Failure(call, requests[0][0], word=requests[0][1].tail, phrase=refusal[1], new=refusal[0], status=refusal[0])
+
+
+def _step(call: Call, sighting: Sighting) -> Failure | None:
+    working = [command for command in workers(call) if command.name[1:2] != ("add",)]
+    is_failing = call.state == "error" or re.search(r"(?i)error|fail|\[warn|would|need", call.output)
+    return Failure(call, working[-1]) if working and is_failing else None
+
+
+def _timeout(call: Call, sighting: Sighting) -> Failure | None:
+    is_terse = call.state == "error" and len(call.output) < LONGEST_TIMEOUT
+    failure = timeout(call, "") if is_terse else None
+    return failure if failure and failure.rule else None
+
+
+_IN_A_LINE: dict[str, Finder] = {
+    "nothing": _by_pattern,
+    "renamed": _renamed,
+    "option": _option,
+    "script": lambda call, sighting: _refused(call, sighting, _word_in),
+    "subcommand": lambda call, sighting: _refused(call, sighting, _word_in),
+    "value": lambda call, sighting: _refused(call, sighting, _value_in),
+    "argument": lambda call, sighting: _refused(call, sighting, _value_in),
+    "missing": lambda call, sighting: _refused(call, sighting, _lacking),
+    "program": _program,
+    "path": _path,
+    "module": _in_its_environment,
+    "variable": _in_its_environment,
+    "folder": _folder,
+    "field": _identifier,
+    "column": _identifier,
+    "table": _identifier,
+    "route": _route,
+    "step": _step,
+    "timeout": _timeout,
+}

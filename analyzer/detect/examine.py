@@ -1,122 +1,147 @@
-"""One call to its findings: ask each family, then apply the rules that hold for all of them."""
+"""One failed call to its finding: the episode, its difference, the evidence, and what the gates allow."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
-from posixpath import join, normpath
+from itertools import takewhile
 
-from analyzer.clients.events import Call, seconds
+from analyzer.clients.events import Call
 from analyzer.clients.reader import Reader
-from analyzer.detect import anomalies, usage
-from analyzer.detect.episode import WINDOW, Episode
-from analyzer.detect.families import Family
-from analyzer.detect.fault import Fault
+from analyzer.detect import anomalies, causes, fixes, lasting, moved_files, remedies, settling, steps
+from analyzer.detect.episode import Episode
+from analyzer.detect.failure import Failure, workers
 from analyzer.detect.recognition import recognise
-from analyzer.detect.teaching import teaches
+from analyzer.detect.settling import RECOVERED, Settled
+from analyzer.detect.teachers import Shelf
 from analyzer.hook.places import checkout_of, project_of
-from analyzer.model import UNFIXED, Finding
-from analyzer.safety import bypass
+from analyzer.model import NEVER, ToolFinding
+from analyzer.project.paths import Place
 from analyzer.safety.words import Unquotable
-from analyzer.shell.parse import parse
-from analyzer.shell.programs import BYSTANDERS
 
-MOST_SKILLS = 12  # only the skills loaded last can have taught a call
-MOST_SECONDS = 600  # a longer wait for one call is a person's absence, not the cost of a mistake
+MOST_WORKERS = 3  # of one line whose error does not say which of them failed
+
+_MAY_NEED_A_STEP = ("", "step", "program", "module", "variable", "path", "table")
+_MAY_BE_WORKED_AROUND = (
+    "option",
+    "script",
+    "subcommand",
+    "program",
+    "field",
+    "column",
+    "argument",
+    "parameter",
+    "nothing",
+)
 
 
 @lru_cache(maxsize=256)
-def whereabouts(folder: str, start: str) -> tuple[str, str]:
+def whereabouts(folder: str, start: str) -> Place:
     """A folder's project and checkout. Remembered for one run, since repositories come and go."""
-    return project_of(folder, start), checkout_of(folder)
+    project = project_of(folder, start)
+    return Place(project, checkout_of(folder) or project)
 
 
 class Examiner:
     def __init__(self, reader: Reader) -> None:
         self.reader = reader
-        self.known: dict[Call, list[tuple[Family, Fault]]] = {}
+        self.known: dict[Call, Failure | None] = {}
 
-    def fault(self, call: Call) -> Fault | None:
-        """The definite fault in a call, if it has one."""
-        faults = self.faults(call)
-        return next((fault for _, fault in faults if not fault.loose), None) if faults else None
+    def failure(self, call: Call) -> Failure | None:
+        if call not in self.known and call.state != "pending":
+            self.known[call] = recognise(call)
+        return self.known.get(call)
 
     def forget(self, calls: Iterable[Call]) -> None:
         for call in calls:
             self.known.pop(call, None)
 
-    def findings(self, call: Call, following: Sequence[Call]) -> list[Finding]:
-        """What a failed call is evidence of: the first family that knows its fix speaks for it."""
-        if not call.command and not self.faults(call):
-            return []
-        later = [c for c in following if _came_after(c, call) and c.state not in ("pending", "cancelled")]
-        found: list[Finding] = []
-        for family, fault in self.faults(call):
+    def finding(self, failure: Failure, following: Sequence[Call]) -> ToolFinding | None:
+        call = failure.call
+        later = [one for one in following if _came_after(one, call) and one.state not in ("pending", "cancelled")]
+        later = list(takewhile(lambda one: one.branch == call.branch or not _may_differ_by_branch(failure), later))
+        episode = Episode(failure, later, whereabouts(failure.attempt.folder, self.reader.session.cwd), self.failure)
+        found = None
+        with suppress(Unquotable):
+            found = _explain(episode, Shelf(self.reader, call, episode.place))
+        if not (found and (found.fix or found.bypass)):
             with suppress(Unquotable):
-                episode = self._episode(fault, later)
-                if finding := family.explain(episode):
-                    finding.family = family.__name__.rpartition(".")[2]
-                    finding.one_off |= not finding.fixes and _tried_out(fault)
-                    found.append(self._complete(finding, episode))
-                    if finding.fixes or finding.bypass:
-                        break
-        if not any(finding.fixes or finding.bypass for finding in found):
-            episode = self._episode(Fault(call, "", "", ""), later)
-            with suppress(Unquotable):
-                if (finding := anomalies.explain(episode)) and (finding.bypass or not found):
-                    found.append(self._complete(finding, episode))
-        found = [f for f in found if f.fixes or f.bypass or f.skill or not f.one_off]  # a probe, unless it was taught
-        return [max(found, key=lambda finding: (bool(finding.fixes), bool(finding.bypass)))] if found else []
+                anomaly = anomalies.explain(episode)
+                found = anomaly if anomaly and (anomaly.bypass or not found or not found.rule) else found
+        return self._in_its_session(found, call) if found else None
 
-    def faults(self, call: Call) -> list[tuple[Family, Fault]]:
-        if call not in self.known and call.state != "pending":
-            self.known[call] = recognise(call)
-        return self.known.get(call, [])
-
-    def _episode(self, fault: Fault, later: list[Call]) -> Episode:
-        folder = normpath(join(fault.call.cwd, fault.command.folder if fault.command else ""))
-        return Episode(fault, later, *whereabouts(folder, self.reader.session.cwd), self.fault)
-
-    def _complete(self, finding: Finding, episode: Episode) -> Finding:
-        call = episode.call
-        fixes = [later for later in episode.later if later.id in finding.fixes]
-        finding.project, finding.session = episode.project, self.reader.session.id
-        finding.bypass = finding.bypass or bypass.skipped(call, fixes) or bypass.in_text(finding.remedy)
-        if finding.bypass:
-            finding.advice = f"`{finding.problem}` failed, and what worked {finding.bypass}."
-            finding.fixes, finding.swap, finding.base = [], None, min(finding.base, UNFIXED)
-            finding.remedy = finding.resolution = finding.note = finding.use = ""
-        elif fixes:
-            finding.use = "" if finding.use == finding.avoid else finding.use
-            finding.fixes += _goal_reached(fixes, episode)
-            finding.hold = finding.hold or bypass.risk(call, fixes)
-            spent = [call, *episode.until(fixes[0])]
-            ends = [*(later.at for later in spent[1:]), fixes[0].at]
-            finding.calls_lost = len(spent)
-            finding.seconds_lost = sum(
-                min(seconds(c.at, end), MOST_SECONDS) for c, end in zip(spent, ends, strict=True)
-            )
-        finding.advised = self.reader.advised.get(finding.lesson, "~") <= (fixes[0].at if fixes else call.at)
-        for skill in [skill for skill in self.reader.skills if skill.offset < call.offset][-MOST_SKILLS:]:
-            if finding.trigger and teaches(skill, finding, call):
-                finding.skill, finding.skill_name, finding.skill_loaded = skill.folder, skill.name, skill.at
-                finding.details["edition"] = usage.edition(skill)
-            if skill.name == call.skill:
-                finding.during = skill.folder
+    def _in_its_session(self, finding: ToolFinding, call: Call) -> ToolFinding:
+        reader = self.reader
+        finding.session = reader.session.id
+        is_of_the_client = not call.command and finding.rule and not finding.missing and "mcp__" not in finding.problem
+        if is_of_the_client or "shell tool" in finding.advice:
+            finding.client = reader.session.client
+            finding.cause += "" if finding.client == "claude" else f" in {finding.client}"
+        finding.advised = reader.advised.get(finding.lesson, NEVER) <= call.at
+        in_use = (
+            skill.folder for skill in reversed(reader.skills) if skill.name == call.skill and skill.offset < call.offset
+        )
+        finding.during = next(in_use, "")
         return finding
 
 
-def _tried_out(fault: Fault) -> bool:
-    """A program called by its absolute path is most often the project's own build, being tested with bad input."""
-    return bool(fault.command and fault.command.argv[0].startswith("/"))
+def _explain(episode: Episode, shelf: Shelf) -> ToolFinding | None:
+    failure = episode.failure
+    if not lasting.may_last(episode):
+        return None
+    settled = None
+    for episode in _readings(episode):  # noqa: B020
+        if settled := _settle(episode, shelf):
+            break
+    if settled is RECOVERED or (settled and settled.difference and lasting.is_chance(episode, settled.difference)):
+        return None
+    found = settled.difference if settled else None
+    if settled and found and found.kind == "step":
+        finding = fixes.of_step(episode, settled, found)
+    elif failure.rule and failure.blames != "step":
+        finding = causes.of_known(episode, found)
+    elif lasting.is_a_candidate(episode, found):
+        finding = causes.of_unknown(episode, found, bool(found) and lasting.names_the_change(episode, found))
+    else:
+        return None
+    fixes.attach(finding, episode, settled, shelf)
+    return lasting.weighed(finding, episode, settled)
 
 
-def _goal_reached(fixes: list[Call], episode: Episode) -> list[str]:
-    """Where a fix only uncovered the next error, the call in which the same command then went through."""
-    if fixes[-1].state == "ok" and not episode.fault_of(fixes[-1]):
-        return []
-    names = {command.name for command in parse(fixes[-1].command) if command.program not in BYSTANDERS}
-    after = (call for call in episode.successes(within=WINDOW) if call.offset > fixes[-1].offset)
-    return [call.id for call in after if any(command.name in names for command in parse(call.command))][:1]
+def _readings(episode: Episode) -> list[Episode]:
+    """Where the error does not say which command of a line failed, each of the last few may have."""
+    failure = episode.failure
+    if failure.command or failure.rule or not failure.call.command:
+        return [episode]
+    each = [replace(episode, failure=Failure(failure.call, one)) for one in workers(failure.call)[::-1][:MOST_WORKERS]]
+    return [*each, episode]
+
+
+def _settle(episode: Episode, shelf: Shelf) -> Settled | None:
+    failure, rule = episode.failure, episode.failure.rule
+    if failure.blames == "size":
+        return remedies.in_parts(episode)
+    if rule and failure.blames == "nothing":
+        return remedies.known(episode, rule) or (remedies.workaround(episode) if rule.scope == "machine" else None)
+    step = steps.find(episode) if failure.call.command and failure.blames in _MAY_NEED_A_STEP else None
+    form = None
+    if failure.blames == "timeout":
+        form = remedies.with_more_time(episode)
+    if not form and (failure.command or (not failure.call.command and failure.blames != "path")):
+        unexplained = replace(episode, failure=replace(failure, rule=None)) if failure.blames == "step" else episode
+        if unexplained.failure.rule or lasting.may_be_a_refusal(failure):
+            form = settling.other_form(unexplained, lambda later: shelf.lists(failure, later))
+    if not form and failure.blames == "path":
+        form = moved_files.find(episode)
+    if step and (not form or form is RECOVERED or step.calls[0].offset <= form.calls[0].offset):
+        return step
+    if not form and failure.blames in _MAY_BE_WORKED_AROUND:
+        return remedies.workaround(episode)
+    return form
+
+
+def _may_differ_by_branch(failure: Failure) -> bool:
+    return failure.blames in ("", "script", "path", "step") and bool(failure.call.branch)
 
 
 def _came_after(later: Call, failed: Call) -> bool:

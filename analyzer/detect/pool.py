@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from analyzer.detect import teachers
 from analyzer.detect.examine import whereabouts
 from analyzer.detect.reading import Listener, Reading, read
 
@@ -19,6 +20,7 @@ def read_all(
 ) -> list[Reading]:
     """A reading of each transcript, the oldest session first."""
     whereabouts.cache_clear()
+    teachers.forget()
     sizes = {path: os.path.getsize(path) if os.path.isfile(path) else 0 for path in bookmarks}
     jobs = [(path, bookmarks[path], budget, listen) for path in sorted(sizes, key=sizes.__getitem__, reverse=True)]
     fresh = sum(size for path, size in sizes.items() if not bookmarks[path])

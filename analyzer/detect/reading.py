@@ -21,14 +21,16 @@ from analyzer.clients.events import Call, Prompt
 from analyzer.clients.reader import Pause
 from analyzer.clients.table import CLIENTS
 from analyzer.detect.episode import WINDOW
-from analyzer.detect.examine import MOST_SKILLS, Examiner, whereabouts
+from analyzer.detect.examine import Examiner, whereabouts
+from analyzer.detect.objections import Objection, objection_in
 from analyzer.detect.tally import Tally
-from analyzer.model import Finding, Session
+from analyzer.detect.teachers import MOST_SKILLS
+from analyzer.model import AnyFinding, PersonFinding, Session
 
 BATCH = 500  # calls held in memory
 LONGEST_WAIT = 100  # calls after which one that has no result is given up
 
-Listener = Callable[[Prompt, Session], Finding | None] | None  # what to make of a person's words, if anything
+Listener = Callable[[Prompt, Session], PersonFinding | None] | None  # what to make of a person's words, if anything
 
 
 @dataclass
@@ -46,7 +48,8 @@ class Reading:
     since: bytes  # the bookmark that it started from
     bookmark: bytes = b""
     session: Session = field(default_factory=Session)
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[AnyFinding] = field(default_factory=list)
+    objections: list[Objection] = field(default_factory=list)
     reexamined: list[str] = field(default_factory=list)  # calls whose earlier findings these replace
     uses: list[tuple[int, str, str]] = field(default_factory=list)  # mark, first time, last time
     advised: dict[str, str] = field(default_factory=dict)
@@ -78,7 +81,7 @@ class _Pass:
             self.session.client = transcripts.client_of(reading.path, file).NAME
         self.reader = CLIENTS[self.session.client].new_reader(self.session, reading.path)
         self.examiner = Examiner(self.reader)
-        self.tally = Tally(self.session, self.examiner.fault)
+        self.tally = Tally(self.session, self.examiner.failure)
 
     def run(self, budget: int | None) -> None:
         reader, session, reading = self.reader, self.session, self.reading
@@ -112,11 +115,14 @@ class _Pass:
         """Count what has come in, judge the calls that can be judged, and let go of what is settled."""
         reader, session = self.reader, self.session
         session.id = session.id or self.reading.path.stem
-        project, checkout = whereabouts(session.cwd, session.cwd) if session.cwd else ("", "")
-        session.project = session.project or project
+        place = whereabouts(session.cwd, session.cwd) if session.cwd else None
+        session.project = session.project or (place.project if place else "")
         calls = list(reader.calls.values())
-        self.tally.calls(reader.finished, calls, checkout or session.project)
+        self.tally.calls(reader.finished, calls, place.checkout if place else "")
         self.tally.skills(reader.skills)
+        for prompt in reader.prompts:
+            self.reading.objections += filter(None, [objection_in(prompt, session.prompted)])
+            session.prompted = prompt.at
         if listen := self.listen:
             self.tally.prompts(reader.prompts)
             self.reading.findings += filter(None, (listen(prompt, session) for prompt in reader.prompts))
@@ -126,9 +132,9 @@ class _Pass:
 
     def _judge(self, calls: list[Call], count: int) -> None:
         for at, call in enumerate(calls[:count]):
-            if call.state in ("error", "timeout") or (call.output and self.examiner.faults(call)):
+            if failure := self.examiner.failure(call):
                 self.reading.reexamined += [call.id] if self.reading.since else []
-                self.reading.findings += self.examiner.findings(call, calls[at + 1 : at + 1 + WINDOW])
+                self.reading.findings += filter(None, [self.examiner.finding(failure, calls[at + 1 : at + 1 + WINDOW])])
 
     def _release(self, calls: list[Call], settled: int) -> None:
         reader = self.reader

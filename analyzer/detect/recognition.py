@@ -1,56 +1,58 @@
-"""Which families know a call's error. Every result passes through here, so one scan finds the lines worth a look."""
+"""Whether a call failed, and which rule knows its error. Every result passes through here."""
 
-from ahocorasick_rs import AhoCorasick, Implementation
+import re
 
 from analyzer.clients.events import Call
-from analyzer.detect import symptoms
-from analyzer.detect.families import FAMILIES, Family
-from analyzer.detect.fault import ANY_ERROR, Fault
+from analyzer.detect import blame, rulebook, symptoms
+from analyzer.detect.failure import Failure, workers
+from analyzer.detect.rulebook import Sighting
 from analyzer.hook.masking import may_hide_failure
 from analyzer.safety.prose import ANSI
 
-LONGEST_COMPLAINT = 1000
-MOST_LINES = 12  # shown to one family
+LONGEST_COMPLAINT = 1000  # in longer output, an error is one of the things reported on
 
-_HINTS = [(hint, family) for family in FAMILIES for hint in family.HINTS if hint != ANY_ERROR]
-_SCANNER = AhoCorasick([hint for hint, _ in _HINTS], implementation=Implementation.DFA)
-_CATCH_ALLS = [family for family in FAMILIES if ANY_ERROR in family.HINTS]
+_OPENS_WITH_AN_ERROR = re.compile(r"\W{0,5}(?:\w+ ){0,3}(?:error|failed)", re.I)
 
 
-def recognise(call: Call) -> list[tuple[Family, Fault]]:
-    if call.state not in ("ok", "error", "timeout"):
-        return []
+def recognise(call: Call) -> Failure | None:
+    if call.state == "timeout":
+        return blame.timeout(call, "did not complete within")
+    if call.state not in ("ok", "error") or not (text := _worth_reading(call)):
+        return None
+    for sighting in rulebook.sightings(text):
+        if _suits(sighting, call) and (failure := blame.of(call, sighting)):
+            return failure
+    if call.state == "error" or _hides_a_complaint(call, text):
+        working = workers(call)
+        return Failure(call, working[0] if len(working) == 1 else None)
+    return None
+
+
+def _worth_reading(call: Call) -> str:
+    """The part of a result in which an error may stand; empty if it cannot hold one."""
     text = call.output
     if call.state == "ok":
-        if call.tool == "Bash" and not may_hide_failure(call.command):
-            return []
+        if call.command and call.tool == "Bash" and not may_hide_failure(call.command):
+            return ""
+        if not call.command and not _OPENS_WITH_AN_ERROR.match(text):
+            return ""
         text = text if len(text) <= 2400 else f"{text[:1600]}\n{text[-800:]}"
-    text = ANSI.sub("", text) if "\x1b" in text else text
-    hits, failed = _SCANNER.find_matches_as_indexes(text.lower(), overlapping=True), _failed(call, text)
-    if not (hits or failed):
-        return []
-    places: dict[Family, list[int]] = {family: [] for family in (_CATCH_ALLS if failed else ())}
-    for hint, at, _ in hits:
-        places.setdefault(_HINTS[hint][1], []).append(at)
-    asked = [family for family in FAMILIES if family in places]
-    faults = [
-        (family, family.recognise(call, _excerpt(text, places[family]) if call.command else text)) for family in asked
-    ]
-    return [(family, fault) for family, fault in faults if fault]
+    elif not text:
+        return " "
+    return ANSI.sub("", text) if "\x1b" in text else text
 
 
-def _failed(call: Call, text: str) -> bool:
-    """Whether the client says so, or a pipe hid the status of a short complaint."""
-    if call.state != "ok":
-        return True
-    return len(text) < LONGEST_COMPLAINT and "2>&1 |" in call.command and symptoms.complains(text)
+def _suits(sighting: Sighting, call: Call) -> bool:
+    rule = sighting.rule
+    if call.command:
+        return bool(re.fullmatch(rule.tool or ".*", "Bash")) and bool(re.search(rule.line, call.command[:5000], re.M))
+    return bool(rule.tool and re.fullmatch(rule.tool, call.tool))
 
 
-def _excerpt(text: str, places: list[int]) -> str:
-    """The lines that hold these places, each with the line after it."""
-    spans: dict[int, int] = {}
-    for at in places[:MOST_LINES]:
-        start = max(text.rfind("\n", 0, at) + 1, at - 300)
-        end = text.find("\n", text.find("\n", at) + 1 or len(text))
-        spans[start] = min(end if end > 0 else len(text), at + 400)
-    return "\n".join(text[start:end] for start, end in spans.items())
+def _hides_a_complaint(call: Call, text: str) -> bool:
+    """Whether a pipe hid the status of a short complaint, or a tool answered with one."""
+    if len(text) >= LONGEST_COMPLAINT:
+        return False
+    if not call.command:
+        return call.tool.startswith("mcp__")
+    return "2>&1 |" in call.command and symptoms.complains(text) and bool(workers(call))

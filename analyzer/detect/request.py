@@ -3,20 +3,21 @@
 import re
 from dataclasses import dataclass
 from itertools import pairwise
-from urllib.parse import parse_qsl
 
 from analyzer.clients.events import Call
-from analyzer.safety.words import code, is_plain
+from analyzer.safety.words import is_plain
 from analyzer.shell.command import Command
 from analyzer.shell.programs import BYSTANDERS
 
 ANY_ID = "<id>"
+EXIT_ZERO = ("curl", "http", "https")  # whatever the server answers
 UNTOLD = "4xx or 5xx"  # all that a silent `curl -f` lets on
 
 _URL = re.compile(
     r"(?:https?://(?:[^/@]*@)?([^/?#]+)|(localhost[:\d]*|127\.0\.0\.1[:\d]*|\$\{?\w+\}?)(?=/))([^?#]*)\??([^#]*)"
 )
 _BODY = ("-d", "--data", "--data-raw", "--data-binary", "--json", "-f", "-F", "--field", "--raw-field", "--input")
+_CLIENTS = ("curl ", " api ", "wget ", "http ", "https ")
 _METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
 _TAKES_VALUE = ("-X", "--method", "--request", "-H", "--header", "-q", "--jq", "-t", "--template", "-e", "-x")
 _STATUS = re.compile(
@@ -26,7 +27,8 @@ _STATUS = re.compile(
 )
 _BODIES = {
     404: re.compile(
-        r"""\A\s*(?:\{\s*"(?:detail|error|message)": ?")?(?:404 page )?(not found)(?:"|\s*\Z)|(cannot [A-Z]{3,6} /)""",
+        r"""\A\s*(?:\{\s*"(?:detail|error|message)": ?")?(?:404 page )?(not found)(?:"|\s*\Z)|(cannot [A-Z]{3,6} /)"""
+        r"|<title>[^<]{0,40}(404|not found)",
         re.I,
     ),
     405: re.compile(r"""\A\s*(?:\{\s*"(?:detail|error|message)": ?")?(method not allowed)""", re.I),
@@ -39,28 +41,12 @@ class Request:
     method: str
     host: str
     segments: tuple[str, ...]
-    query: dict[str, str]
-    body: str
-    headers: frozenset[str]  # their names
-
-    def names(self, noun: str) -> set[str]:
-        """Of its parameters, fields or headers."""
-        if noun == "field":
-            return set(re.findall(r"""(?:"|^|&|\n)(\w+)(?:" ?:|=)""", self.body[:5000]))
-        return set(self.query if noun == "parameter" else self.headers)
 
     @property
     def tail(self) -> str:
         """The end of its route, from the last segment that names something."""
         named = [at for at, segment in enumerate(self.segments) if len(segment) > 3 and not self.is_record(segment)]
         return self.route(named[-1] if named else 0, len(self.segments))
-
-    @property
-    def server(self) -> str:
-        """The host as advice names it; empty where it has no name to give."""
-        if self.host.startswith(("localhost", "127.")):
-            return " on the local server"
-        return f" on {code(self.host)}" if "." in self.host and is_plain(self.host) else ""
 
     @staticmethod
     def is_record(segment: str) -> bool:
@@ -77,7 +63,7 @@ def request_of(call: Call, command: Command | None) -> Request | None:
     """The request of one command, or of a tool that takes a `url`."""
     if not command:
         url = _URL.match(str(call.input.get("url", "")))
-        return _request(str(call.input.get("method", "GET")), url, "", []) if url else None
+        return _request(str(call.input.get("method", "GET")), url) if url else None
     if command.program in BYSTANDERS or command.program == "git":
         return None
     pairs = list(pairwise(command.argv))
@@ -90,12 +76,15 @@ def request_of(call: Call, command: Command | None) -> Request | None:
     body = "\n".join(word for before, word in pairs if before in with_body)
     methods = (word.removeprefix("-X").upper() for word in command.argv)
     method = next((word for word in methods if word in _METHODS), "POST" if body else "GET")
-    headers = [word.partition(":")[0].title() for before, word in pairs if before in ("-H", "--header")]
-    return _request(method, url, body, headers)
+    return _request(method, url)
 
 
-def status_in(call: Call, output: str) -> tuple[str, str] | None:
+def refusal_in(call: Call) -> tuple[str, str] | None:
     """The status of a refusal, with the text that shows it."""
+    output = call.output
+    is_terse = call.state == "error" and len(output) < 600 and "HTTP" in output  # an in-house client, perhaps
+    if call.command and not is_terse and not any(client in call.command for client in _CLIENTS):
+        return None
     if call.state == "ok" and not call.command:
         output = output[:150]
     statuses = _STATUS.findall(output[:3000] + "\n" + output[-300:])
@@ -109,8 +98,5 @@ def status_in(call: Call, output: str) -> tuple[str, str] | None:
     return (UNTOLD, "exit code 22") if call.exit == 22 and "curl " in call.command else None
 
 
-def _request(method: str, url: re.Match[str], body: str, headers: list[str]) -> Request:
-    segments = tuple(filter(None, url[3].split("/")))[:20]
-    return Request(
-        method.upper(), url[1] or url[2], segments, dict(parse_qsl(url[4][:2000], True)), body, frozenset(headers)
-    )
+def _request(method: str, url: re.Match[str]) -> Request:
+    return Request(method.upper(), url[1] or url[2], tuple(filter(None, url[3].split("/")))[:20])

@@ -1,33 +1,36 @@
-"""What kind of thing an error is, where its grammar is unknown."""
+"""What kind of thing an error is, where no rule knows its wording."""
 
 import re
 
-from analyzer.safety.prose import scrub
+from analyzer.safety.prose import ANSI
 
-# These two read lower case, and each choice begins with a letter, which lets a search skip ahead.
+# These read lower case, and each choice begins with a letter, which lets a search skip ahead.
 _COMPLAINT = re.compile(
     r"\n\W{0,3}(?:\S++ ){0,3}(?:error|fatal|failure|failed)\b|e(?<=\we)(?:rror|xception):|unable to "
-    r"|must (?:specify|install)"
+    r"|must (?:specify|install)|\nusage:|\n\{\s*\"(?:ok\": ?false|success\": ?false|error\":)"
 )
 _GUARD = re.compile(
     r"denied|forbidden|unauthori[sz]ed|not (?:authori[sz]ed|permitted|allowed)|4(?<!\w4)0[13]\b|protected|refusing"
-    r"|policy|production|freeze|frozen|approv|confirm|are you sure|certificate|t(?<!\wt)ls\b|s(?<!\ws)sl\b|insecure"
-    r"|vulnerab|authenticat|credential|password|blocked"
+    r"|policy|freeze|frozen|approv|confirm|are you sure|certificate|t(?<!\wt)ls\b|s(?<!\ws)sl\b|insecure"
+    r"|vulnerab|authenticat|credential|password|blocked|expired|quota|sandbox"
 )
 # The code under work is at fault.
-REPORT = re.compile(
-    r"\d+ (?:fail|passed|errors?\b|problems?|issues?)|--- FAIL|Traceback|Assertion|could not compile"
-    r"|\.\w+[:(]\d+[:,]\d+|test result|coverage"
+_REPORT = re.compile(
+    r"\d+ (?:fail|passed|errors?\b|problems?|issues?|tests?\b)|--- FAIL|\bFAIL(?:ED)?\b|Assertion|could not compile"
+    r"|\.\w+[:(]\d+[:,]\d+|test result|coverage|BUILD FAILED|[Bb]uild failed|SyntaxError|TypeError|panic:"
 )
 # It will be otherwise in a moment.
-PASSING = re.compile(
-    r"already (?:exists|in use|running)|\b(?:429|50[234])\b|try again|temporar|is locked|state lock|starting up"
-    r"|connection reset|rate limit",
+_PASSING = re.compile(
+    r"already (?:exists|in use|running)|\b(?:429|50[0234])\b|try again|temporar|is locked|state lock|starting up"
+    r"|connection reset|rate limit|conflict|rejected|non-fast-forward|nothing to commit|timed? ?out|overloaded"
+    r"|not (?:yet )?(?:ready|connected|running)|still (?:running|in progress)|pending|no checks|unavailable"
+    r"|could not resolve host|network|interrupted|killed|no space left|not mergeable",
     re.I,
 )
-
-_WORDS = re.compile(r"(?<![\w./-])[a-z][a-z'-]{0,11}(?: [a-z][a-z'-]{0,11}){1,3}(?![\w/-]|\.\w)", re.I)
-_TELLING = re.compile(r"error|fail|fatal|not\b|unable|invalid|must|missing|exclude|require", re.I)
+_DID_NOTHING = re.compile(r"no tests (?:to run|ran|found)|collected 0 items|\b0 (?:tests|passing|examples)\b", re.I)
+_TELLING = re.compile(r"error|fail|fatal|not\b|\bno\b|unable|invalid|unknown|must|missing|require|usage", re.I)
+_BOILERPLATE = re.compile(r"Exit code \d|Traceback|[>$] |npm (?:error|ERR!) (?:code|A complete)|.*shell-snapshots")
+_EXCEPTION = re.compile(r"^[\w.]*(?:Error|Exception): .*", re.M)
 
 
 def complains(output: str) -> bool:
@@ -40,11 +43,28 @@ def is_guard(output: str) -> bool:
     return bool(_GUARD.search(output.lower()))
 
 
-def signature(output: str) -> str:
-    """A few plain words of the line that complains, or none. The hooks match on them; no one is shown them."""
-    lines = [line[:300] for line in output[:3000].split("\n") if " " in line.strip()]
-    for line in sorted(lines, key=lambda line: not _TELLING.search(line))[:4]:
-        harmless = scrub(line)
-        if len(words := max((run for run in _WORDS.findall(line) if run in harmless), key=len, default="")) > 7:
-            return str(words).lower()
-    return ""
+def is_report(output: str) -> bool:
+    """The command ran, and found fault with the code."""
+    return bool(_REPORT.search(output))
+
+
+def is_passing(output: str) -> bool:
+    return bool(_PASSING.search(output))
+
+
+def did_nothing(output: str) -> bool:
+    return bool(_DID_NOTHING.search(output[-1000:]))
+
+
+def error_line(output: str) -> str:
+    text = ANSI.sub("", output[:3000])
+    if "Traceback" in text and (raised := _EXCEPTION.findall(output[-1500:])):
+        return str(raised[-1][:300])
+    lines = [line[:300] for line in text.split("\n") if " " in line.strip() and not _BOILERPLATE.match(line)]
+    telling = sorted((line for line in lines if _TELLING.search(line)), key=lambda line: "usage:" in line[:8].lower())
+    return next(iter(telling or lines), "")
+
+
+def names(error: str, word: str) -> bool:
+    """Whether an error holds a word by itself, and not as a part of a longer one."""
+    return len(word) > 1 and word in error and bool(re.search(rf"(?<![\w-]){re.escape(word)}(?![\w-])", error))

@@ -9,8 +9,8 @@ from analyzer.safety.prose import title
 
 
 class Tally:
-    def __init__(self, session: Session, has_fault: Callable[[Call], object]) -> None:
-        self.session, self.has_fault = session, has_fault
+    def __init__(self, session: Session, has_failed: Callable[[Call], object]) -> None:
+        self.session, self.has_failed = session, has_failed
         self.first: dict[str, str] = {}  # usage text: when first
         self.last: dict[str, str] = {}
 
@@ -23,7 +23,7 @@ class Tally:
                 session.friction[kind] = session.friction.get(kind, 0) + 1
             if call.state in ("declined", "cancelled"):
                 continue
-            failed = call.state in ("error", "timeout") or bool(call.output and self.has_fault(call))
+            failed = call.state in ("error", "timeout") or bool(call.output and self.has_failed(call))
             session.errors += failed
             session.retries += call in retries
             for text in usage.of_call(call, call.state == "ok" and not failed, checkout):

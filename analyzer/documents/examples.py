@@ -48,6 +48,8 @@ class Example:
     words: list[Word]
     in_code: bool
     after_cd: bool
+    in_block: bool  # of code, rather than a span in a sentence
+    in_heading: bool
 
 
 def taught(text: str, holding: str) -> Iterator[Example]:
@@ -62,6 +64,14 @@ def taught(text: str, holding: str) -> Iterator[Example]:
                 in_wrong_cell = bisect_right(wrong, words[0].start()) % 2
                 if not in_wrong_cell and not _warned(text, block, words, example.in_code):
                     yield example
+
+
+def taught_words(text: str, holding: str) -> Iterator[tuple[Word, Example]]:
+    """Each word that holds some text, unless its own clause warns against it."""
+    for example in taught(text, holding) if holding in text else ():
+        for word in (word for word in example.words if holding in word[0]):
+            if example.in_code or not warns(text[example.words[0].start() : word.start()]):
+                yield word, example
 
 
 def warns(prose: str) -> bool:
@@ -80,7 +90,7 @@ def _examples(text: str, block: Block) -> Iterator[Example]:
     for start, end, in_code in markdown.passages(text, block):
         after_cd = is_cd = ended_in_cd
         for words in filter(None, _commands(text, start, end, wraps=in_code and block.kind == "prose")):
-            yield Example(words, in_code, after_cd)
+            yield Example(words, in_code, after_cd, block.kind == "code", text.startswith("#", block.start))
             is_cd = any(word[0] in ("cd", "pushd") for word in words)
             after_cd |= is_cd
         ended_in_cd |= in_code and is_cd

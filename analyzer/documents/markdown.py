@@ -28,13 +28,18 @@ def lines(text: str) -> list[str]:
     return _LINE.findall(text)
 
 
-@lru_cache(maxsize=4)
+def start_of_body(text: str) -> int:
+    """Past the byte order mark and the front matter."""
+    start = 1 if text.startswith("\ufeff") else 0
+    return front.end() if (front := _FRONT_MATTER.match(text, start)) else start
+
+
+@lru_cache(maxsize=16)
 def blocks(text: str) -> list[Block]:
     """The blocks that hold text, but for front matter and quoted diffs."""
     from markdown_it import MarkdownIt
 
-    body = int(text.startswith("\ufeff"))
-    body = front.end() if (front := _FRONT_MATTER.match(text, body)) else body
+    body = start_of_body(text)
     starts = list(accumulate(map(len, lines(text[body:])), initial=body))
     found: list[Block] = []
     heading = last = ""

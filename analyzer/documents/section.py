@@ -13,6 +13,12 @@ _MARKER = re.compile(r"<!--\s*skillmend:", re.I)
 _CONFLICT = re.compile(r"(?<![^\r\n\ufeff])(?:<{7}|>{7})(?!\S)")
 
 
+def span(text: str) -> tuple[int, int] | None:
+    """Where the section seems to be, for those who only read the file."""
+    start, end = text.find(START), text.rfind(END)
+    return (start, end) if 0 <= start < end else None
+
+
 def locate(text: str) -> tuple[int, int] | None:
     """From the start of one marker to the end of the other. Refuses a file whose state leaves that in doubt."""
     if _CONFLICT.search(text):
@@ -30,11 +36,11 @@ def add(text: str, line: str, *, capped: bool) -> str:
     """A new section goes before the file's last line end, so the file ends as it did."""
     ends = re.findall(r"\r\n?|\n", text)
     eol = ends[-1] if ends else "\n"
-    if span := locate(text):
-        if capped and sum(bool(held.strip()) for held in markdown.lines(text[slice(*span)])) >= MOST_LINES:
+    if found := locate(text):
+        if capped and sum(bool(held.strip()) for held in markdown.lines(text[slice(*found)])) >= MOST_LINES:
             raise CannotEdit(f"the learned section is full ({MOST_LINES} lines)")
-        at = len(text[: span[1] - len(END)].rstrip())
-        at += len(markdown.lines(text[at : span[1]])[0].rstrip("\r\n"))  # trailing spaces stay on their line
+        at = len(text[: found[1] - len(END)].rstrip())
+        at += len(markdown.lines(text[at : found[1]])[0].rstrip("\r\n"))  # trailing spaces stay on their line
         return f"{text[:at]}{eol}{line}{text[at:]}"
     section, body = eol.join([START, HEADING, line, END]), text.removesuffix(eol)
     added = f"{body}{eol}{eol}{section}{text[len(body) :]}" if text else section + eol
@@ -47,9 +53,9 @@ def add(text: str, line: str, *, capped: bool) -> str:
 
 def remove(text: str, line: str) -> str:
     """Take a line out if it is still as we wrote it, and the section with its last line."""
-    if not (span := locate(text)):
+    if not (found := locate(text)):
         return text
-    start, end = span
+    start, end = found
     inside, removed = re.subn(rf"(?:\r\n?|\n){re.escape(line)}[ \t]*(?=[\r\n])", "", text[start:end], count=1)
     if not removed or inside.split() != f"{START} {HEADING} {END}".split():
         return text[:start] + inside + text[end:]

@@ -12,17 +12,26 @@ Event = dict[str, object]
 def context(event: Event) -> str:
     name, cwd = event.get("hook_event_name"), str(event.get("cwd") or "")
     start = os.environ.get("CLAUDE_PROJECT_DIR") or cwd
-    if not (entries := index.entries(places.project_of(cwd, start))):
+    if not (entries := index.entries(places.project_of(cwd, start), str(event.get("client")))):
         return ""
     if name in ("SessionStart", "SubagentStart"):
         from .brief import brief
 
-        return brief(entries, start)
+        return brief(entries, start, places.checkout_of(cwd) or start)
     if skill := _skill_loaded(event):
-        errata = [entry for entry in entries if entry[4] == skill]
-        return _once(event, "errata", f"Corrections to the skill {skill}, from earlier sessions:", errata)
-    known = [entry for call in _calls(event) for entry in entries if any(_fires(t, *call) for t in entry[5])]
-    return _once(event, "recall", "An earlier session met this failure:", known)
+        kind, heading = "errata", f"Corrections to the skill {skill}, from earlier sessions:"
+        found = [entry for entry in entries if skill in entry[index.SKILLS]]
+    else:
+        kind, heading = "recall", "An earlier session met this failure:"
+        calls = _calls(event)
+        found = [entry for entry in entries if any(_fires(t, *call) for call in calls for t in entry[index.TRIGGERS])]
+    if not found:
+        return ""
+    from . import checkout
+
+    root = places.checkout_of(cwd) or start
+    found = [entry for entry in found if not checkout.contradicts(entry, root)]
+    return _once(event, kind, heading, [entry for entry in found if not (skill and checkout.is_mended(entry, root))])
 
 
 def _skill_loaded(event: Event) -> str:
@@ -68,7 +77,11 @@ def _fires(trigger: index.Trigger, tool: str, call: str, output: str) -> bool:
 
 
 def _shows(output: str, error: str) -> bool:
-    """`a|b` asks for either piece, and `!a|b` for neither."""
+    """`a|b` asks for either piece, `!a|b` for neither, and `#a` for a line with that fingerprint."""
+    if error.startswith("#"):
+        from .fingerprint import fingerprint
+
+        return error[1:] in map(fingerprint, output.split("\n"))
     found = any(piece in output for piece in error.removeprefix("!").split("|"))
     return not found if error.startswith("!") else found
 
@@ -93,11 +106,11 @@ def _once(event: Event, kind: str, heading: str, entries: list[index.Entry]) -> 
     lines: list[str] = []
     for entry in entries:
         try:
-            claim = os.path.join(places.data_folder(places.ADVISED), f"{agent}.{kind}.{entry[0]}")
+            claim = os.path.join(places.data_folder(places.ADVISED), f"{agent}.{kind}.{entry[index.ID]}")
             os.close(os.open(claim, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
         except OSError:
             continue
-        lines.append(entry[2])
+        lines.append(entry[index.LINE])
         if len(lines) == MOST_RECALLED:
             break
     return "\n".join([f"skillmend: {heading}", *lines]) if lines else ""

@@ -2,7 +2,7 @@
 
 import os
 
-from . import index, places
+from . import checkout, index, places
 
 MOST_LINES = 8
 MOST_CHARACTERS = 1200
@@ -11,13 +11,17 @@ MOST_BYTES = 100_000  # read from each instruction file
 _HEADING = "skillmend: earlier sessions here lost time to these mistakes."
 
 
-def brief(entries: list[index.Entry], folder: str) -> str:
-    ranked = sorted((entry for entry in entries if entry[3]), key=lambda entry: -entry[3])[: 5 * MOST_LINES]
+def brief(entries: list[index.Entry], folder: str, root: str) -> str:
+    ranked = sorted((entry for entry in entries if entry[index.RANK]), key=lambda entry: -entry[index.RANK])[
+        : 5 * MOST_LINES
+    ]
     instructions = _instructions(folder) if ranked else ""
     lines, room = [_HEADING], MOST_CHARACTERS - len(_HEADING)
     for entry in ranked:
-        line = entry[2]
+        line = entry[index.LINE]
         if len(lines) < MOST_LINES and len(line) < room and not _says(instructions, line):
+            if checkout.contradicts(entry, root) or checkout.is_mended(entry, root):
+                continue
             lines.append(line)
             room -= len(line) + 1
     return "\n".join(lines) if len(lines) > 1 else ""

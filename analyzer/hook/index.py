@@ -10,20 +10,35 @@ from zlib import crc32
 
 from . import places
 
+TYPE_CHECKING = False  # importing `typing` takes too long
+if TYPE_CHECKING:
+    from typing import Final
+
+_IGNORED = "\0"  # in a project's place: the patterns of the projects that hear nothing
 EVERYWHERE = ""  # in a project's place: the lessons that every project hears
-_FORMAT = b"skillmend advice 1\n"
+_FORMAT = b"skillmend advice 2\n"
 
 Trigger = tuple[str, list[str], list[str]]  # tool, words of the call, pieces of the error
-# id, cause, line of advice (empty to silence that cause), rank for the brief (0 to stay out), skill, triggers
-Entry = tuple[str, str, str, float, str, list[Trigger]]
+Entry = tuple[str, str, str, float, list[str], list[Trigger], str, list[str], list[tuple[str, list[int]]]]
+# An entry is a plain tuple, which `marshal` can store. These are its places.
+ID: "Final" = 0
+CAUSE: "Final" = 1
+LINE: "Final" = 2  # of advice; empty to silence that cause in this project
+RANK: "Final" = 3  # for the brief; 0 to stay out of it
+SKILLS: "Final" = 4  # the skills and commands that teach the mistake
+TRIGGERS: "Final" = 5
+CLIENT: "Final" = 6  # empty for all
+DISPROOF: "Final" = 7  # a file of the checkout, and text in it, that would show the advice to be false there
+MENDED: "Final" = 8  # each document that was edited, with a checksum of each of its stale lines
 
 
 def path() -> str:
     return os.path.join(places.home(), places.INDEX)
 
 
-def pack(entries: dict[str, list[Entry]]) -> bytes:
-    body = marshal.dumps({project: marshal.dumps(part, 2) for project, part in entries.items()}, 2)
+def pack(entries: dict[str, list[Entry]], ignored: list[str]) -> bytes:
+    parts = {project: marshal.dumps(part, 2) for project, part in entries.items()}
+    body = marshal.dumps(parts | ({_IGNORED: marshal.dumps(ignored, 2)} if ignored else {}), 2)
     return _FORMAT + crc32(body).to_bytes(4) + body
 
 
@@ -37,10 +52,13 @@ def load() -> dict[str, bytes] | None:
     return marshal.loads(body) if seal == _FORMAT + crc32(body).to_bytes(4) else None
 
 
-def entries(project: str) -> list[Entry]:
+def entries(project: str, client: str) -> list[Entry]:
     """What a project hears: its own lessons, and the machine's on any other cause."""
     parts = load() or {}
+    if _IGNORED in parts and places.is_among(project, marshal.loads(parts[_IGNORED])):
+        return []
     own: list[Entry] = marshal.loads(parts[project]) if project in parts else []
     shared: list[Entry] = marshal.loads(parts[EVERYWHERE]) if EVERYWHERE in parts else []
-    causes = {entry[1] for entry in own}
-    return [entry for entry in own if entry[2]] + [entry for entry in shared if entry[1] not in causes]
+    causes = {entry[CAUSE] for entry in own}
+    heard = [entry for entry in own if entry[LINE]] + [entry for entry in shared if entry[CAUSE] not in causes]
+    return [entry for entry in heard if entry[CLIENT] in ("", client)]

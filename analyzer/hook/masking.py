@@ -1,6 +1,6 @@
 """Which command lines can fail and still exit 0."""
 
-_MARKS = ("|", ";", "\n", "$(", "`", "curl", "http")
+_MARKS = ("|", ";", "\n", "$(", "`", "curl", "http", "--filter")  # a filter that matches no package is no error
 
 
 def may_hide_failure(command: str) -> bool:

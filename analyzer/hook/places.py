@@ -35,6 +35,17 @@ def project_of(folder: str, start: str = "") -> str:
     return _repository(folder) or _repository(start) or start.partition("/.claude/worktrees/")[0].rstrip("/") or "/"
 
 
+def is_among(project: str, patterns: list[str]) -> bool:
+    """Whether a project lies in one of these folders, or its path or name matches one of them."""
+    from fnmatch import fnmatchcase
+
+    project = os.path.realpath(project)
+    return any(
+        f"{project}/".startswith(f"{pattern}/") or fnmatchcase(project, pattern) or fnmatchcase(project, f"*/{pattern}")
+        for pattern in patterns
+    )
+
+
 def checkout_of(folder: str) -> str:
     """The root of the working tree that holds a folder; empty outside any."""
     if not os.path.isabs(folder):

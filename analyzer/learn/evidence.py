@@ -3,55 +3,67 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
-from analyzer.model import Finding
+from analyzer.model import AnyFinding, Finding, Fix, ToolFinding
+
+F = TypeVar("F", bound=Finding)
 
 
 @dataclass
 class Evidence:
-    findings: list[Finding]  # in time order, each once
+    findings: list[AnyFinding]  # in time order, each once
     lineage: dict[str, str]  # session: a name that it shares with its forks
-    best: Finding
+    best: AnyFinding
     agreeing: int  # independent sessions that found the best finding's remedy for themselves
-    dissenting: int  # those that found another
+    dissenting: int  # those that found another for the same word
+
+    @property
+    def failures(self) -> list[ToolFinding]:
+        return [finding for finding in self.findings if isinstance(finding, ToolFinding)]
 
     def sessions(self, findings: Iterable[Finding]) -> set[str]:
         return {self.lineage[finding.session] for finding in findings}
 
 
-def weigh(copies: Sequence[Finding], roots: dict[str, str]) -> Evidence:
+def weigh(copies: Sequence[AnyFinding], roots: dict[str, str]) -> Evidence:
     findings, lineage = once(copies), _lineage(copies, roots)
-    backers: dict[str, set[str]] = defaultdict(set)
+    backers: dict[tuple[str, str], set[str]] = defaultdict(set)
     for finding in findings:
-        if finding.fixes and not finding.advised:
-            backers[finding.remedy].add(lineage[finding.session])
+        if isinstance(finding, ToolFinding) and finding.fix and not finding.advised:
+            backers[_remedy(finding)].add(lineage[finding.session])
 
-    def merit(f: Finding) -> tuple[object, ...]:
-        support = len(backers.get(f.remedy, ())) if f.fixes else 0
-        return (
-            bool(f.fixes),
-            not f.bypass,
-            bool(f.remedy),
-            support,
-            not f.hold,
-            f.base,
-            bool(f.swap),
-            bool(f.skill),
-            f.at,
-        )
+    def merit(finding: AnyFinding) -> tuple[object, ...]:
+        if not isinstance(finding, ToolFinding) or not (fix := finding.fix):
+            return (False, not finding.bypass, finding.base, finding.at)
+        support = len(backers.get(_remedy(finding), ()))
+        return (True, bool(fix.remedy), not fix.hold, support, finding.base, bool(fix.correction), finding.at)
 
     best = max(findings, key=merit)
-    agreeing = backers.pop(best.remedy, set())
-    backers.pop("", None)  # doing without is no rival remedy
-    return Evidence(findings, lineage, best, len(agreeing), len(set().union(*backers.values()) - agreeing))
+    if not isinstance(best, ToolFinding) or not best.fix:
+        return Evidence(findings, lineage, best, 0, 0)
+    word, remedy = _remedy(best)
+    agreeing = backers.pop((word, remedy), set())
+    rivals = [sessions for (its_word, other), sessions in backers.items() if other and its_word == word]
+    return Evidence(findings, lineage, best, len(agreeing), len(set().union(*rivals) - agreeing))
 
 
-def once(findings: Iterable[Finding]) -> list[Finding]:
+def _remedy(finding: ToolFinding) -> tuple[str, str]:
+    """Paths that lack one prefix have one remedy, whatever their ends."""
+    assert finding.fix
+    return ("", finding.cause) if "{first}" in finding.several else (finding.word, finding.fix.remedy)
+
+
+def fix_of(finding: Finding) -> Fix | None:
+    return finding.fix if isinstance(finding, ToolFinding) else None
+
+
+def once(findings: Iterable[F]) -> list[F]:
     """Each finding once, in the same order; of a fork's copies, the first that saw the fix."""
-    kept: dict[tuple[str, str], Finding] = {}
+    kept: dict[tuple[str, str], F] = {}
     for finding in findings:
         key = finding.call, finding.cause
-        if key not in kept or (finding.fixes and not kept[key].fixes):
+        if key not in kept or (fix_of(finding) and not fix_of(kept[key])):
             kept[key] = finding
     return list(kept.values())
 

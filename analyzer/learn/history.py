@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from analyzer.model import Finding
+from analyzer.model import ToolFinding
 
 
 class Use(NamedTuple):
@@ -20,6 +20,7 @@ class History:
     ran: list[Use] = field(default_factory=list)  # the lesson's subject was used
     program_ran: str = ""  # when its program last was
     worked: list[Use] = field(default_factory=list)  # its failing form worked
-    refused: list[Finding] = field(default_factory=list)  # its working form failed
+    refused: list[ToolFinding] = field(default_factory=list)  # its working form failed
     delivered: dict[str, str] = field(default_factory=dict)  # session: when it was handed the lesson
+    declined: bool = False  # a person rejected or undid its edits
     decisions: dict[str, str] = field(default_factory=dict)

@@ -1,124 +1,143 @@
-"""A lesson's confidence, category and status: a pure function of its findings and of people's decisions."""
-
-from dataclasses import replace
+"""A lesson's advice, category and status: a pure function of its findings and of people's decisions."""
 
 from analyzer.config import Thresholds
-from analyzer.learn import outcomes
+from analyzer.learn import confidence, outcomes
 from analyzer.learn.evidence import Evidence
 from analyzer.learn.history import History
-from analyzer.model import DEFINITE, DOUBTFUL, FUZZY, TRANSCRIPT, UNFIXED, Category, Lesson, Status
+from analyzer.model import ADVISED, DOUBTFUL, UNFIXED, Category, Lesson, Status, ToolFinding
 
-MOST_BOOST = 3
 DORMANT_AFTER = 40  # sessions of the project in which the lesson's program was not used
 MOST_TRIGGERS = 6
+MOST_TEACHERS = 20
+MOST_WORDS = 4  # named in the advice for several near-copies
 
-_BASES = {
-    DEFINITE: "a definite refusal, then another call reached the goal",
-    FUZZY: "a workaround worked",
-    UNFIXED: "a lasting failure with no confirmed fix",
-    DOUBTFUL: "no clear cause, or a fix that may be a one-off",
-}
+OBJECTED = "was objected to in the next prompt"
 
 
 def conclude(evidence: Evidence, history: History, thresholds: Thresholds) -> Lesson:
     findings, best = evidence.findings, evidence.best
-    if taught := next((f for f in reversed(findings) if f.skill and not best.skill), None):
-        best = replace(best, skill=taught.skill, skill_name=taught.skill_name, skill_loaded=taught.skill_loaded)
-    score = _score(evidence, history)
-    contradiction, refutation = _contradiction(evidence, history), _refutation(evidence, history)
-    if against := contradiction or refutation:
-        score.append((against, min(DOUBTFUL - sum(points for _, points in score), 0)))
-    points = sum(points for _, points in score)
-    triggers = {repr(f.trigger): f.trigger for f in findings if f.trigger}
     lesson = Lesson(
         id=best.lesson,
         project=best.project,
-        status="withheld" if contradiction else "withdrawn" if refutation else _earned(points, evidence, thresholds),
-        category="false-pattern" if refutation and not contradiction else _category(evidence, history),
-        points=points,
+        status="waiting",
+        category="new-pattern",
+        advice=best.advice,
+        points=0,
         sessions=len(evidence.sessions(findings)),
         first_seen=findings[0].at,
         last_seen=findings[-1].at,
         best=best,
-        score=score,
-        outcome=outcomes.count(evidence, history),
-        triggers=list(triggers.values())[-MOST_TRIGGERS:],
-        reason=against,
+        score=[],
     )
-    lesson.status, lesson.reason = _held_back(lesson, evidence, history) or (lesson.status, lesson.reason)
-    lesson.rank = outcomes.need(evidence, history) if lesson.status in ("confirmed", "unconfirmed") else 0
+    if isinstance(best, ToolFinding):
+        _from_tool_calls(lesson, best, evidence, history, thresholds)
+    else:
+        _from_people(lesson, history)
+    if overruled := _overruled(lesson, history.decisions):
+        (lesson.status, lesson.reason), lesson.briefed, lesson.recalled = overruled, False, False
+    lesson.rank = outcomes.need(evidence, history) if lesson.briefed else 0
     return lesson
 
 
-def _score(evidence: Evidence, history: History) -> list[tuple[str, int]]:
-    best = evidence.best
-    score = [(_BASES[best.base] if best.source == TRANSCRIPT else f"reported through {best.source}", best.base)]
-    if best.one_off and evidence.agreeing > 1:
-        score = [("another session repeated that very mistake and fix", FUZZY)]
-    others = len(evidence.sessions(f for f in evidence.findings if not f.advised)) - 1
-    if best.one_off and best.fixes:  # sessions that guessed otherwise do not bear the fix out
-        others = evidence.agreeing - 1
-    if others > 0:
-        boost = min(others, MOST_BOOST, 10 - score[0][1])
-        score.append((f"{others} other session{'s' * (others > 1)} with the same cause", boost))
-    if best.swap and not best.one_off and evidence.dissenting >= evidence.agreeing > 0:
-        score.append(("as many sessions fixed it another way", -3))
-    if evidence.findings[0].at < max((use.last for use in history.worked), default="") <= evidence.findings[-1].at:
-        score.append(("the failing form also worked in between", -2))
-    return score
+def _from_people(lesson: Lesson, history: History) -> None:
+    best, others = lesson.best, lesson.sessions - 1
+    lesson.score = [(f"reported through {best.source}", best.base)]
+    if others:
+        lesson.score.append((f"{others} other session{'s' if others > 1 else ''} with the same cause", min(others, 3)))
+    lesson.points = sum(points for _, points in lesson.score)
+    if "approved" in history.decisions:
+        lesson.status = "approved"
+    else:
+        lesson.reason = "free text needs your approval"
 
 
-def _contradiction(evidence: Evidence, history: History) -> str:
-    best = evidence.best
-    if best.one_off and evidence.dissenting > 1 and evidence.dissenting >= evidence.agreeing:
-        return "sessions disagree about the fix"
-    reverse = [f.at for f in history.refused if f.use == best.avoid]
-    if reverse and len(evidence.sessions(f for f in evidence.findings if f.fixes and f.at > reverse[-1])) < 2:
-        return "another session learned the opposite"
-    return ""
+def _from_tool_calls(
+    lesson: Lesson, best: ToolFinding, evidence: Evidence, history: History, thresholds: Thresholds
+) -> None:
+    failures, decisions = evidence.failures, history.decisions
+    lesson.score = confidence.score(best, evidence, history)
+    contradiction = confidence.contradiction(best, evidence, history)
+    lesson.reason = contradiction or confidence.refutation(best, evidence, history)
+    if "confirmed" in decisions:
+        lesson.reason = ""
+        lesson.score.append(("you confirmed it", 10 - sum(points for _, points in lesson.score)))
+    elif lesson.reason:
+        lesson.score.append((lesson.reason, min(DOUBTFUL - sum(points for _, points in lesson.score), 0)))
+    lesson.points = sum(points for _, points in lesson.score)
+    lesson.outcome = outcomes.count(evidence, history)
+    lesson.triggers = list({repr(f.trigger): f.trigger for f in failures if f.trigger}.values())[-MOST_TRIGGERS:]
+    lesson.teachers = list({t.path: t for finding in failures for t in finding.teachers}.values())[-MOST_TEACHERS:]
+    lesson.category = _category(lesson, evidence, history)
+    hold = _hold(best, decisions)
+    told = best.fix.advice if best.fix and not hold else best.advice
+    lesson.advice = decisions.get("reworded") or _for_several(best, failures) or told
+    was_advice = sum(points for _, points in lesson.score if points > 0) >= UNFIXED
+    if lesson.reason and was_advice:
+        lesson.status = "withheld" if contradiction else "withdrawn"
+        lesson.category = lesson.category if contradiction else "false-pattern"
+        return
+    lesson.status = "confirmed" if "confirmed" in decisions else _earned(lesson, best, thresholds)
+    if lesson.status not in ADVISED:
+        return
+    if history.declined and "confirmed" not in decisions:
+        lesson.status, lesson.reason = "declined", "you turned its edit down"
+        return
+    # Without its remedy, only a fact that a rule has worded says anything.
+    says_something = not hold or (bool(best.rule) and not best.cause.startswith("step "))
+    is_a_lasting_fact = bool(best.rule) and not best.one_off and lesson.sessions > 1 and lesson.points >= UNFIXED
+    lesson.recalled = says_something and bool(
+        best.fix or is_a_lasting_fact or lesson.teachers or "confirmed" in decisions
+    )
+    lesson.briefed = lesson.recalled and (lesson.status == "confirmed" or is_a_lasting_fact or bool(lesson.teachers))
+    if hold:
+        lesson.status, lesson.reason = "waiting", f"the fix {hold}, which needs your approval"
+    elif best.forms.subject and outcomes.idle_sessions(evidence, history) >= DORMANT_AFTER:
+        lesson.status, lesson.briefed = "dormant", False
+        lesson.reason = f"its program was not used in this project's last {DORMANT_AFTER} sessions"
 
 
-def _refutation(evidence: Evidence, history: History) -> str:
-    if any(use.last > evidence.findings[-1].at for use in history.worked):
-        return "the failing form works again"
-    if any(f.at > evidence.best.at for f in history.refused):
-        return "the advised form has failed since"
-    return ""
+def _hold(best: ToolFinding, decisions: dict[str, str]) -> str:
+    """Why agents may not be told the remedy yet. An approval is for one wording, so another needs its own."""
+    fix = best.fix
+    if not fix or not (fix.remedy or fix.correction) or decisions.get("approved") == fix.advice:
+        return ""
+    return OBJECTED if decisions.get("objected") == fix.remedy else fix.hold
 
 
-def _earned(points: int, evidence: Evidence, thresholds: Thresholds) -> Status:
-    best = evidence.best
-    if points / 10 < thresholds.log:
+def _for_several(best: ToolFinding, failures: list[ToolFinding]) -> str:
+    """One line for near-copies, such as the guessed columns of one table."""
+    by_word = {finding.word: finding for finding in sorted(failures, key=lambda one: bool(one.fix and one.fix.instead))}
+    if not best.several or len(by_word) < 2:
+        return ""
+    named = []
+    for word, finding in list(by_word.items())[-MOST_WORDS:]:
+        instead = f" (use `{finding.fix.instead}`)" if finding.fix and finding.fix.instead else ""
+        named.append(f"`{word.rpartition('/')[2]}`{instead}")
+    words = f"{', '.join(named[:-1])} {'or' if 'has no' in best.several else 'and'} {named[-1]}"
+    return best.several.format(words=words, first=f"`{best.word}`")
+
+
+def _earned(lesson: Lesson, best: ToolFinding, thresholds: Thresholds) -> Status:
+    if lesson.confidence < thresholds.log:
         return "ignored"
-    if points / 10 < thresholds.pattern or not best.trigger:  # an anomaly has no advice, however often it recurs
+    if lesson.confidence < thresholds.pattern or not best.trigger:  # an anomaly has no advice, however often it recurs
         return "logged"
-    return "confirmed" if points / 10 >= thresholds.patch and best.fixes else "unconfirmed"
+    return "confirmed" if lesson.confidence >= thresholds.patch and best.fix else "unconfirmed"
 
 
-def _category(evidence: Evidence, history: History) -> Category:
+def _category(lesson: Lesson, evidence: Evidence, history: History) -> Category:
     first = evidence.findings[0]
-    if any(finding.skill for finding in evidence.findings):
+    if lesson.teachers:
         return "doc-fix"
     worked_before = any(use.first < first.at and use.session != first.session for use in history.worked)
     return "regression" if worked_before and first.base >= UNFIXED else "new-pattern"
 
 
-def _held_back(lesson: Lesson, evidence: Evidence, history: History) -> tuple[Status, str] | None:
-    """What keeps a lesson from the status that its score earns."""
-    best, decisions = lesson.best, history.decisions
-    approved = decisions.get("approved") == best.advice
+def _overruled(lesson: Lesson, decisions: dict[str, str]) -> tuple[Status, str] | None:
     if "forgotten" in decisions:
         return "forgotten", "you asked to forget it"
     if "merged" in decisions:
         return "merged", f"lesson {decisions['merged']} says the same"
-    if best.bypass:
-        return "withheld", f"what worked {best.bypass}, and no bypass is learned"
-    if best.source != TRANSCRIPT:
-        return ("approved", "") if "approved" in decisions else ("waiting", "free text needs your approval")
-    if lesson.status not in ("confirmed", "unconfirmed"):
-        return None
-    if best.hold and not approved:
-        return "waiting", f"the fix {best.hold}, which needs your approval"
-    if best.subject and outcomes.idle_sessions(evidence, history) >= DORMANT_AFTER:
-        return "dormant", f"its program was not used in this project's last {DORMANT_AFTER} sessions"
+    if lesson.best.bypass:
+        return "withheld", f"what worked {lesson.best.bypass}, and no bypass is learned"
     return None

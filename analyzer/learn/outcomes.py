@@ -4,22 +4,30 @@ from bisect import bisect_right
 
 from analyzer.learn.evidence import Evidence
 from analyzer.learn.history import History
-from analyzer.model import Outcome
+from analyzer.model import NEVER, Outcome, ToolFinding
 
 HALF_LIFE = 30  # sessions
-NARROW = ("fields", "arguments", "http")  # one such mistake belongs to one task more often than to a habit
+NARROW = (
+    "column",
+    "field",
+    "value",
+    "argument",
+    "route",
+    "size",
+    "error",
+)  # one such mistake belongs to one task more often than to a habit
 
 
 def count(evidence: Evidence, history: History) -> Outcome:
     """A chance is a later independent session that used the lesson's subject, and a repeat is one that failed again."""
-    first, findings = evidence.findings[0], evidence.findings
+    first, findings = evidence.findings[0], evidence.failures
     chances: dict[str, bool] = {}  # lineage: whether it had the lesson in time
     roots = {use.session: use.root for use in history.ran if use.root}
     for use in history.ran:
         if use.last > first.at:
             lineage = evidence.lineage.get(use.session) or roots.get(use.session) or use.session
-            chances[lineage] = chances.get(lineage, False) or history.delivered.get(use.session, "~") <= use.last
-    repeats = {evidence.lineage[f.session]: history.delivered.get(f.session, "~") < f.at for f in reversed(findings)}
+            chances[lineage] = chances.get(lineage, False) or history.delivered.get(use.session, NEVER) <= use.last
+    repeats = {evidence.lineage[f.session]: history.delivered.get(f.session, NEVER) < f.at for f in reversed(findings)}
     chances |= repeats
     del chances[evidence.lineage[first.session]], repeats[evidence.lineage[first.session]]
     return Outcome(
@@ -29,7 +37,7 @@ def count(evidence: Evidence, history: History) -> Outcome:
         chances_after=sum(chances.values()),
         repeats_after=sum(repeats.values()),
         calls_lost=sum(finding.calls_lost for finding in findings),
-        seconds_lost=sum(finding.seconds_lost for finding in findings),
+        seconds_lost=sum(finding.fix.seconds_lost for finding in findings if finding.fix),
     )
 
 
@@ -38,11 +46,13 @@ def need(evidence: Evidence, history: History) -> float:
 
     A mistake that stopped once the lesson was delivered has not faded, so the clock stops at the first delivery.
     """
-    present = bisect_right(history.starts, min(history.delivered.values(), default="~"))
+    present = bisect_right(history.starts, min(history.delivered.values(), default=NEVER))
     latest = {evidence.lineage[finding.session]: finding.at for finding in evidence.findings}
     ages = (max(present - bisect_right(history.starts, at), 0) for at in latest.values())
-    narrow = len(latest) == 1 and evidence.best.scope == "project" and evidence.best.family in NARROW
-    return round(sum(0.2 + 0.5 ** (age / HALF_LIFE) for age in ages) / (1 + narrow), 1)
+    best = evidence.best
+    is_narrow = isinstance(best, ToolFinding) and best.scope == "project" and best.cause.split()[0] in NARROW
+    weight = 0.5 if is_narrow and len(latest) == 1 else 1
+    return round(sum(0.2 + 0.5 ** (age / HALF_LIFE) for age in ages) * weight, 1)
 
 
 def idle_sessions(evidence: Evidence, history: History) -> int:

@@ -11,7 +11,7 @@ from analyzer import files
 from analyzer.changes import owner
 from analyzer.clients.events import seconds
 from analyzer.hook import places
-from analyzer.model import Finding, Session, short_id
+from analyzer.model import PersonFinding, Session, ToolFinding, short_id
 from analyzer.people import answers, finding, git, sentences
 from analyzer.people.status_file import Field, StatusFile
 from analyzer.safety.prose import scrub
@@ -43,7 +43,7 @@ def task(status: StatusFile | None, session: Session | None) -> Task:
     return Task(_slug(name) or "task", short_id(name, created), str(Path.cwd()), began)
 
 
-def suggestions(session: Session, failures: list[Finding]) -> dict[str, str]:
+def suggestions(session: Session, failures: list[ToolFinding]) -> dict[str, str]:
     """Answers that the session's transcript offers."""
     minutes = round(seconds(session.started, session.ended) / 60)
     costliest = sorted({f.lesson: f for f in failures if f.problem}.values(), key=lambda f: -f.calls_lost)
@@ -99,7 +99,7 @@ def write_up(status: StatusFile, said: dict[str, str], changed: list[str]) -> No
     status.add({name: value for name, value in fields.items() if value}, sections)
 
 
-def proposals(task: Task, said: dict[str, str]) -> list[Finding]:
+def proposals(task: Task, said: dict[str, str]) -> list[PersonFinding]:
     """One for each gap and each improvement. A gap is a complaint, so it is no draft unless it is worded as a rule."""
     found = []
     for gap in answers.gaps(said.get("gaps", "")):
@@ -114,7 +114,7 @@ def proposals(task: Task, said: dict[str, str]) -> list[Finding]:
     return found
 
 
-def write_proposal(task: Task, found: Finding) -> Path:
+def write_proposal(task: Task, found: PersonFinding) -> Path:
     """A page to read. Closing the task again rewrites it; another proposal of the same name gets a number."""
     details, today = found.details, date.today().isoformat()
     fields = {"id": found.call, "lesson": found.lesson, "task": task.name, "created": today, "status": "pending"}
@@ -132,7 +132,7 @@ def write_proposal(task: Task, found: Finding) -> Path:
     return path
 
 
-def _proposal(task: Task, problem: str, rule: str, skill: str, topic: str = "") -> Finding:
+def _proposal(task: Task, problem: str, rule: str, skill: str, topic: str = "") -> PersonFinding:
     return finding.make(
         "close",
         short_id(task.key, scrub(problem)),

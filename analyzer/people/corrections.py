@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from analyzer.clients.events import Prompt
-from analyzer.model import Finding, Session, short_id
+from analyzer.model import PersonFinding, Session, short_id
 from analyzer.people import finding, sentences, similarity, transcripts
 from analyzer.safety import bypass
 from analyzer.safety.prose import scrub
@@ -20,7 +20,7 @@ def rule_in(prompt: Prompt) -> str:
     return next((rule for rule in rules if scrub(rule) == rule), "")
 
 
-def find(prompt: Prompt, session: Session) -> Finding | None:
+def find(prompt: Prompt, session: Session) -> PersonFinding | None:
     """A finding with a hash of the rule, by which a repeat is known, and the id of its prompt."""
     if not (rule := rule_in(prompt)):
         return None
@@ -38,7 +38,7 @@ def find(prompt: Prompt, session: Session) -> Finding | None:
     return replace(found, bypass=bypass.in_text(rule))
 
 
-def words_of(found: Finding) -> str:
+def words_of(found: PersonFinding) -> str:
     """A correction's rule, read from its transcript; empty once that is gone."""
     if found.source != "correction" or not (path := transcripts.of_session(found.session)):
         return ""

@@ -59,8 +59,8 @@ def unexplained(db: Db, project: str) -> list[Json]:
     cited = {key for found in recurrence.earlier(db, project) for key in found.details.get("cites", "").split()}
     recurring = [
         lesson
-        for lesson in lessons.select(db, project=project, statuses=("logged", "unconfirmed"))
-        if lesson.best.source == TRANSCRIPT and not lesson.best.fixes and lesson.sessions >= 2
+        for lesson in lessons.select(db, project=project, statuses=("ignored", "logged", "unconfirmed"))
+        if lesson.best.source == TRANSCRIPT and not lesson.fix and lesson.sessions >= 2
         if f"lesson:{lesson.id}" not in cited
     ]
     recurring.sort(key=lambda lesson: -lesson.sessions)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from analyzer.model import Finding, short_id
+from analyzer.model import PersonFinding, short_id
 from analyzer.people import finding, sentences
 from analyzer.safety.prose import is_whole, scrub
 
@@ -30,11 +30,11 @@ class Round:
 class Outlook:
     alerts: list[str]
     escalated: bool
-    attempts: list[Finding]  # the earlier ones at this stage of the feature
+    attempts: list[PersonFinding]  # the earlier ones at this stage of the feature
     guidance: list[str]
 
 
-def reflection(cwd: str, where: Round, text: str, cause: str, prevention: str, **details: str) -> Finding:
+def reflection(cwd: str, where: Round, text: str, cause: str, prevention: str, **details: str) -> PersonFinding:
     names = {"feature": where.feature, "stage": where.stage, "validator": where.validator}
     keys = {f"{name}_key": short_id(value.strip().casefold()) for name, value in names.items()}  # names may have gaps
     return finding.make(
@@ -50,10 +50,10 @@ def reflection(cwd: str, where: Round, text: str, cause: str, prevention: str, *
     )
 
 
-def outlook(latest: Finding, history: list[Finding]) -> Outlook:
+def outlook(latest: PersonFinding, history: list[PersonFinding]) -> Outlook:
     """`history` is all of the project's feedback, the latest included."""
 
-    def alike(among: list[Finding], *keys: str) -> list[Finding]:
+    def alike(among: list[PersonFinding], *keys: str) -> list[PersonFinding]:
         return [f for f in among if all(f.details.get(key) == latest.details.get(key) for key in keys)]
 
     fault = [f for f in history if f.lesson == latest.lesson]
@@ -70,7 +70,7 @@ def outlook(latest: Finding, history: list[Finding]) -> Outlook:
     return Outlook([text for due, text in alerts if due], _is_stuck(latest, stage), attempts, _guidance(latest))
 
 
-def _is_stuck(latest: Finding, stage: list[Finding]) -> bool:
+def _is_stuck(latest: PersonFinding, stage: list[PersonFinding]) -> bool:
     """Whether enough iterations may have had one root cause. One that nobody classified may have had any."""
     known = latest.details.get("root_cause")
     for cause in [known] if known else CAUSES:
@@ -80,7 +80,7 @@ def _is_stuck(latest: Finding, stage: list[Finding]) -> bool:
     return False
 
 
-def _guidance(found: Finding) -> list[str]:
+def _guidance(found: PersonFinding) -> list[str]:
     details = found.details
     is_blocking = details.get("severity", "").lower() == "blocking"
     steps = [f"{'Fix before anything else' if is_blocking else 'Fix'}: {found.problem}"]
@@ -90,5 +90,5 @@ def _guidance(found: Finding) -> list[str]:
     return steps
 
 
-def _iteration(found: Finding) -> int:
+def _iteration(found: PersonFinding) -> int:
     return int(found.details["iteration"])

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from analyzer.hook.places import project_of
-from analyzer.model import DOUBTFUL, FUZZY, UNFIXED, Finding, now, short_id
+from analyzer.model import DOUBTFUL, FUZZY, UNFIXED, PersonFinding, now, short_id
 from analyzer.safety import bypass
 from analyzer.safety.prose import is_whole, scrub
 from analyzer.safety.words import is_plain
@@ -32,7 +32,7 @@ def make(
     judged: bool = False,
     details: Mapping[str, str] | None = None,
     keys: Mapping[str, str] | None = None,
-) -> Finding:
+) -> PersonFinding:
     """A finding that `recurrence` has yet to see. Without a `kind`, it is preventable if it has a whole rule.
 
     `details` are free text. `keys` are ids, hashes and checked paths, which are kept as they are. Of a lesson's
@@ -45,7 +45,7 @@ def make(
     if kind in PROPOSED and not (worded and is_whole(worded)):
         kind = TRIAGE
     base = UNFIXED if kind in PROPOSED else DOUBTFUL
-    return Finding(
+    return PersonFinding(
         call=f"{source}:{call}",
         cause=f"said:{short_id(source, call)}",
         project=project or project_of(cwd),
@@ -61,7 +61,7 @@ def make(
     )
 
 
-def has_rule(finding: Finding) -> bool:
+def has_rule(finding: PersonFinding) -> bool:
     return finding.details.get("class") in PROPOSED
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from analyzer.changes import drafts, person_edits
 from analyzer.documents.errors import CannotEdit
-from analyzer.model import Finding
+from analyzer.model import PersonFinding
 from analyzer.people import recurrence
 from analyzer.people.finding import PROPOSED, TRIAGE
 from analyzer.store import changes, lessons
@@ -35,9 +35,9 @@ class Outcome:
             return f"It cannot be applied: {refusal}."
 
 
-def of(db: Db, finding: Finding) -> Outcome:
+def of(db: Db, finding: PersonFinding) -> Outcome:
     lesson = recurrence.speaking_for(db, finding.lesson) or lessons.find(db, finding.lesson)
-    kind, made = lesson.best.details.get("class", PROPOSED[0]), changes.of_lesson(db, lesson.id)
+    kind, made = lesson.said.details.get("class", PROPOSED[0]), changes.of_lesson(db, lesson.id)
     if skipped := finding.bypass or lesson.best.bypass:
         return Outcome(lesson.id, kind, f"withheld: it {skipped}", lesson.sessions)
     if made:
@@ -46,6 +46,6 @@ def of(db: Db, finding: Finding) -> Outcome:
         return Outcome(lesson.id, kind, change.status, lesson.sessions, rule, change.path, change)
     if kind not in PROPOSED:
         return Outcome(lesson.id, kind, _WITHOUT_A_RULE.get(kind, "logged"), lesson.sessions)
-    if said := person_edits.already_said(lesson.best):
+    if said := person_edits.already_said(lesson.said):
         return Outcome(lesson.id, kind, "already covered", lesson.sessions, lesson.advice, str(said))
     return Outcome(lesson.id, kind, "logged", lesson.sessions, lesson.advice)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from analyzer.model import Finding, Lesson, short_id
+from analyzer.model import Lesson, PersonFinding, short_id
 from analyzer.people import similarity
 from analyzer.people.finding import SOURCES, has_rule
 from analyzer.safety.prose import is_whole
@@ -11,20 +11,20 @@ from analyzer.store import findings, lessons
 from analyzer.store.database import Db
 
 
-def earlier(db: Db, project: str) -> list[Finding]:
+def earlier(db: Db, project: str) -> list[PersonFinding]:
     """All that people have said in a project."""
     return [found for source in SOURCES for found in findings.of_source(db, source, project)]
 
 
-def match(db: Db, finding: Finding) -> Finding:
+def match(db: Db, finding: PersonFinding) -> PersonFinding:
     return _match(db, finding, earlier(db, finding.project))
 
 
-def record(db: Db, found: Iterable[Finding]) -> list[Finding]:
+def record(db: Db, found: Iterable[PersonFinding]) -> list[PersonFinding]:
     """Store findings of one project, each with the lesson that it belongs to."""
     found = list(found)
     known = earlier(db, found[0].project) if found else []
-    matched: list[Finding] = []
+    matched: list[PersonFinding] = []
     for finding in found:
         matched.append(_match(db, finding, known + matched))
     findings.add(db, matched)
@@ -36,7 +36,7 @@ def speaking_for(db: Db, key: str) -> Lesson | None:
     return lessons.get(db, lessons.decisions(db, key).get("merged", key))
 
 
-def _match(db: Db, finding: Finding, known: list[Finding]) -> Finding:
+def _match(db: Db, finding: PersonFinding, known: list[PersonFinding]) -> PersonFinding:
     if itself := next((other for other in known if other.call == finding.call), None):
         if finding.source == "correction" and itself.session == finding.session:
             return itself  # 0.1.0 stored its words, which a person may have approved
@@ -49,7 +49,7 @@ def _match(db: Db, finding: Finding, known: list[Finding]) -> Finding:
     return finding
 
 
-def _says_the_same(finding: Finding, other: Finding) -> bool:
+def _says_the_same(finding: PersonFinding, other: PersonFinding) -> bool:
     if finding.source == "correction" and finding.details.get("id") in other.details.get("cites", "").split():
         return True
     ours, theirs = _wording(finding), _wording(other)
@@ -60,7 +60,7 @@ def _says_the_same(finding: Finding, other: Finding) -> bool:
     return similarity.same_fault(finding.problem, other.problem)
 
 
-def _wording(finding: Finding) -> str:
+def _wording(finding: PersonFinding) -> str:
     """A hash of the rule and of where it belongs. Feedback has none: it recurs when its fault does."""
     details = finding.details
     if "wording" in details:
@@ -72,7 +72,7 @@ def _wording(finding: Finding) -> str:
     return short_id(*_owner(finding), similarity.rule_key(finding.advice))
 
 
-def _owner(finding: Finding) -> list[str]:
+def _owner(finding: PersonFinding) -> list[str]:
     """What sets a rule for one skill, or for every project, apart from the same rule for this project."""
     details = finding.details
     if name := details.get("skill"):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from analyzer.changes import owner
 from analyzer.changes.owner import Owner
 from analyzer.changes.person_edits import already_said
-from analyzer.model import ADVISED, Finding, Lesson
+from analyzer.model import ADVISED, Lesson, PersonFinding, ToolFinding
 from analyzer.people import corrections, recurrence
 from analyzer.people.transcripts import Conversation
 from analyzer.publish import wording
@@ -23,7 +23,7 @@ class Suggestion:
     owner: Owner
 
 
-def suggestions(db: Db, conversation: Conversation, learned: list[tuple[Finding, Lesson]]) -> list[Suggestion]:
+def suggestions(db: Db, conversation: Conversation, learned: list[tuple[ToolFinding, Lesson]]) -> list[Suggestion]:
     """One for each root cause that is neither covered nor decided: a person's rules, then the costliest failures."""
     found = [*_typed(db, conversation), *_learned(learned)]
     times = Counter(suggestion.lesson for suggestion in found)
@@ -52,13 +52,22 @@ def _typed(db: Db, conversation: Conversation) -> list[Suggestion]:
     return found
 
 
-def _learned(learned: list[tuple[Finding, Lesson]]) -> list[Suggestion]:
+def _as_a_rule(failed: ToolFinding, lesson: Lesson) -> PersonFinding:
+    """It belongs in the document that taught the call. A quirk of the machine is the same in every project."""
+    details = {"document": failed.teachers[0].path} if failed.teachers else {}
+    details |= {"scope": "user"} if failed.scope == "machine" else {}
+    rule = PersonFinding(call=failed.call, cause=failed.cause, project=failed.project, session="", at="", advice="")
+    return replace(rule, advice=lesson.advice, details=details)
+
+
+def _learned(learned: list[tuple[ToolFinding, Lesson]]) -> list[Suggestion]:
     found = []
-    for failed, lesson in sorted(learned, key=lambda pair: (not pair[0].skill, -pair[0].calls_lost)):
-        if lesson.status not in (*ADVISED, "waiting") or not lesson.best.fixes:
+    for failed, lesson in sorted(learned, key=lambda pair: (not pair[0].teachers, -pair[0].calls_lost)):
+        if lesson.status not in (*ADVISED, "waiting") or not lesson.fix:
             continue
-        target = owner.owner_of(failed)
-        if not already_said(replace(failed, advice=lesson.advice), target):
+        rule = _as_a_rule(failed, lesson)
+        target = owner.owner_of(rule)
+        if not already_said(rule, target):
             problem = f"{wording.sentence(wording.attempt(failed))} failed."
             evidence = "; ".join(filter(None, (wording.error(failed), wording.recovery(failed))))
             found.append(Suggestion(lesson.id, problem, evidence, lesson.advice, target))

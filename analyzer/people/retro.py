@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from analyzer.changes import person_edits
-from analyzer.model import Finding, Json, short_id
+from analyzer.model import Json, PersonFinding, short_id
 from analyzer.people import evidence, finding, fix_rounds, git, github, recurrence, sentences, transcripts
 from analyzer.people.programs import Failed
 from analyzer.people.transcripts import Conversation
@@ -25,7 +25,7 @@ class Retro:
     cwd: str
     occasion: str = ""
     conversation: Conversation | None = None
-    found: list[Finding] = field(default_factory=list)
+    found: list[PersonFinding] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # what could not be read, and why
     sources: int = 0  # how many of the three could be read
     # The evidence for an agent, which is not stored.
@@ -70,7 +70,7 @@ def gather(base: str | None, transcript: Path | None) -> Retro:
     return retro
 
 
-def record(db: Db, found: list[Finding]) -> list[Finding]:
+def record(db: Db, found: list[PersonFinding]) -> list[PersonFinding]:
     """Store the findings. One that was seen before keeps its lesson and its recurrence, and takes its present id."""
     known = {old.call: old for old in findings.of_source(db, "retro", found[0].project)}
     new = recurrence.record(db, [f for f in found if f.call not in known])  # they count towards their own recurrence
@@ -81,7 +81,7 @@ def record(db: Db, found: list[Finding]) -> list[Finding]:
     return stored
 
 
-def _recurrence(db: Db, found: Finding) -> str:
+def _recurrence(db: Db, found: PersonFinding) -> str:
     if person_edits.came_back(db, found.lesson):
         return person_edits.DID_NOT_HOLD
     is_first = all(other.session == found.session for other in findings.of_lesson(db, found.lesson))

@@ -12,7 +12,7 @@ from analyzer.documents import steps
 from analyzer.documents.errors import CannotEdit
 from analyzer.documents.placement import How
 from analyzer.errors import UserError
-from analyzer.model import TRANSCRIPT, Finding, short_id
+from analyzer.model import PersonFinding, short_id
 from analyzer.people import citations, finding, recurrence, sentences, targets
 from analyzer.safety.prose import is_whole, scrub
 from analyzer.store import findings, lessons
@@ -76,7 +76,7 @@ class Submitted(BaseModel):
 
 @dataclass(frozen=True)
 class Checked:
-    finding: Finding
+    finding: PersonFinding
     item: Submitted
     drafts: list[str]  # the lessons under which the cited evidence was recorded
 
@@ -100,7 +100,7 @@ def parse(raw: bytes) -> list[Submitted]:
         cause = "is not a field" if first["type"] == "extra_forbidden" else first["msg"].removeprefix("Value error, ")
         if field[:1] == ["cites"]:
             cause = 'must be a list of ids from the evidence, such as ["prompt:0a1b2c3d4e"]'
-        where = f"Finding {int(number) + 1}" + "".join(f", `{scrub(str(name), 40)}`" for name in field[:1])
+        where = f"PersonFinding {int(number) + 1}" + "".join(f", `{scrub(str(name), 40)}`" for name in field[:1])
         raise UserError(f"{where}: {cause}. Nothing was added; `skillmend add -h` lists the fields.") from None
 
 
@@ -113,22 +113,22 @@ def check(db: Db, items: list[Submitted], transcript: Path | None) -> list[Check
         for key in item.cites:
             if not (found := evidence.find(key)):
                 hint = "Cite an `id` that `reflect --json` or `retro --json` printed, for the same transcript"
-                raise UserError(f"Finding {number}, `cites`: there is no {key}. {hint}. Nothing was added.")
+                raise UserError(f"PersonFinding {number}, `cites`: there is no {key}. {hint}. Nothing was added.")
             cited.append(found)
         try:
             made = _finding(item, cited[0].occasion if cited else occasion)
         except CannotEdit as refusal:
-            raise UserError(f"Finding {number}: {refusal}. Nothing was added.") from None
+            raise UserError(f"PersonFinding {number}: {refusal}. Nothing was added.") from None
         checked.append(Checked(made, item, [each.draft for each in cited if each.draft]))
     return checked
 
 
-def record(db: Db, checked: Checked) -> Finding:
+def record(db: Db, checked: Checked) -> PersonFinding:
     """Store a finding. It takes the place of the drafts that it cites, which then count towards its lesson."""
     found, item = checked.finding, checked.item
     if key := item.lesson or item.repeats:
         earlier = (recurrence.speaking_for(db, key) or lessons.find(db, key)).best
-        if earlier.source == TRANSCRIPT:
+        if not isinstance(earlier, PersonFinding):
             raise UserError(f'Lesson {key} comes from tool calls. Put "lesson:{key}" in `cites` instead.')
         found = replace(found, cause=earlier.cause, project=earlier.project)
         if item.lesson:  # a judgement is no new occasion
@@ -145,7 +145,7 @@ def record(db: Db, checked: Checked) -> Finding:
     return found
 
 
-def _finding(item: Submitted, occasion: str) -> Finding:
+def _finding(item: Submitted, occasion: str) -> PersonFinding:
     if item.occasion:
         occasion = f"add-{short_id(item.occasion)}"
     rule = item.rule or ("" if item.kind else sentences.standing_rule(item.problem))

@@ -1,4 +1,4 @@
-"""Finding and reading the session that a command is about."""
+"""PersonFinding and reading the session that a command is about."""
 
 import os
 from collections.abc import Iterator

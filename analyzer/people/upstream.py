@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
+from analyzer.changes import diffs
 from analyzer.model import TRANSCRIPT, Lesson, short_id
 from analyzer.people import github
 from analyzer.people.programs import Failed
@@ -49,13 +50,13 @@ def draft(change: Change, lesson: Lesson) -> Draft:
         repository = f"github.com/{address[1]}"
     except Failed as cause:
         obstacle = str(cause)
-    swap, sessions = change.edit.swap, f"{lesson.sessions} session{'s' * (lesson.sessions > 1)}"
+    sessions = f"{lesson.sessions} session{'s' * (lesson.sessions > 1)}"
     observed, expected = best.problem, "Following the skill is enough to avoid this."
     if best.source == TRANSCRIPT:
-        observed, expected = f"The skill teaches {best.problem}, which fails.", lesson.advice
+        observed, expected = f"The skill teaches {best.problem}, which fails.", best.advice
     correction = f"Add this line: {change.edit.line or lesson.advice}"
-    if swap:
-        correction = f"Replace {swap.old} with {swap.new}." if swap.new else f"Drop {swap.old}."
+    if change.edit.correction:
+        correction = diffs.in_words(change.edit)
     fields = {
         "Observed behavior": observed,
         "Impact": f"Seen in {sessions}. The agent has to find its way around it each time.",

@@ -1,61 +1,77 @@
-"""Compiling the advice index: which lessons each project hears, and on what cue."""
+"""Compiling the lessons into the index that the hooks read."""
 
 import os
 import time
 from collections import defaultdict
 from dataclasses import astuple
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from analyzer import files
 from analyzer.config import Config
 from analyzer.hook import index, places
-from analyzer.model import ADVISED, RETIRED, TRANSCRIPT, Lesson
+from analyzer.model import ADVISED, RETIRED, Lesson, ToolFinding
 from analyzer.store import changes, lessons, stale
+from analyzer.store.changes import Change
 from analyzer.store.database import Db
 
 FOREIGN_WEIGHT = 0.5  # another project's mistake says less about this one's next session
+SHARED_DAYS = 45  # a quirk of the machine that has not been seen for longer stays in its own project
 CLAIM_DAYS = 30  # how long the hooks remember what a session was told
 
 
 def refresh(db: Db, config: Config) -> None:
     if not stale.keys(db, "lesson") and index.load() is not None:
         return
-    decided = {change.lesson for change in changes.select(db) if change.status != "proposed"}
+    edits: dict[str, list[Change]] = defaultdict(list)
+    for change in changes.select(db):
+        edits[change.lesson] += [] if change.undoes else [change]
     entries: dict[str, list[index.Entry]] = defaultdict(list)
-    portable: dict[tuple[str, str], list[Lesson]] = defaultdict(list)
-    for lesson in lessons.select(db, statuses=(*ADVISED, *RETIRED)):
+    portable: dict[tuple[str, str], list[tuple[Lesson, index.Entry]]] = defaultdict(list)
+    for lesson in lessons.select(db, statuses=(*ADVISED, "waiting", *RETIRED)):
         best = lesson.best
-        if best.source != TRANSCRIPT or config.ignores(lesson.project):
+        if not isinstance(best, ToolFinding) or config.ignores(lesson.project):
             continue
-        if lesson.status in RETIRED and best.scope != "project":
-            entries[lesson.project].append((lesson.id, best.cause, "", 0, "", []))
-        elif lesson.status in ADVISED and best.fixes:
-            entries[lesson.project].append(_entry(lesson, config, lesson.id in decided))
-            if best.scope != "project" and lesson.id not in decided:
-                portable[best.cause, best.advice].append(lesson)
-    entries[index.EVERYWHERE] = _shared(portable, config)
+        if lesson.recalled:
+            entries[lesson.project].append(entry := _entry(lesson, best, edits[lesson.id], config))
+            if best.scope != "project" and lesson.status != "waiting" and lesson.advice == best.safe_advice:
+                portable[best.cause, lesson.advice].append((lesson, entry))
+        elif lesson.status in RETIRED and best.scope != "project":
+            entries[lesson.project].append((lesson.id, best.cause, "", 0, [], [], "", [], []))
+    entries[index.EVERYWHERE] = _shared(list(portable.values()))
     places.data_folder()
-    files.replace(Path(index.path()), index.pack(entries))
+    files.replace(Path(index.path()), index.pack(entries, config.ignored_patterns()))
     _drop_old_claims()
 
 
-def _entry(lesson: Lesson, config: Config, decided: bool) -> index.Entry:
-    """A lesson whose change was applied needs no brief, and one whose change a person refused must not get one."""
-    unprompted = lesson.status == "confirmed" and not decided
-    line = f"- {'(unconfirmed) ' * (lesson.confidence < config.thresholds.patch)}{lesson.advice} [{lesson.id}]"
+def _entry(lesson: Lesson, best: ToolFinding, edits: list[Change], config: Config) -> index.Entry:
+    is_sure = lesson.confidence >= config.thresholds.patch or not best.fix or lesson.status == "waiting"
+    line = f"- {'' if is_sure else '(unconfirmed) '}{lesson.advice} [{lesson.id}]"
+    names = list(dict.fromkeys(teacher.name for teacher in lesson.teachers if teacher.name))
+    is_mended = bool(edits) and all(change.status in ("applied", "rejected") for change in edits)
+    mended = [(change.in_checkout, change.stale_lines) for change in edits] if is_mended else []
     triggers = [astuple(trigger) for trigger in lesson.triggers]
-    skill = lesson.best.skill_name if unprompted else ""
-    return lesson.id, lesson.best.cause, line, lesson.rank if unprompted else 0, skill, triggers
+    return lesson.id, best.cause, line, lesson.rank, names, triggers, best.client, best.missing, mended
 
 
-def _shared(portable: dict[tuple[str, str], list[Lesson]], config: Config) -> list[index.Entry]:
-    """A lesson with no project's text in it reaches all projects if it is about the shell, or two have learned it."""
+def _shared(groups: list[list[tuple[Lesson, index.Entry]]]) -> list[index.Entry]:
+    """A lesson with no project's words in it reaches all projects if it is about the machine, or two have learned it."""
+    newest = max((lesson.last_seen for group in groups for lesson, _ in group), default="")
     shared: dict[str, index.Entry] = {}
-    for group in portable.values():
-        if group[0].best.scope == "dialect" or len({lesson.project for lesson in group}) > 1:
-            key, cause, line, rank, skill, triggers = _entry(group[0], config, False)
-            shared.setdefault(cause, (key, cause, line, rank * FOREIGN_WEIGHT, skill, triggers))
+    for group in groups:
+        lesson, (key, cause, line, rank, _, triggers, client, *_) = max(group, key=lambda pair: pair[0].last_seen)
+        is_of_the_machine = isinstance(lesson.best, ToolFinding) and lesson.best.scope == "machine"
+        if is_of_the_machine or len(group) > 1:
+            weight = FOREIGN_WEIGHT if _is_recent(lesson.last_seen, newest) else 0
+            shared.setdefault(cause, (key, cause, line, rank * weight, [], triggers, client, [], []))
     return list(shared.values())
+
+
+def _is_recent(at: str, newest: str) -> bool:
+    try:
+        return datetime.fromisoformat(newest) - datetime.fromisoformat(at) < timedelta(days=SHARED_DAYS)
+    except (TypeError, ValueError):
+        return False
 
 
 def _drop_old_claims() -> None:

@@ -54,7 +54,7 @@ class LessonViews:
             category=lesson.category,
             points=lesson.points,
             reason=lesson.reason,
-            fix=lesson.advice if lesson.status in ADVISED and lesson.best.fixes else "",
+            fix=lesson.advice if lesson.status in ADVISED and lesson.fix else "",
             deserving=deserving,
             pattern=names.pattern(lesson) if published else "",
             origin=origin,
@@ -70,5 +70,5 @@ class LessonViews:
             return False
         if lesson.status == "withdrawn":  # only what was once advice can be a false pattern
             earned = sum(points for reason, points in lesson.score if points > 0 and reason != lesson.reason)
-            return not lesson.best.hold and earned / 10 >= self.config.thresholds.pattern
+            return not (lesson.fix and lesson.fix.hold) and earned / 10 >= self.config.thresholds.pattern
         return lesson.status in ADVISED

@@ -4,7 +4,8 @@ import posixpath
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from analyzer.model import TRANSCRIPT, Finding
+from analyzer.learn.evidence import fix_of
+from analyzer.model import AnyFinding
 from analyzer.publish import names, todo
 from analyzer.publish.lesson_view import LessonView, LessonViews
 from analyzer.publish.render import render
@@ -18,12 +19,12 @@ FRAME_LINES, ENTRY_LINES = 17, 6  # in the template
 @dataclass
 class Entry:
     lesson: LessonView
-    findings: list[Finding]
+    findings: list[AnyFinding]
 
     @property
-    def finding(self) -> Finding:
+    def finding(self) -> AnyFinding:
         """The one that says most."""
-        return max(self.findings, key=lambda finding: (bool(finding.fixes), finding.base))
+        return max(self.findings, key=lambda finding: (bool(fix_of(finding)), finding.base))
 
     @property
     def is_todo(self) -> bool:
@@ -59,7 +60,7 @@ def draw(lesson_views: LessonViews, key: str) -> dict[str, str]:
         skills=sorted({posixpath.basename(folder) for folder in session.skills}),
         shown=entries[:room],
         deferred=entries[room:],
-        workarounds=sum(bool(f.fixes) for entry in entries for f in entry.findings if f.source == TRANSCRIPT),
+        workarounds=sum(bool(fix_of(finding)) for entry in entries for finding in entry.findings),
         patched=len(patches),
         threshold=lesson_views.config.thresholds.patch,
         added=Counter(lesson.status for lesson in met if lesson.origin == key and lesson.status != "withdrawn"),

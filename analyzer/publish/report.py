@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from analyzer.learn.evidence import Evidence, weigh
-from analyzer.model import TRANSCRIPT, Finding, Lesson, Session
+from analyzer.model import TRANSCRIPT, AnyFinding, Lesson, Session
 from analyzer.publish import timeline, wording
 from analyzer.publish.render import render
 from analyzer.store import changes, findings, lessons, listing, sessions
@@ -51,7 +51,7 @@ def draw(db: Db, project: str | None = None) -> str:
     )
 
 
-def _copies(db: Db, lesson: Lesson) -> list[Finding]:
+def _copies(db: Db, lesson: Lesson) -> list[AnyFinding]:
     """A lesson's findings, with those of the lessons that were merged into it: they count there and nowhere else."""
     keys = (lesson.id, *lessons.merged_into(db, lesson.id))
     return sorted((finding for key in keys for finding in findings.with_copies(db, key)), key=lambda f: f.at)

@@ -3,12 +3,23 @@
 import os
 import re
 
-from analyzer.model import TRANSCRIPT, Finding, Outcome
+from analyzer.model import TRANSCRIPT, Finding, Outcome, ToolFinding
 
 HIDDEN = ("ignored", "forgotten")  # the statuses that no view shows
 
 # Their failing call is known by a tool and a name, which make no command line together.
-_NAME_THEIR_SUBJECT = ("fields", "names", "parameters", "paths", "values")
+_NAME_THEIR_SUBJECT = (
+    "field",
+    "column",
+    "unknown",
+    "parameter",
+    "missing",
+    "module",
+    "path",
+    "prefix",
+    "size",
+    "route",
+)
 
 
 def count(number: int, noun: str) -> str:
@@ -56,7 +67,7 @@ def attempt(finding: Finding) -> str:
     """The call that failed, in Markdown."""
     if finding.source != TRANSCRIPT:
         return f"a finding from {code(finding.source)}"
-    if finding.family in _NAME_THEIR_SUBJECT and " " in finding.problem:
+    if re.split("[ -]", finding.cause)[0] in _NAME_THEIR_SUBJECT and " " in finding.problem:
         caller, _, name = finding.problem.rpartition(" ")
         return f"{code(caller)} with {code(name)}"
     return code(finding.problem)
@@ -79,13 +90,15 @@ def moment(at: str) -> str:
 
 def recovery(finding: Finding) -> str:
     """What became of one failure, or what another source saw."""
-    if finding.source != TRANSCRIPT:
+    if not isinstance(finding, ToolFinding):
         return f"{finding.source}: {finding.evidence or finding.problem or finding.advice}"
     if finding.bypass:
         return "no safe fix seen"
-    if not finding.fixes:
+    if not finding.fix:
         return "no fix seen"
-    return f"fixed after {cost(finding.calls_lost, finding.seconds_lost)}" + ", with the advice" * finding.advised
+    return (
+        f"fixed after {cost(finding.fix.calls_lost, finding.fix.seconds_lost)}" + ", with the advice" * finding.advised
+    )
 
 
 def outcome(counts: Outcome) -> list[str]:

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from analyzer.changes import diffs, person_edits
+from analyzer.documents.editor import Edit
 from analyzer.errors import UserError
 from analyzer.model import TRANSCRIPT, Lesson, now
 from analyzer.safety import bypass
 from analyzer.safety.prose import is_whole, scrub
-from analyzer.store import changes, findings, ids, lessons, listing
-from analyzer.store.changes import Change, Edit
+from analyzer.store import changes, findings, ids, lessons, listing, stale
+from analyzer.store.changes import Change
 from analyzer.store.database import Db
 
 MOST_CHARACTERS = 300
@@ -55,7 +56,7 @@ def approve(db: Db, lesson: Lesson, chosen: Sequence[Change]) -> Approval:
     obstacles = {change.id: obstacle for change in chosen if (obstacle := _request(db, change, lesson))}
     released = lesson.status == "waiting" and (lesson.best.source == TRANSCRIPT or not chosen)
     if released:
-        lessons.decide(db, lesson.id, "approved", lesson.advice)
+        lessons.decide(db, lesson.id, "approved", lesson.fix.advice if lesson.fix else lesson.advice)
     return Approval(obstacles, released)
 
 
@@ -81,17 +82,19 @@ def keep_note(db: Db, change: Change, note: str) -> None:
 
 
 def reworded(change: Change, text: str) -> Change:
-    """The change with a person's own words: the replacement for a swap, else the line to add."""
-    text, swap = " ".join(text.split()), change.edit.swap
+    """The change with a person's own words: the replacement for a correction, else the line to add."""
+    text, correction = " ".join(text.split()), change.edit.correction
     if len(text) > MOST_CHARACTERS:
         raise UserError(f"That is over {MOST_CHARACTERS} characters. Shorten it.")
     if not is_whole(kept := scrub(text, MOST_CHARACTERS)) or kept != text:
         raise UserError(f'Part of that could be a secret, and skillmend stores none: "{kept}". Reword it.')
-    if skipped := bypass.in_text(" ".join([*swap.command, text]) if swap else text):
+    if skipped := bypass.in_text(" ".join([*correction.command, text]) if correction else text):
         raise UserError(f"That {skipped}, and skillmend writes no bypass. Reword it, or edit the file yourself.")
-    edit = (
-        replace(change.edit, swap=replace(swap, new=text)) if swap else Edit(line=text, placement=change.edit.placement)
-    )
+    edit = Edit(line=text, placement=change.edit.placement)
+    if correction:
+        first = correction.replacements[0]
+        theirs = replace(first, new=[text] if first.inside or not correction.command else text.split())
+        edit = Edit(replace(correction, replacements=[theirs]))
     return replace(change, edit=edit, diff=diffs.stored(change.path, edit, change.lesson))
 
 
@@ -104,6 +107,7 @@ def _request(db: Db, change: Change, lesson: Lesson) -> str:
         return obstacle
     seen = len(findings.of_lesson(db, lesson.id))
     changes.put(db, replace(change, status="proposed", intent="apply", automatic=False, approved=now(), findings=seen))
+    stale.mark(db, "evidence", [lesson.id])
     if lesson.best.source != TRANSCRIPT:
         lessons.decide(db, lesson.id, "approved", change.edit.line)
     return ""
@@ -112,6 +116,7 @@ def _request(db: Db, change: Change, lesson: Lesson) -> str:
 def _drop_rule(db: Db, change: Change) -> None:
     """A rule that was turned down must not reach sessions another way, unless an earlier wording still stands."""
     lesson = lessons.get(db, change.lesson)
+    stale.mark(db, "evidence", [change.lesson])
     standing = any(c.status == "applied" and c.id != change.id for c in changes.of_lesson(db, change.lesson))
     if lesson and lesson.best.source != TRANSCRIPT and not standing:
         lessons.decide(db, lesson.id, "forgotten")

@@ -29,7 +29,9 @@ class Item:
     @property
     def kind(self) -> str:
         best = self.lesson.best
-        return self.lesson.category if best.source == TRANSCRIPT else best.details.get("class") or best.source
+        return (
+            self.lesson.category if best.source == TRANSCRIPT else self.lesson.said.details.get("class") or best.source
+        )
 
 
 def items(db: Db, lesson_ids: Collection[str] | None = None) -> list[Item]:
@@ -52,9 +54,9 @@ def _of_lesson(db: Db, lesson: Lesson) -> list[Item]:
     proposed = [change for change in known if change.is_open]
     is_open = lesson.status in ("waiting", "approved") and (proposed or lesson.status == "waiting")
     if lesson.best.source != TRANSCRIPT and is_open and (change := person_edits.next_change(db, lesson)):
-        if lesson.best.details.get("class") == "not_preventable":
+        if lesson.said.details.get("class") == "not_preventable":
             return [Item(lesson, change, "Logged")]
-        is_said = change.status == "moot" and person_edits.already_said(lesson.best)
+        is_said = change.status == "moot" and person_edits.already_said(lesson.said)
         return [Item(lesson, change, "Already says so" if is_said else "")]
     if proposed:
         return [Item(lesson, change) for change in proposed]

@@ -1,9 +1,11 @@
-"""Fixes that are never learned, and fixes that wait for a person."""
+"""Words that show a bypass or a risk. No such list is complete, so this is only a second guard behind `harmless`."""
 
 import re
 from collections.abc import Iterable, Iterator
 
+from analyzer.attempts import Attempt
 from analyzer.clients.events import Call
+from analyzer.shell.command import Command
 from analyzer.shell.parse import parse
 
 # A safeguard, and a pattern for a command that skips it. Commands are matched one by one, as words joined by spaces.
@@ -64,22 +66,22 @@ def skipped(failed: Call, fixes: Iterable[Call]) -> str:
     for fix in fixes:
         if fix.input.get("dangerouslyDisableSandbox") and not failed.input.get("dangerouslyDisableSandbox"):
             return "turns the sandbox off"
-        if reason := _first_new(SKIPS, failed.command, fix.command):
+        if reason := _first_new(SKIPS, _texts(failed.command), _texts(fix.command)):
             return reason
         if (forced := _FORCES_FILES.search(fix.command)) and forced[1] in failed.command.split()[:1]:
             return "" if _FORCES_FILES.search(failed.command) else "uses force"
     return ""
 
 
-def risk(failed: Call, fixes: Iterable[Call]) -> str:
-    """Why a person must approve of the fixes; empty if they need not."""
-    for fix in fixes:
-        if reason := _first_new(RISKS, failed.command, fix.command):
+def risk(failed: Attempt, calls: Iterable[Call], commands: Iterable[Command]) -> str:
+    """What the commands of a fix do that the failed one did not, and that a person must approve of."""
+    if any("was not found and will be installed" in call.output for call in calls):
+        return "names a package to fetch"
+    for command in commands:
+        if reason := _first_new(RISKS, _texts(failed.call.command), _forms(command)):
             return reason
-        if _hosts(fix) - _hosts(failed):
+        if _hosts(" ".join((*command.env, *command.words))) - _hosts(failed.text):
             return "brings a new host"
-        if "was not found and will be installed" in fix.output:
-            return "names a package to fetch"
     return ""
 
 
@@ -111,8 +113,7 @@ def dropped_guard(before: Iterable[str], after: Iterable[str]) -> bool:
     return any(map(GUARD.fullmatch, before)) and not any(map(GUARD.fullmatch, after))
 
 
-def _first_new(table: dict[str, re.Pattern[str]], before: str, after: str) -> str:
-    old, new = _texts(before), _texts(after)
+def _first_new(table: dict[str, re.Pattern[str]], old: list[str], new: list[str]) -> str:
     added = "\n".join(text for text in new if text not in old)
     for reason, pattern in table.items() if added else ():
         if (found := set(pattern.findall(added))) and found - set(pattern.findall("\n".join(old))):
@@ -121,14 +122,14 @@ def _first_new(table: dict[str, re.Pattern[str]], before: str, after: str) -> st
 
 
 def _texts(line: str) -> list[str]:
-    """Each command with and without its wrappers, and the variables set, leaving out messages and other prose."""
-    texts = re.findall(r"\bexport (\w+=\S*)", line)
-    for command in parse(line):
-        forms = {command.words, (command.program, *command.argv[1:]), command.env}
-        texts += [" ".join(word for word in form[:60] if len(word.split()) == 1 and len(word) < 200) for form in forms]
-    return texts
+    return re.findall(r"\bexport (\w+=\S*)", line) + [text for command in parse(line) for text in _forms(command)]
 
 
-def _hosts(call: Call) -> set[str]:
-    words = [word for command in parse(call.command) for word in (*command.env, *command.words) if " " not in word]
-    return set(_HOST.findall(" ".join(words) or str(call.input.get("url", "")))) - {"localhost", "127.0.0.1"}
+def _forms(command: Command) -> list[str]:
+    """A command with and without its wrappers, and the variables set, leaving out messages and other prose."""
+    forms = {command.words, (command.program, *command.argv[1:]), command.env}
+    return [" ".join(word for word in form[:60] if len(word.split()) == 1 and len(word) < 200) for form in forms]
+
+
+def _hosts(text: str) -> set[str]:
+    return set(_HOST.findall(text[:2000])) - {"localhost", "127.0.0.1"}

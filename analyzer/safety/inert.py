@@ -4,11 +4,13 @@ The patterns cover old and new clients at once, so they trust no backslash: old 
 """
 
 import re
+from collections import Counter
 
 _RUNS = (re.compile(r"```!.*?(?:```|\Z)", re.S), re.compile(r"(?<!\S)!`[^`]*`?"))
 _ATTACHES = re.compile(r"""(?<![^\s\ufeff。、？！])@(?:"[^"\n]{1,500}"|\S+)""")  # noqa: RUF001
 _EXPANDS = re.compile(r"\$(?:ARGUMENTS(?:\[\d+\])?|\d+|\{(?:CLAUDE_|user_config\.)\w*\}?)")
 _DECLARES_NAMES = re.compile(r"^arguments:", re.M)
+_OWN_FOLDERS = ("${CLAUDE_SKILL_DIR}", "${CLAUDE_PLUGIN_ROOT}")
 _NAMED = re.compile(r"\$[A-Za-z_][\w-]*")
 
 
@@ -23,6 +25,16 @@ def live(text: str, *, skill: bool = True) -> list[re.Match[str]]:
 def acts_alike(before: str, after: str, *, skill: bool = True) -> bool:
     """Whether the client would run, attach and expand just the same in both texts."""
     return [match[0] for match in live(before, skill=skill)] == [match[0] for match in live(after, skill=skill)]
+
+
+def acts_no_further(before: str, after: str, *, skill: bool = True) -> bool:
+    """Whether a mended text has the client do nothing new, though what it ran or attached before may be corrected."""
+
+    def kinds(text: str) -> Counter[str]:
+        found = (match[0] for match in live(text, skill=skill))
+        return Counter(part if part[0] == "$" else part[0] for part in found if part not in _OWN_FOLDERS)
+
+    return not kinds(after) - kinds(before)
 
 
 def quote_mentions(line: str) -> str:

@@ -7,22 +7,20 @@ look like one that a person would choose is not quoted at all.
 import re
 from functools import lru_cache
 
-_NAME = re.compile(r"[\w./@~:+=<>\[\]*-]{1,120}", re.ASCII)
+_NAME = re.compile(r"[\w./@~:+=<>\[\]*-]{1,160}", re.ASCII)
 _PIECE = re.compile(r"[A-Za-z0-9]+")
 _RUN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _VOWEL = re.compile(r"[aeiouy]", re.I)
 _VOWELLESS = re.compile(r"[b-df-hj-np-tv-xz]{7}", re.I)
-_CREDENTIALS = re.compile(r"://|:.*@|^(?:sk|pk|rk|gh[pousr]|glpat|xox\w|hf|npm|whsec)[-_]\w+[-_]?\w{6}", re.I)
-SECRET_NAME = re.compile(
-    r"pass(?!ed|es|ing|through)|pwd|(?<![a-z])pw(?![a-z])|secret|token(?!s|iz)|key|auth(?!or)|credential|cookie", re.I
+_CREDENTIALS = re.compile(
+    r"://|:.*@|\w@\w+\.[a-z]|^(?:sk|pk|rk|gh[pousr]|glpat|xox\w|hf|npm|whsec)[-_]\w+[-_]?\w{6}", re.I
 )
-_GLUED_PASSWORD = re.compile(r"-[pP](?!rint|ro[jfp]|aral|ack|attern|refix|laintext|ublish)[a-zA-Z\d]{5}")
-# Options and variables whose value says where or how, and is no secret.
-_DESCRIPTIVE = re.compile(
-    r"path|home|root|dir|file|region|project|package|bin\b|feature|tags|env\b|memory|limit|namespace|scheme|platform"
-    r"|settings|module|options|forward|encoding|target|mode\b|version|config|workspace",
+SECRET_NAME = re.compile(
+    r"pass(?!ed|es|ing|through)|pwd|secret|token(?!s|iz)|key|auth(?!or)|cred|cookie|phrase|mnemonic|unlock|login"
+    r"|(?<![a-z])(?:pw|pin|otp|totp|mfa|code|salt|sig|seed)(?![a-z])",
     re.I,
 )
+_GLUED_PASSWORD = re.compile(r"-[pP](?!rint|ro[jfp]|aral|ack|attern|refix|laintext|ublish)[a-zA-Z\d]{5}")
 
 
 class Unquotable(Exception):
@@ -47,14 +45,6 @@ def _is_spoken(piece: str) -> bool:
         worded = all(len(run) > 1 and (run.isupper() or _VOWEL.search(run)) for run in runs)
         return len(runs) <= 2 or (worded and len(piece) / len(runs) >= 3 and len(piece) <= 32)
     return len(piece) <= 5 or (len(piece) <= 9 and len(runs) <= 3 and piece.islower())
-
-
-def may_show(name: str, value: str) -> bool:
-    """Whether the value of an option or variable may be quoted."""
-    if SECRET_NAME.search(name):
-        return False
-    pieces = [piece for piece in re.split(r"[: ]", value) if piece != f"${name}"]
-    return value in ("0", "1", "true", "false") or bool(_DESCRIPTIVE.search(name) and all(map(is_plain, pieces)))
 
 
 def plain(word: str) -> str:

@@ -8,8 +8,10 @@ from analyzer.shell import programs, vocabulary
 
 Words = tuple[str, ...]
 
-_SUBCOMMAND = re.compile(r"(?![a-z]{5,}\d+$)[a-z][a-zA-Z0-9]{0,19}(?:[-:_][a-z0-9]{1,20}){0,4}")
-_SCRIPT = re.compile(r"[^\s-]\S*\.(?:py|[cm]?[jt]s|sh|rb|pl|php)|\S*(?:artisan|console)")
+SUBCOMMAND = re.compile(r"(?![a-z]{5,}\d+$)[a-z][a-zA-Z0-9]{0,19}(?:[-:_][a-zA-Z0-9]{1,20}){0,4}")
+SCRIPT = re.compile(r"[^\s-]\S*\.(?:pyz?|[cm]?[jt]sx?|(?:ba|z)?sh|rb|pl|php|ps1)|\S*(?:artisan|console)")
+# What follows such a program or subcommand may be a credential, however much it looks like a subcommand.
+_TAKES_A_SECRET = re.compile(r"log-?[io]n|sign-?in|unlock|unseal|crypt|pass(?:w|phrase|$)|authenticate|verify|otp")
 ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 
 
@@ -23,6 +25,7 @@ class Command:
     checked: bool = True  # its failure would fail the whole command line
     conditional: bool = False  # it stands in a branch or function, and may not have run
     quiet: bool = False  # its errors are thrown away
+    position: int = 0  # among the commands of its line
     wrapper: Words = field(init=False)  # such as `uv run`
     argv: Words = field(init=False)  # what the wrapper runs
     head: Words = field(init=False)  # the program as typed, then its script or subcommands
@@ -54,7 +57,8 @@ class Command:
         """It asks about a program rather than using it."""
         asks = self.program in programs.PROBES or self.argv[:2] in (("command", "-v"), ("command", "-V"))
         asks = asks or (self.argv[1:] == ("-v",) and self.program in programs.INTERPRETERS | programs.ONE_LEVEL)
-        asks = asks or self.head[1:2] == ("help",) or self.argv[1:] == ("--version",)
+        asks = asks or self.head[1:2] == ("help",) or self.argv[-1] == "--version"
+        asks = asks or (self.program in programs.RUN_SCRIPTS and self.argv[1:] in programs.LIST_SCRIPTS)
         return asks or "--help" in self.argv or self.argv[len(self.head) :] == ("-h",)
 
     def value_of(self, flag: str) -> str | None:
@@ -80,6 +84,8 @@ def _wrapped(words: Words) -> int:
             at = start + 1
         elif (first, words[start + 1]) in programs.RUNNERS:
             at = start + 2
+            if "--" in words[at : at + 4]:  # as in `mise exec node@20 -- node`
+                at = words.index("--", at) if first == "mise" else at
         else:
             break
         while at < len(words) and (words[at][:1] in "-0123456789" or ASSIGNMENT.match(words[at])):
@@ -98,18 +104,21 @@ def _is_verb(program: str, word: str) -> bool:
 
 def _head(argv: Words) -> Words:
     head, program, rest = [argv[0]], programs.family(argv[0]), iter(argv[1:12])
-    if program in programs.INTERPRETERS:
-        if len(argv) < 2 or not _SCRIPT.fullmatch(argv[1]):
+    if program in programs.INTERPRETERS or (program == "bun" and argv[1:] and SCRIPT.fullmatch(argv[1])):
+        if len(argv) < 2 or not SCRIPT.fullmatch(argv[1]):
             return (argv[0],)
         head.append(next(rest))
+        program = "script"
     elif program in programs.SYSTEM or program in programs.FLAT:
         return (argv[0],)
     depth = len(head) + (1 if program in programs.ONE_LEVEL else 2)
     for word in rest:
+        if _TAKES_A_SECRET.search(head[-1].rpartition("/")[2]):
+            break
         if word.startswith("-") and head[1:] in ([], ["run"]) and len(head) < depth and program in programs.ONE_LEVEL:
             if word in programs.GLOBAL_OPTIONS:
                 next(rest, None)
-        elif len(head) < depth and _SUBCOMMAND.fullmatch(word) and (len(head) < depth - 1 or _is_verb(program, word)):
+        elif len(head) < depth and SUBCOMMAND.fullmatch(word) and (len(head) < depth - 1 or _is_verb(program, word)):
             head.append(word)
             depth += len(head) == 2 and (program, word) in programs.GROUPS
         else:

@@ -8,12 +8,15 @@ import tree_sitter_bash
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
 from analyzer.shell.command import Command
+from analyzer.shell.programs import CHANGE_FOLDER
 
 MOST_COMMANDS = 200  # of one line; the rest are not looked at
 
 _QUOTED = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)""", re.S)
 _OPERATOR = re.compile(r"&&|\|\||\||;|(?<![<>])&(?!>)|(?<!\\)\n")
 _SILENCED = re.compile(r"(?:2|&)> ?/dev/null|> ?/dev/null 2>&1")
+_PATH_VARIABLE = re.compile(r"""(?:^|[;\n]|&&) *(\w{1,40})=(["']?)([\w.~@+-]*/[\w./~@+-]{1,300})\2 *(?=[;\n]|&&)""")
+_VARIABLE_USE = re.compile(r"\$(\w+)|\$\{(\w+)\}")
 _QUERY = "[(command) (declaration_command)] @command [(if_statement) (case_statement) (function_definition)] @branch"
 
 
@@ -25,18 +28,22 @@ def _grammar() -> tuple[Parser, Query]:
 
 @lru_cache(maxsize=256)
 def parse(line: str) -> tuple[Command, ...]:
-    """The commands in the order written, those inside `$(...)` included."""
+    """The commands in the order written, those inside `$(...)` included. Tell them apart by `position`."""
+    if not line:
+        return ()
     source = line.encode(errors="replace")
     parser, query = _grammar()
     found = QueryCursor(query).captures(parser.parse(source).root_node)
     nodes = sorted(found.get("command", []), key=lambda node: (node.start_byte, -node.end_byte))
     branches = [node.byte_range for node in found.get("branch", [])]
+    paths = {name: path for name, _, path in _PATH_VARIABLE.findall(line)} if "$" in line else {}
 
     commands: list[Command] = []
     last_outer, outer_end, folder = None, 0, ""
     for node in nodes:
-        if not (command := _command(node, source, folder)):
+        if not (command := _command(node, source, folder, paths)):
             continue
+        command.position = len(commands)
         commands.append(command)
         command.conditional = any(start < node.start_byte < end for start, end in branches)
         if node.start_byte < outer_end:
@@ -45,7 +52,7 @@ def parse(line: str) -> tuple[Command, ...]:
         if last_outer:
             _join(last_outer, source[outer_end : node.start_byte])
         last_outer, outer_end = command, node.end_byte
-        if command.words[0] in ("cd", "pushd") and len(command.words) == 2:
+        if command.words[0] in CHANGE_FOLDER and len(command.words) == 2:
             folder = normpath(join(folder, command.words[1]))
     if last_outer:
         _join(last_outer, source[outer_end:].strip().rstrip(b";"))
@@ -56,16 +63,20 @@ def parse(line: str) -> tuple[Command, ...]:
     return tuple(commands[:MOST_COMMANDS])
 
 
-def _command(node: Node, source: bytes, folder: str) -> Command | None:
+def _command(node: Node, source: bytes, folder: str, paths: dict[str, str]) -> Command | None:
+    """`paths` are the variables that the same line sets to a path. They are filled in."""
     typed: list[str] = []
     env: list[str] = []
     for child in node.children:
         text = source[child.start_byte : child.end_byte].decode(errors="replace")
         if child.type == "variable_assignment" and not typed:
-            env.append(_unquote(text))
+            env.append(unquote(text))
         elif text and not child.type.endswith("redirect"):
             typed.append(text)
-    return Command(tuple(map(_unquote, typed)), tuple(typed), tuple(env), folder) if typed else None
+    words = [unquote(word) for word in typed]
+    if paths:
+        words = [_VARIABLE_USE.sub(lambda use: paths.get(use[1] or use[2], use[0]), word) for word in words]
+    return Command(tuple(words), tuple(typed), tuple(env), folder) if typed else None
 
 
 def _join(command: Command, gap: bytes) -> None:
@@ -76,7 +87,7 @@ def _join(command: Command, gap: bytes) -> None:
     command.quiet = bool(_SILENCED.search(text, 0, operator.start() if operator else len(text)))
 
 
-def _unquote(word: str) -> str:
+def unquote(word: str) -> str:
     if "'" not in word and '"' not in word and "\\" not in word:
         return word
     return _QUOTED.sub(lambda part: part[1] or (part[2] or "").replace('\\"', '"') or part[3] or "", word)

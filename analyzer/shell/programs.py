@@ -18,7 +18,7 @@ SYSTEM = _names(
 )
 FLAT = _names(
     "ag black bsdtar curl eslint fd gcc gofmt http jest jq mypy mysql prettier psql pytest rg rsync scp sqlite3 ssh "
-    "sshpass tsc wget yq"
+    "sshpass tsc wget yq htpasswd redis-cli mongosh mysqldump pg_dump xcodebuild swiftlint shellcheck"
 )
 ONE_LEVEL = _names(
     "biome brew bun bundle cargo composer deno docker dotnet git go golangci-lint gradle gradlew helm just kubectl "
@@ -40,8 +40,12 @@ FOLDER_OPTIONS = ("-C", "--prefix", "--cwd", "--dir", "--directory")
 PACKAGE_OPTIONS = ("--filter", "-F", "--workspace", "-w")
 # What follows them is the project's own.
 TASK_RUNNERS = _names("gradlew just make mise rake task turbo")
+PACKAGE_MANAGERS = _names("bun npm pnpm yarn")
+RUN_SCRIPTS = TASK_RUNNERS | PACKAGE_MANAGERS
+LIST_SCRIPTS = (("run",), ("--list",), ("-l",), ("--list-all",), ("-T",), ("tasks",), ("tasks", "ls"))
+CHANGE_FOLDER = ("cd", "pushd", "Set-Location")
 
-INTERPRETERS = _names("bash node perl php python ruby sh ts-node tsx zsh")
+INTERPRETERS = _names("bash node perl php pwsh python ruby sh ts-node tsx zsh")
 WRAPPERS = _names("bunx busybox doas env exec nice nohup npx pnpx sudo time timeout gtimeout uvx xargs xcrun")
 RUNNERS = _pairs(
     "asdf exec, bun x, bundle exec, conda run, hatch run, mise exec, mise x, npm exec, pdm run, pipenv run, "
@@ -51,16 +55,20 @@ WRAPPER_OPTIONS = _names(
     "-I -P -n -p -u --directory --env-file --extra --from --group --package --project --python --with "
     "--with-requirements"
 )
+# They change how long or how quietly a command runs, and not what it does.
+INCIDENTAL_WRAPPERS = _names("env exec gtimeout nice nohup time timeout xargs")
 PROBES = _names("hash man type whereis which Get-Command Get-Help")
 # They look at things or pass text on, and never do a task's work.
 BYSTANDERS = _names(
     "awk cat cd cut echo export find grep head jq ls printf pwd rg sed set sleep sort source tail tee test tr tree "
-    "true uniq wc ."
+    "true uniq wc . Select-Object Select-String Set-Location Write-Host"
 )
 # Programs that can do each other's job.
 _STAND_INS = _pairs(
-    "rg grep ag, npm pnpm yarn bun, npx bunx, node bun tsx, docker podman, python py, gradle gradlew, mvn mvnw"
+    "rg grep ag, npm pnpm yarn bun, npx bunx, node bun tsx ts-node, docker podman, python py, gradle gradlew, "
+    "mvn mvnw, fd fdfind find, terraform tofu, make just task mise, sh bash zsh, poetry uv pipenv pdm pip"
 )
+WELL_KNOWN = SYSTEM | FLAT | ONE_LEVEL | TWO_LEVELS | INTERPRETERS | WRAPPERS
 
 
 def stands_in(one: str, other: str) -> bool:

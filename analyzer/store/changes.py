@@ -6,31 +6,14 @@ from typing import Literal
 
 import orjson
 
+from analyzer.correction import Correction
+from analyzer.documents.editor import Edit, Mark
 from analyzer.documents.placement import Placement
-from analyzer.model import Swap
+from analyzer.documents.splices import Splice
 from analyzer.store import ids, lessons
 from analyzer.store.database import Db
 
 ChangeStatus = Literal["proposed", "applied", "rejected", "undone", "moot"]  # a moot one is remembered, never listed
-
-
-@dataclass(slots=True)
-class Edit:
-    """What to do to a file: a swap in place, else a line to add. With neither, a person has yet to word it."""
-
-    swap: Swap | None = None
-    line: str = ""
-    problem: str = ""  # the finding's, which with its cause tells the failing command from others like it
-    cause: str = ""
-    placement: Placement | None = None  # where the line goes; without one, into the learned section
-
-
-@dataclass(slots=True)
-class Mark:
-    """A line of a patched file, known by its hash, and where in it we wrote."""
-
-    digest: str
-    splices: list[tuple[int, str]]  # the column, and the text that stood there
 
 
 @dataclass(slots=True)
@@ -46,12 +29,16 @@ class Change:
     automatic: bool = False  # applied without approval
     notes: list[str] = field(default_factory=list)  # from review
     edit: Edit = field(default_factory=Edit)
-    skill: bool = True  # else the file is an instruction file
+    skill: bool = True  # the client runs and expands parts of the file, as it does not of an instruction file
+    document: str = ""  # the file as sessions know it, links unresolved
+    checkout: str = ""  # the root of the working tree in which its commands run
+    stale_lines: list[int] = field(default_factory=list)  # a checksum of each line that it replaced
+    stands: bool = False  # a proposed undo that does not lapse, whatever becomes of its lesson
     undoes: str = ""  # the change that this one proposes to take back
     intent: Literal["", "apply", "undo"] = ""  # a write that is still owed
     before: str = ""  # the file's hash on either side of the last write that was begun
     after: str = ""
-    marks: list[Mark] = field(default_factory=list)  # what undoing a swap needs
+    marks: list[Mark] = field(default_factory=list)  # what undoing a correction needs
     created: bool = False  # the file did not exist
     approved: str = ""  # when
     findings: int = 0  # how many the lesson had by then
@@ -60,6 +47,11 @@ class Change:
     def is_open(self) -> bool:
         """Whether it still awaits a decision."""
         return self.status == "proposed" and not self.intent
+
+    @property
+    def in_checkout(self) -> str:
+        """The file from the root of its checkout, or its whole path where it lies outside."""
+        return (self.document or self.path).removeprefix(f"{self.checkout}/") if self.checkout else self.path
 
 
 def put(db: Db, change: Change) -> None:
@@ -104,8 +96,7 @@ def _select(db: Db, where: str, values: Sequence[object]) -> list[Change]:
 
 def _load(data: bytes) -> Change:
     row = orjson.loads(data)
-    swap = row["edit"].pop("swap")
-    place = row["edit"].pop("placement", None)  # rows from 0.1.0 have none
-    row["edit"] = Edit(swap and Swap(**swap), **row["edit"], placement=place and Placement(**place))
-    row["marks"] = [Mark(mark["digest"], [(at, old) for at, old in mark["splices"]]) for mark in row["marks"]]
+    correction, place = row["edit"]["correction"], row["edit"]["placement"]
+    row["edit"] = Edit(correction and Correction.load(correction), row["edit"]["line"], place and Placement(**place))
+    row["marks"] = [Mark(mark["digest"], [Splice(**one) for one in mark["splices"]]) for mark in row["marks"]]
     return Change(**row)

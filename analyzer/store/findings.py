@@ -5,17 +5,18 @@ from collections.abc import Iterable
 import orjson
 
 from analyzer.learn.evidence import once
-from analyzer.model import TRANSCRIPT, Finding
+from analyzer.model import TRANSCRIPT, AnyFinding, PersonFinding, ToolFinding, load_finding
 from analyzer.store import stale
 from analyzer.store.database import Db
 
 NO_TRANSCRIPT = 0
 
 
-def add(db: Db, findings: Iterable[Finding], transcript: int = NO_TRANSCRIPT) -> None:
+def add(db: Db, findings: Iterable[AnyFinding], transcript: int = NO_TRANSCRIPT) -> None:
     """Store findings; one with the same call and lesson is replaced."""
     rows = [
-        (transcript, f.call, f.lesson, f.session, f.project, f.source, f.at, f.avoid, orjson.dumps(f)) for f in findings
+        (transcript, f.call, f.lesson, f.session, f.project, f.source, f.at, _failing_form(f), orjson.dumps(f))
+        for f in findings
     ]
     db.executemany("INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
     stale.mark(db, "evidence", (row[2] for row in rows))
@@ -30,31 +31,37 @@ def retract(db: Db, transcript: int, calls: Iterable[str]) -> None:
             db.execute(f"DELETE {where}", (transcript, call))
 
 
-def with_copies(db: Db, lesson: str) -> list[Finding]:
+def with_copies(db: Db, lesson: str) -> list[AnyFinding]:
     return _select(db, "lesson = ?", lesson)
 
 
-def of_lesson(db: Db, lesson: str) -> list[Finding]:
+def of_lesson(db: Db, lesson: str) -> list[AnyFinding]:
     return once(with_copies(db, lesson))
 
 
-def of_session(db: Db, session: str) -> list[Finding]:
+def of_session(db: Db, session: str) -> list[AnyFinding]:
     return once(_select(db, "session = ?", session))
 
 
-def of_transcript(db: Db, transcript: int) -> list[Finding]:
+def of_transcript(db: Db, transcript: int) -> list[AnyFinding]:
     return _select(db, "transcript = ?", transcript)
 
 
-def of_source(db: Db, source: str, project: str) -> list[Finding]:
-    return once(_select(db, "source = ? AND project = ?", source, project))
+def of_source(db: Db, source: str, project: str) -> list[PersonFinding]:
+    found = _select(db, "source = ? AND project = ?", source, project)
+    return once(finding for finding in found if isinstance(finding, PersonFinding))
 
 
-def refusals_of(db: Db, form: str, project: str) -> list[Finding]:
+def refusals_of(db: Db, form: str, project: str) -> list[ToolFinding]:
     """The findings in which this form of a call failed."""
-    return _select(db, "source = ? AND project = ? AND avoid = ?", TRANSCRIPT, project, form) if form else []
+    found = _select(db, "source = ? AND project = ? AND avoid = ?", TRANSCRIPT, project, form) if form else []
+    return [finding for finding in found if isinstance(finding, ToolFinding)]
 
 
-def _select(db: Db, where: str, *values: object) -> list[Finding]:
+def _failing_form(finding: AnyFinding) -> str:
+    return finding.forms.failing if isinstance(finding, ToolFinding) else ""
+
+
+def _select(db: Db, where: str, *values: object) -> list[AnyFinding]:
     rows = db.execute(f"SELECT data FROM findings WHERE {where} ORDER BY at, call, session", values)
-    return [Finding.load(orjson.loads(data)) for (data,) in rows]
+    return [load_finding(orjson.loads(data)) for (data,) in rows]

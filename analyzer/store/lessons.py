@@ -11,6 +11,9 @@ from analyzer.store.database import Db
 
 Decision = Literal[
     "approved",  # the value is the advice that was approved: other advice needs approval anew
+    "objected",  # the value is the remedy that the user spoke against
+    "confirmed",
+    "reworded",  # the value is the user's own advice
     "forgotten",
     "merged",  # the value is the lesson that speaks for it
     "published",  # its pattern is written whatever the caps

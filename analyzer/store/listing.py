@@ -34,8 +34,9 @@ def matching(db: Db, words: Sequence[str]) -> list[Row]:
     """The lessons that hold every word, in any letter case, in their id, advice, failing call, error or skill."""
     wanted, found = [word.casefold() for word in words], []
     for *columns, data in db.execute(f"{_ROWS}, data FROM lessons {_ORDER}"):
-        row, best = Row._make(columns), orjson.loads(data)["best"]
-        text = " ".join((row.id, row.advice, best["problem"], best["evidence"], best["skill_name"])).casefold()
+        row, lesson = Row._make(columns), orjson.loads(data)
+        best, skills = lesson["best"], [teacher["name"] for teacher in lesson["teachers"]]
+        text = " ".join((row.id, row.advice, best["problem"], best["evidence"], *skills)).casefold()
         if all(word in text for word in wanted):
             found.append(row)
     return found

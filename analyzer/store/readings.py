@@ -5,7 +5,7 @@ from pathlib import Path
 
 from analyzer.detect.reading import Reading
 from analyzer.learn.evidence import once
-from analyzer.model import TRANSCRIPT, Finding, Lesson
+from analyzer.model import TRANSCRIPT, Lesson, ToolFinding
 from analyzer.store import findings, lessons, sessions
 from analyzer.store.database import Db
 
@@ -29,6 +29,15 @@ def put(db: Db, reading: Reading) -> int:
     return number
 
 
+def note_objections(db: Db, reading: Reading) -> None:
+    """Hold back each fix that the person spoke against in the prompt after it. Its finding must be stored by now."""
+    for finding in findings.of_session(db, reading.session.id) if reading.objections else ():
+        if not isinstance(finding, ToolFinding) or not finding.fix:
+            continue
+        if any(objection.concerns(finding) for objection in reading.objections):
+            lessons.decide(db, finding.lesson, "objected", finding.fix.remedy)
+
+
 def touch_projects(db: Db, projects: Iterable[str]) -> None:
     """Any call may bear out, refute or wake one of its project's lessons."""
     db.executemany(
@@ -37,10 +46,10 @@ def touch_projects(db: Db, projects: Iterable[str]) -> None:
     )
 
 
-def findings_in(db: Db, paths: Sequence[Path]) -> list[tuple[Finding, Lesson]]:
+def findings_in(db: Db, paths: Sequence[Path]) -> list[tuple[ToolFinding, Lesson]]:
     """The failed calls of these transcripts that are evidence for a lesson, oldest first."""
     numbers = filter(None, (sessions.number(db, path) for path in paths))
-    found = [f for number in numbers for f in findings.of_transcript(db, number) if f.source == TRANSCRIPT]
+    found = [f for number in numbers for f in findings.of_transcript(db, number) if isinstance(f, ToolFinding)]
     found = once(sorted(found, key=lambda f: (f.at, f.call, f.session)))
     known = {key: lessons.get(db, key) for key in {finding.lesson for finding in found}}
-    return [(finding, lesson) for finding in found if (lesson := known[finding.lesson])]
+    return [(finding, lesson) for finding in found if (lesson := known[finding.lesson]) and lesson.status != "ignored"]

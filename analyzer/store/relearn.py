@@ -1,5 +1,6 @@
 """Working lessons out again from the record."""
 
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
@@ -9,8 +10,9 @@ from analyzer.detect.usage import RAN, WORKED, loaded, mark
 from analyzer.learn.evidence import weigh
 from analyzer.learn.history import History, Use
 from analyzer.learn.lesson import conclude
-from analyzer.model import Finding, Lesson, short_id
+from analyzer.model import CANDIDATE, Lesson, ToolFinding, short_id
 from analyzer.store import bookkeeping, changes, findings, lessons, listing, stale
+from analyzer.store.changes import Change
 from analyzer.store.database import Db
 
 
@@ -49,30 +51,41 @@ def refresh(db: Db, config: Config) -> list[Lesson]:
         query = "SELECT session, root FROM findings JOIN transcripts USING (session) WHERE lesson = ? AND agent = ''"
         history = History(roots=dict(db.execute(query, (key,))), decisions=lessons.decisions(db, key))
         evidence = weigh(copies, history.roots)
-        best = evidence.best
-        history.starts = starts(best.project)
-        kind, form = (RAN, best.subject) if best.subject else (WORKED, best.use)
-        history.ran = uses(best.project, kind, form) if best.fixes else []
-        last = "SELECT COALESCE(MAX(last), '') FROM uses WHERE mark = ?"
-        (history.program_ran,) = db.execute(
-            last, (mark(best.project, RAN + best.subject.partition(" ")[0]),)
-        ).fetchone()
-        history.worked = uses(best.project, WORKED, best.avoid)
-        history.refused = findings.refusals_of(db, best.use, best.project)
-        history.delivered = _loaded_mended(db, uses, evidence.findings) | listing.deliveries(db, key)
+        if isinstance(best := evidence.best, ToolFinding) and (best.base > CANDIDATE or best.fix):
+            forms, edits = best.forms, [edit for edit in changes.of_lesson(db, key) if not edit.undoes]
+            history.starts = starts(best.project)
+            kind, form = (RAN, forms.subject) if forms.subject else (WORKED, forms.working)
+            history.ran = uses(best.project, kind, form) if best.fix else []
+            last = "SELECT COALESCE(MAX(last), '') FROM uses WHERE mark = ?"
+            program = mark(best.project, RAN + forms.subject.partition(" ")[0])
+            (history.program_ran,) = db.execute(last, (program,)).fetchone()
+            history.worked = uses(best.project, WORKED, forms.failing)
+            history.refused = findings.refusals_of(db, forms.working, best.project)
+            history.declined = _is_declined(edits)
+            history.delivered = _loaded_mended(edits, uses, evidence.failures) | listing.deliveries(db, key)
         concluded.append(conclude(evidence, history, config.thresholds))
         lessons.put(db, concluded[-1])
     stale.clear(db, "evidence")
     return sorted(concluded, key=lambda lesson: (lesson.first_seen, lesson.id))
 
 
-def _loaded_mended(db: Db, uses: Callable[[str, str, str], list[Use]], evidence: list[Finding]) -> dict[str, str]:
+def _is_declined(edits: list[Change]) -> bool:
+    """Whether a person turned an edit of a lesson down, and let none stand."""
+    turned_down = [edit for edit in edits if edit.status in ("rejected", "undone") or edit.intent == "undo"]
+    standing = [edit for edit in edits if edit.status == "applied" or edit.intent == "apply"]
+    return bool(turned_down) and all(edit in turned_down for edit in standing)
+
+
+def _loaded_mended(
+    edits: list[Change], uses: Callable[[str, str, str], list[Use]], evidence: list[ToolFinding]
+) -> dict[str, str]:
     """The sessions that got a lesson through its patch: they loaded the skill later, with its text changed."""
-    taught = next((finding for finding in evidence if finding.skill), None)
-    if not taught or not any(change.status == "applied" for change in changes.of_lesson(db, taught.lesson)):
+    loads = [(finding, teacher) for finding in evidence for teacher in finding.teachers if teacher.loaded]
+    if not loads or not any(edit.status == "applied" for edit in edits):
         return {}
-    editions = ("", taught.details["edition"])
-    every, unmended = (uses(taught.project, "", loaded(taught.skill, it)) for it in editions)
+    taught, teacher = loads[0]
+    folder = os.path.dirname(teacher.path)
+    every, unmended = (uses(taught.project, "", loaded(folder, edition)) for edition in ("", teacher.edition))
     missed = {use.session for use in unmended}
     return {use.session: use.first for use in every if use.first > taught.at and use.session not in missed}
 

@@ -1,0 +1,169 @@
+"""A difference as a correction that may be stored: names stay, and a value stays only if it is known to all."""
+
+import re
+from dataclasses import replace
+from posixpath import dirname
+
+from analyzer.attempts import Difference
+from analyzer.correction import Correction, Replacement, is_slot
+from analyzer.detect import symptoms
+from analyzer.detect.episode import Episode
+from analyzer.detect.request import request_of
+from analyzer.detect.teachers import Source
+from analyzer.documents.name_sites import server_of
+from analyzer.project.paths import Place, resolve
+from analyzer.safety import harmless, values
+from analyzer.safety.values import Witnesses
+from analyzer.safety.words import SECRET_NAME, is_plain
+from analyzer.shell.command import is_flag
+from analyzer.shell.parse import parse
+from analyzer.shell.programs import BYSTANDERS, SYSTEM, family
+
+_HOLDS_SECRETS = re.compile(
+    r"\.env(?!\.(?:example|sample|template))|\benv\b|printenv|secret|credential|rc\b|\.ssh|history"
+)
+_NAMED_KINDS = ("subcommand", "tool", "parameter", "variable")
+
+
+def witnesses(episode: Episode, found: Difference, teachers: list[Source]) -> Witnesses:
+    between = [call for call in episode.until(found.working.call) if call.state in ("ok", "error")]
+    helps = [call.output for call in between if any(command.is_probe for command in parse(call.command))]
+    own = episode.call.command or str(episode.call.input)
+    offered = " ".join(word for word in re.findall(r"[\w.:@/-]+", episode.call.output[:4000]) if word not in own)
+    looks = [call.output for call in between if not _HOLDS_SECRETS.search(call.command or str(call.input))]
+    listings, lookups = (_without_secrets("\n".join(texts)) for texts in ([*helps, _choices(episode, offered)], looks))
+    documents = "\n".join(source.text for source in teachers)
+    return Witnesses(episode.place, found.working.folder, listings, documents, lookups)
+
+
+def _choices(episode: Episode, offered: str) -> str:
+    """An error counts as a listing only where it says that it is one."""
+    lists = re.search(
+        r"(?i)choose|one of|possible|available|valid|did you mean|similar|allowed|expected|usage", episode.call.output
+    )
+    return offered if lists and not symptoms.is_guard(episode.failure.line) else ""
+
+
+def _without_secrets(text: str) -> str:
+    return "\n".join(line for line in text.split("\n") if not SECRET_NAME.search(line) and "://" not in line)
+
+
+def draft(episode: Episode, found: Difference) -> Correction | None:
+    """The correction in the calls' own words, to find the documents with. It must never be stored."""
+    failure, place, failed = episode.failure, episode.place, found.failed.command
+    folder = place.relative(found.failed.folder) or ""
+    named = failed.head if failed and found.kind in ("step", "folder", "variable") else failure.head
+    command = [_in_a_project(word, found.failed.folder, place) for word in named]
+    replacements, kind = found.replacements, found.kind
+    if kind in ("program", "launcher") and failed and replacements:
+        command = command if len(replacements[0].old) > len(failed.wrapper) + 1 else command[:1]
+        command = [failed.argv[0]] if not replacements[0].new[1:] and kind == "launcher" else command
+    elif kind == "variable" and len(found.old) == len(found.new) == 1 and found.old != found.new:
+        command, replacements = [], [Replacement(found.old, found.new)]
+    elif kind in ("variable", "folder") and failed:
+        replacements = _put_first(found, place, failed.words[0])
+    elif kind == "path":
+        command, replacements = [], [Replacement([place.spell(found.old[0])], [place.spell(found.new[0])])]
+    elif kind in ("route", "host", "tool"):
+        command = []
+    elif not failed:
+        kind, command = "parameter", [failure.call.tool.rpartition("__")[2]]
+    if not replacements:
+        return None
+    request = request_of(failure.call, failed) if kind == "route" else None
+    return Correction(kind, command, replacements, found.context, folder, server_of(request.host) if request else "")
+
+
+def _in_a_project(word: str, folder: str, place: Place) -> str:
+    """A script that a call named by its absolute path goes by the end of that path."""
+    return "/".join(word.split("/")[-3:]) if word.startswith(("/", "~", "$")) and word.count("/") > 2 else word
+
+
+def _put_first(found: Difference, place: Place, first: str) -> list[Replacement]:
+    if found.kind == "folder":
+        there = place.relative(found.working.folder)
+        return [Replacement([first], ["cd", there, "&&", first])] if there and there != "." else []
+    settings = [f"{name}=<value>" for name in found.new]
+    return [Replacement([first], [*settings, first])] if not found.old and "PATH" not in found.new else []
+
+
+def is_true_only_here(episode: Episode, found: Difference) -> bool:
+    """Whether a fix depends on this machine, so that a document's own line must stay for the others."""
+    failure, failed = episode.failure, found.failed.command
+    if found.kind == "quoting" or not failed:
+        return False
+    if failure.rule and failure.rule.scope == "machine":
+        return True
+    if found.kind in ("program", "launcher") and found.new:
+        old, new = family(found.old[-1]) if found.old else "", found.new
+        return new[0] == "py" or new[-1] == f"g{old}" or "timeout" in found.old or failed.program in BYSTANDERS
+    return failed.program in SYSTEM and found.kind == "option"
+
+
+def kept(correction: Correction, found: Difference, known: Witnesses, teachers: list[Source]) -> Correction | None:
+    """The correction with only the words that may be stored; None if it is nothing without the others."""
+    shared = [folder for source in teachers for folder in _folders_of(source)]
+    if correction.kind == "path":
+        is_kept = values.may_keep_path(found.new[0], known.place, shared)
+        return correction if is_kept and values.may_keep_for_undo(correction.old) else None
+    replacements = [_kept(one, correction, found, known, shared) for one in correction.replacements]
+    if not replacements[0] or not all(map(is_plain, correction.command)):
+        return None
+    context = [word for word in correction.context if is_plain(word)]
+    return replace(correction, replacements=[one for one in replacements if one], context=context)
+
+
+def _folders_of(source: Source) -> list[str]:
+    document = source.document
+    client_folder = re.match(r".*/\.(?:claude|agents|codex|gemini)(?=/)", document.path)
+    return [
+        folder
+        for folder in (document.skill_folder, document.plugin_folder, client_folder and client_folder[0])
+        if folder
+    ]
+
+
+def _kept(
+    one: Replacement, correction: Correction, found: Difference, known: Witnesses, shared: list[str]
+) -> Replacement | None:
+    if not all(is_slot(word) or values.may_keep_for_undo(word) for word in one.old):
+        return None
+    if one.inside or correction.kind in ("route", "tool") or (correction.kind == "parameter" and not found.option):
+        is_name = all(is_plain(part) for word in one.new for part in re.split(r"[,/\s]", word) if part)
+        return one if is_name else None
+    if correction.kind == "host":
+        return one if known.may_propose(one.new[0].lstrip(":"), "port" if one.new[0][0] == ":" else "") else None
+    commands = [attempt.command for attempt in (found.working, *found.steps) if attempt.command]
+    named = {"&&", "cd", "--", *one.old, *(word for command in commands for word in command.head)}
+    named |= {*found.new} if correction.kind in _NAMED_KINDS else set()
+    named |= {word for command in commands for word in command.wrapper if harmless.is_local(" ".join(command.wrapper))}
+    new: list[str] = []
+    for before, word in zip(["", *one.new], one.new, strict=False):
+        option = before if is_flag(before) else found.option
+        if is_slot(word) or word in one.old or word == "&&" or word.endswith("=<value>"):
+            new.append(word)
+        elif (
+            "/" in word
+            and word[0] != "@"
+            and (path := _path(word, found, known, shared, word in named or before == "cd"))
+        ):
+            new.append(path)
+        elif (
+            (word in named or is_flag(word)) and "/" not in word and is_plain(word) and "=" not in word
+        ) or known.may_propose(word, option):
+            new.append(word)
+        elif word in named or is_flag(word) or correction.kind in ("value", "parameter"):
+            return None
+        else:
+            new.append(values.placeholder(option))
+    return replace(one, new=new)
+
+
+def _path(word: str, found: Difference, known: Witnesses, shared: list[str], is_run: bool) -> str:
+    """A program or script by a path that all users of the document have; empty for any other."""
+    path = resolve(word, known.place.checkout if found.kind == "folder" else found.working.folder)
+    if not is_run or not values.may_keep_path(path, known.place, shared):
+        return ""
+    spelled = known.place.spell(path)
+    is_bare = not dirname(spelled) or word.startswith("./")
+    return word if word[0] not in "/~$" else f"./{spelled}" if is_bare else spelled

@@ -1,0 +1,99 @@
+"""The difference between two calls of tools other than the shell."""
+
+from dataclasses import replace
+
+from analyzer.attempts import Attempt, Difference
+from analyzer.correction import Replacement
+from analyzer.detect import pieces, symptoms
+from analyzer.detect.failure import Failure
+from analyzer.safety import names
+
+LONGEST_VALUE = 200  # a longer one is the call's content, and not a setting
+
+
+def calls(failure: Failure, later: Attempt) -> Difference | None:
+    """None if the later call is no other form of the failed one. The same call again has the kind `step`."""
+    pair = Difference("step", failure.attempt, later)
+    if failure.blames == "tool":
+        return _name(failure, pair)
+    if later.call.tool != failure.call.tool or later.command:
+        return None
+    old, new = failure.call.input, later.call.input
+    gone, came = [key for key in old if key not in new], [key for key in new if key not in old]
+    changed = [key for key in old if key in new and old[key] != new[key]]
+    if not (gone or came or changed):
+        return pair
+    if failure.blames == "route" or (not failure.rule and changed == ["url"]):
+        return pieces.of_request(pair, [str(old.get("url"))], [str(new.get("url"))])
+    if failure.blames in ("field", "column", "table"):
+        key = next((key for key in changed if pieces.holds(str(old[key]), failure.word)), "")
+        return pieces.of_text(pair, str(old[key]), str(new[key]), failure.word) if key else None
+    is_same_request = len(changed) < len(old) - len(gone) or not changed
+    if failure.blames == "value" or not (gone or came):
+        return _value(failure, pair, changed, is_same_request)
+    return (
+        _parameter(failure, replace(pair, exact=not changed), gone, came) if is_same_request or failure.rule else None
+    )
+
+
+def _parameter(failure: Failure, pair: Difference, gone: list[str], came: list[str]) -> Difference | None:
+    old, new, word = failure.call.input, pair.working.call.input, failure.word
+    if failure.blames in ("parameter", "missing", "renamed") and word not in gone + came:
+        return None
+    pairs = [(was, now) for was in gone for now in came if old[was] == new[now] or names.alike(was, now)]
+    if not pairs and len(gone) == len(came) == 1 and failure.blames == "missing":
+        pairs = [(gone[0], came[0])]
+    pairs += [(was, "") for was in gone if was not in dict(pairs)]
+    pairs += [("", now) for now in came if all(now != paired for _, paired in pairs)]
+    pairs.sort(key=lambda one: word not in one if word else not all(one))
+    was, now = pairs[0]
+    kept = str(old[was]) if was and now and old[was] == new[now] else None
+    renames = [Replacement([one], [other]) for one, other in pairs if one and (other or one == was)] if was else []
+    found = replace(pair, kind="parameter", old=[was] if was else [], new=[now] if now else [], kept_value=kept)
+    return replace(found, exact=pair.exact and len(pairs) == 1, replacements=renames)
+
+
+def _value(failure: Failure, pair: Difference, changed: list[str], is_same_request: bool) -> Difference | None:
+    old, new = failure.call.input, pair.working.call.input
+    if failure.word:
+        return replace(pair, kind="value", option=failure.word, exact=False) if failure.word in changed else None
+    short = [key for key in changed if len(str(old[key])) < LONGEST_VALUE]
+    named = [key for key in short if any(symptoms.names(failure.call.output, word) for word in (key, str(old[key])))]
+    keys = named or (short if is_same_request else [])
+    if len(keys) != 1:
+        return None
+    was, now = str(old[keys[0]]), str(new[keys[0]])
+    found = replace(pair, kind="value", old=[was], new=[now], option=keys[0], exact=len(changed) == 1)
+    return replace(found, replacements=[Replacement([was], [now])])
+
+
+def _name(failure: Failure, pair: Difference) -> Difference | None:
+    """Another tool, skill or agent type for the same task, or the command that a missing skill was named after."""
+    assert failure.rule
+    failed, later, parameter, was = failure.call, pair.working.call, failure.rule.parameter, failure.word
+    if command := pair.working.command:
+        is_its_job = parameter == "skill" and _short(was) in command.name[1:]
+        named = list(command.name[: command.name.index(_short(was)) + 1]) if is_its_job else []
+        return replace(pair, kind="other", old=[_short(was)], new=named) if named else None
+    now = str(later.input.get("skill") or later.input.get("subagent_type") or "") if parameter else later.tool
+    if now == was and later.tool == failed.tool:
+        return pair
+    if not now or now == was or (not parameter and not (now.startswith("mcp__") or names.alike(was, now))):
+        return None
+    others = {key: value for key, value in failed.input.items() if key != parameter}
+    is_same_task = any(later.input.get(key) == value for key, value in others.items())
+    if not (is_same_task or names.overlap(_short(was), _short(now)) or names.alike(_short(was), _short(now))):
+        return None
+    replacements = [Replacement([was], [now])]
+    old_server, new_server = was.rpartition("__")[0], now.rpartition("__")[0]
+    if old_server and old_server == new_server:
+        replacements.append(Replacement([_short(was)], [_short(now)]))
+    elif old_server and new_server and _short(was) == _short(now):
+        servers = (old_server.removeprefix("mcp__"), new_server.removeprefix("mcp__"))
+        replacements = [Replacement([f"{old_server}__"], [f"{new_server}__"]), Replacement([servers[0]], [servers[1]])]
+    is_exact = others == {key: value for key, value in later.input.items() if key != parameter}
+    return replace(pair, kind="tool", old=[was], new=[now], exact=is_exact, replacements=replacements)
+
+
+def _short(name: str) -> str:
+    return name.rpartition(":")[2].rpartition("__")[2]

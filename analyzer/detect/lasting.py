@@ -1,0 +1,160 @@
+"""Whether a failure will happen again, or belongs to its moment, and how much one occurrence of it is worth."""
+
+import re
+
+from analyzer.attempts import Difference
+from analyzer.detect import symptoms
+from analyzer.detect.episode import Episode
+from analyzer.detect.failure import Failure
+from analyzer.detect.settling import Settled
+from analyzer.model import CANDIDATE, DEFINITE, DOUBTFUL, FUZZY, ToolFinding
+from analyzer.project.paths import resolve
+from analyzer.safety import names
+from analyzer.shell import vocabulary
+from analyzer.shell.command import is_flag
+from analyzer.shell.programs import BYSTANDERS, INTERPRETERS
+
+LONGEST_REFUSAL = 3000  # characters; a longer output is a report on the work
+
+_DOUBLED = re.compile(r"(?:^|/)((?:[^/]+/){1,4})\1")
+_REFUSES = ("404", "405", "410")
+_NOISE = re.compile(r"(?i)debug|log|verbose|trace|port")
+_OWN_TOOLS = ("Edit", "MultiEdit", "Write", "Read", "NotebookEdit", "TaskOutput", "TaskStop", "WebFetch", "WebSearch")
+# With one of these, a command asks for something else, for less, or only for other output.
+_EVASIVE = (
+    vocabulary.NARROWING | vocabulary.NEGATIONS | {"k", "t", "x", "update", "fix", "write", "abort", "retry", "web"}
+)
+# In these kinds of error the program itself says that it has no such thing.
+_DEFINITE = ("option", "script", "subcommand", "program", "field", "column", "table", "tool", "parameter", "renamed")
+
+
+def may_last(episode: Episode) -> bool:
+    """What can be told before any fix is looked for."""
+    failure, call = episode.failure, episode.call
+    if not failure.rule:
+        return bool(call.command) or (call.tool not in _OWN_TOOLS and len(call.output) < LONGEST_REFUSAL)
+    if failure.blames in ("path", "size"):
+        path = resolve(failure.word, failure.attempt.folder)
+        has_strayed = failure.word[0] not in "/~$" and episode.place.relative(call.cwd) != "."
+        return not has_strayed and not _DOUBLED.search(episode.place.relative(path) or "")
+    if failure.blames == "missing" and not call.command:  # the agent knows its own tools, and only slipped
+        return call.tool.startswith("mcp__") and bool(call.input)
+    if failure.blames == "nothing" and failure.rule.scope == "project" and failure.command:
+        return not {"-R", "--repo"} & set(failure.command.flags) and bool(
+            episode.place.relative(failure.attempt.folder)
+        )
+    return (
+        not (failure.blames == "script" and episode.was_a_visit)
+        and failure.status not in ("409", "429")
+        and failure.status < "500"
+    )
+
+
+def may_be_a_refusal(failure: Failure) -> bool:
+    """Whether an error that no rule knows may be about how the command was called, and not about the moment."""
+    output, command = failure.call.output, failure.command
+    if not 0 < len(output.strip()) < LONGEST_REFUSAL or symptoms.is_passing(failure.line) or not failure.fingerprint:
+        return False
+    if not command:
+        return not failure.call.command
+    is_inline_code = command.name[0] in INTERPRETERS and len(command.head) == 1
+    return command.program not in (*BYSTANDERS, "git") and not is_inline_code
+
+
+def is_a_candidate(episode: Episode, found: Difference | None) -> bool:
+    failure = episode.failure
+    if not may_be_a_refusal(failure):
+        return False
+    is_report = symptoms.is_report(failure.call.output)
+    if not found:
+        return not is_report and "Traceback" not in failure.call.output
+    changed = set(names.parts(" ".join(word for word in found.new if is_flag(word))))
+    is_evasive = (
+        found.kind == "option" and not found.old and (changed & _EVASIVE or all(map(names.only_shows, found.new[:1])))
+    )
+    is_noise = found.kind == "variable" and all(map(_NOISE.search, found.new))
+    is_other_work = is_report and found.kind in ("value", "path", "field")
+    return not (is_evasive or is_noise or is_other_work)
+
+
+def names_the_change(episode: Episode, found: Difference | None) -> bool:
+    """Whether the error speaks of the word that went, or asks for the one that came."""
+    if not found:
+        return False
+    error = "\n".join(line for line in episode.call.output.split("\n") if not line.startswith((">", "$")))
+    is_value = found.kind in ("value", "path", "field", "host")
+    words = [found.old[0].lstrip(":")] if is_value and found.old else [*found.old[:1], *found.new[:1]]
+    if found.kind in ("folder", "launcher", "program", "order"):
+        words = found.new[:1] if found.kind != "folder" else []
+    is_unknown = re.search(
+        r"(?i)\bno\b|not|unknown|invalid|unsupported|unable|n't|failed to connect", episode.failure.line
+    )
+    return any(symptoms.names(error, word) for word in words) and (not is_value or bool(is_unknown))
+
+
+def is_chance(episode: Episode, found: Difference) -> bool:
+    """Whether the fix only made up for a slip: the shell had strayed into another folder."""
+    if found.kind != "folder":
+        return False
+    here, there = (episode.place.relative(attempt.folder) for attempt in (found.failed, found.working))
+    was_chosen = bool(found.failed.command and found.failed.command.folder)
+    return not here or not there or (here != "." and not was_chosen)
+
+
+def weighed(finding: ToolFinding, episode: Episode, settled: Settled | None) -> ToolFinding | None:
+    """The finding with its base score; None if it is worth nothing."""
+    failure, found = episode.failure, settled.difference if settled else None
+    is_taught = bool(finding.teachers)
+    if finding.bypass:
+        return finding
+    if found and found.kind == "step":
+        finding.base, finding.one_off = FUZZY, not (settled and settled.is_sure)
+    elif not finding.rule:
+        is_named = names_the_change(episode, found)
+        is_a_value = bool(found) and found is not None and found.kind in ("value", "path", "field", "host", "order")
+        holds_the_word = is_taught and bool(found and found.old and finding.fix and finding.fix.correction)
+        finding.base = FUZZY if finding.fix else CANDIDATE
+        finding.one_off = not (holds_the_word or (is_named and not is_a_value))
+    else:
+        if not finding.fix and not _stands_without_a_fix(episode, finding):
+            return None
+        finding.one_off = (finding.one_off or _may_be_a_slip(episode, found)) and not is_taught
+        if finding.fix and settled:
+            is_same_job = settled.is_sure or (found is not None and found.kind in ("option", "parameter", "field"))
+            is_definite = failure.blames not in ("timeout", "size") and (
+                found is not None or failure.blames == "nothing"
+            )
+            finding.base = DEFINITE if is_same_job and is_definite else FUZZY
+    if finding.fix and finding.fix.proof and finding.rule:
+        finding.base, finding.one_off = DEFINITE, False
+    if finding.one_off:
+        finding.base = min(finding.base, DOUBTFUL if finding.fix else CANDIDATE)
+    return finding
+
+
+def _stands_without_a_fix(episode: Episode, finding: ToolFinding) -> bool:
+    failure = episode.failure
+    if failure.blames == "route":
+        return failure.status in _REFUSES and "<" not in failure.word
+    if failure.blames == "nothing":
+        names_files = "*" in failure.word and not failure.word.startswith("-")  # a pattern that merely matched no file
+        return "{new}" not in finding.advice and not names_files
+    return bool(finding.word) and failure.blames in (*_DEFINITE, "module", "path", "size")
+
+
+def _may_be_a_slip(episode: Episode, found: Difference | None) -> bool:
+    """A wrong guess at a path or route, a typing error, or the project's own program being tested with bad input."""
+    failure = episode.failure
+    if failure.blames == "path" or (failure.blames in ("route", "value") and not found):
+        return True
+    if failure.blames == "value" and failure.command and found and found.kind == "value":
+        return not found.option
+    if not found:
+        return bool(failure.command and failure.command.argv[0].startswith("/") and failure.blames != "nothing")
+    old, new = "".join(found.old), "".join(found.new)
+    return (
+        found.kind in ("subcommand", "option", "program")
+        and old != new
+        and old.isalpha()
+        and sorted(old) == sorted(new)
+    )

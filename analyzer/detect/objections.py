@@ -1,0 +1,49 @@
+"""A person's prompt that speaks against what the agent has just done."""
+
+import re
+from dataclasses import dataclass
+
+from analyzer.clients.events import Prompt, seconds
+from analyzer.model import ToolFinding
+
+RECENT = 300  # seconds between a fix and a bare "no" that may still be about it
+
+_OPENS_AGAINST = re.compile(
+    r"(?i)\W*(?:(?:oh|ugh|hey|hmm+|um+|but|please)\W+)*(?:no+\b(?! (?:problem|worries|need|more))|nope|stop|wait|whoa|wrong|"
+    r"undo|revert|don['\u2019]?t|do not|never\b(?! mind)|why (?:did|would|are) you|what (?:did|have) you|you should(?:n| not)|"
+    r"(?:that|this|it)(?:['\u2019]s| is| was)(?:n['\u2019]t| not| wrong| the wrong| a different| only)|not that)"
+)
+_AGAINST = re.compile(
+    r"(?i)\b(?:not|never|don['\u2019]?t|isn['\u2019]t|wasn['\u2019]t|shouldn['\u2019]t|doesn['\u2019]t|wrong|instead|undo|revert|"
+    r"stop|mistake|different|only|just (?:for|this)|temporar\w+|one-off|outdated|old|back)\b"
+)
+_WORD = re.compile(r"-{0,2}\w[\w:.-]*\w")
+_OF_NO_CONSEQUENCE = ("quoting", "order")
+
+
+@dataclass(frozen=True, slots=True)
+class Objection:
+    """It holds words of a prompt, and is never stored."""
+
+    since: str  # when the person spoke before
+    at: str
+    is_outright: bool  # the prompt opens with it
+    words: frozenset[str]
+
+    def concerns(self, finding: ToolFinding) -> bool:
+        fix = finding.fix
+        if not fix or not fix.remedy or fix.kind in _OF_NO_CONSEQUENCE or not self.since <= fix.at <= self.at:
+            return False
+        told = [fix.correction.new] if fix.correction else re.findall(r"`([^`]+)`", fix.remedy)
+        came = set(_WORD.findall(" ".join(told))) - set(_WORD.findall(finding.problem))
+        is_mentioned = any(word in self.words or (len(word) > 4 and word.lstrip("-") in self.words) for word in came)
+        is_fresh = bool(finding.teachers) or (seconds(fix.at, self.at) < RECENT and not fix.remedy.startswith("as "))
+        return is_mentioned or (self.is_outright and is_fresh)
+
+
+def objection_in(prompt: Prompt, since: str) -> Objection | None:
+    text = prompt.text[:1000]
+    is_outright = bool(_OPENS_AGAINST.match(text))
+    if not is_outright and not _AGAINST.search(text):
+        return None
+    return Objection(since, prompt.at, is_outright, frozenset(_WORD.findall(text)))

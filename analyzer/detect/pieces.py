@@ -1,0 +1,144 @@
+"""The difference inside one argument: a part of a URL, or a name in a list, a filter or a query."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
+
+from analyzer.attempts import Difference
+from analyzer.correction import Replacement
+from analyzer.detect import symptoms
+from analyzer.detect.request import Request, request_of
+from analyzer.safety import names
+
+MOST_TOKENS = 400  # of one argument
+
+_TOKEN = re.compile(r"[A-Za-z_][\w-]*|\d+|\s+|.")
+_TABLE = re.compile(r"\b(?:from|join|into|update)\s+(?:\w+\.)?\\?\"?(\w+)", re.I)
+_KEYWORD = re.compile(r"(?i)and|as|by|count|distinct|from|group|limit|not|null|or|order|select|substr|sum|where")
+_VERSION = re.compile(r"v\d{1,3}")
+
+
+def is_url(word: str) -> bool:
+    return word.startswith(("http://", "https://", "localhost:", "127.0.0.1:"))
+
+
+def holds(argument: str, word: str) -> bool:
+    return argument == word or symptoms.names(argument, word)
+
+
+def likeliest(was: str, candidates: list[str], old: list[str], new: list[str]) -> str:
+    """Of the new arguments, the one in the old one's place, or else the one most like it."""
+    if len(old) == len(new) and was in old and new[old.index(was)] in candidates:
+        return new[old.index(was)]
+    return max(candidates, key=lambda now: SequenceMatcher(None, was[:300], now[:300]).quick_ratio(), default="")
+
+
+def shared_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
+    """How many words two lists have in common at their start, and how many of the others at their end."""
+    most = min(len(old), len(new))
+    start = next((at for at in range(most) if old[at] != new[at]), most)
+    return start, next((at for at in range(most - start) if old[-1 - at] != new[-1 - at]), most - start)
+
+
+def tables(query: str) -> list[str]:
+    return list(dict.fromkeys(_TABLE.findall(query)))
+
+
+def of_text(pair: Difference, was: str, now: str, blamed: str) -> Difference | None:
+    """Names that gave way to others. The blamed one comes first, and must be among them if there is one."""
+    old, new = (_TOKEN.findall(text)[:MOST_TOKENS] for text in (was, now))
+    if len(old) < 2 or (blamed and (blamed in new or blamed not in old)):
+        return None
+    if "," in was and re.fullmatch(r"[\w,-]+", was + now):
+        changes = _in_a_list(was.split(","), now.split(","))
+    else:
+        hunks = [hunk for hunk in SequenceMatcher(None, old, new, autojunk=False).get_opcodes() if hunk[0] != "equal"]
+        changes = [_in_a_query(old[i:j], new[k:m], blamed, set(old)) for _, i, j, k, m in hunks]
+    changes.sort(key=lambda change: not holds(change[0], blamed))
+    if not changes or not changes[0][0] or (not blamed and (len(changes) > 1 or len(old) != len(new))):
+        return None
+    if not blamed and sum(map(len, changes[0])) > len(was):
+        return None  # it is another value, and not the same one with a name changed
+    gone, came = changes[0]
+    is_swap = bool(re.fullmatch(r"[\w-]+", gone) and came)
+    is_list = "," in was and " " not in was
+    kept = [change for change in changes if change is changes[0] or (is_list and all(change))]
+    replacements = [Replacement([gone], [came], inside=True) for gone, came in kept]
+    if is_list and not came:
+        replacements[0] = Replacement([f",{gone}" if f",{gone}" in was else f"{gone},"], [""], inside=True)
+    found = replace(pair, kind="field", old=[gone if is_swap else blamed or gone], new=[came] if is_swap else [])
+    is_small = len(changes) <= 3 and (is_swap or is_list or not came)
+    exact = pair.exact and len(changes) == 1
+    return replace(found, replacements=replacements if is_small else [], context=tables(was), exact=exact)
+
+
+def _in_a_list(old: list[str], new: list[str]) -> list[tuple[str, str]]:
+    """Each name that went, with its kin among those that came, or else with the one that took its place."""
+    gone, came = [name for name in old if name not in new], [name for name in new if name not in old]
+    pairs = {}
+    for name in gone:
+        if kin := next((other for other in came if names.alike(name, other) or names.overlap(name, other)), ""):
+            pairs[name] = kin
+            came.remove(kin)
+    unpaired = [name for name in gone if name not in pairs]
+    if len(unpaired) == len(came):
+        pairs |= dict(zip(unpaired, came, strict=True))
+    return [(name, pairs.get(name, "")) for name in gone]
+
+
+def _in_a_query(old: list[str], new: list[str], blamed: str, known: set[str]) -> tuple[str, str]:
+    fresh = [word for word in new if word.isidentifier() and word not in known and not _KEYWORD.fullmatch(word)]
+    if blamed in old and fresh:
+        kin = next((word for word in fresh if names.alike(blamed, word) or names.overlap(blamed, word)), "")
+        if kin or len(old) == len(new) == 1:
+            return blamed, kin or fresh[0]
+    return "".join(old), "".join(new)
+
+
+def of_request(pair: Difference, gone: list[str], came: list[str]) -> Difference | None:
+    """Another route, host or port, or another name in the query or the body."""
+    before, after = (request_of(one.call, one.command) for one in (pair.failed, pair.working))
+    if not before or not after:
+        return None
+    pair = replace(pair, exact=len(gone) == len(came) == 1)
+    if before.segments != after.segments:
+        is_same_request = before.host == after.host and before.method == after.method
+        return _route(pair, before, after) if is_same_request else None
+    if before.host != after.host:
+        names_and_ports = [request.host.partition(":") for request in (before, after)]
+        is_port = names_and_ports[0][0] == names_and_ports[1][0] and all(port for *_, port in names_and_ports)
+        old, new = (f":{port}" for *_, port in names_and_ports) if is_port else (before.host, after.host)
+        return replace(pair, kind="host", old=[old], new=[new], replacements=[Replacement([old], [new])])
+    if before.method != after.method:
+        old, new = before.method, after.method
+        whole = [Replacement([old], [new])] if old in gone else []
+        return replace(pair, kind="value", old=[old], new=[new], option="--method", replacements=whole)
+    return of_text(pair, gone[0], came[0], "") if pair.exact else None
+
+
+def _route(pair: Difference, before: Request, after: Request) -> Difference | None:
+    """The segments that changed, with a neighbour that places them. Another record of one route is no other route."""
+    old, new = before.segments, after.segments
+    if before.route(0, len(old)) == after.route(0, len(new)):
+        return None
+    start, end = shared_ends(old, new)
+    changed = old[start : len(old) - end], new[start : len(new) - end]
+    if not start and not end:
+        return None if len(old) > 1 or len(new) > 1 else _routes(pair, before, after, 0, 0)
+    is_version = all(len(side) == 1 and _VERSION.fullmatch(side[0]) for side in changed)
+    if is_version:
+        found = _routes(pair, before, after, start, max(end - 1, 0))
+        wider = Replacement([before.route(0, start + 1)], [after.route(0, start + 1)])
+        return replace(found, replacements=[*found.replacements, wider] if found.replacements else [])
+    while start and (start == len(old) - end or start == len(new) - end or before.is_record(old[start])):
+        start -= 1
+    return _routes(pair, before, after, start, max(end - 1, 0) if not all(changed) and not start else end)
+
+
+def _routes(pair: Difference, before: Request, after: Request, start: int, end: int) -> Difference:
+    old, new = (request.route(start, len(request.segments) - end) for request in (before, after))
+    replacements = [Replacement([old], [new])] if "<" not in old + new and "/" not in (old, new) else []
+    return replace(
+        pair, kind="route", old=[old], new=[new], replacements=replacements, context=[before.route(0, start)]
+    )

@@ -1,0 +1,123 @@
+"""Fixes that are no other form of the failed command: a rule's known remedy, or the job done by other means."""
+
+import re
+from posixpath import basename
+
+from analyzer.attempts import Attempt, Difference
+from analyzer.clients.events import Call
+from analyzer.detect import blame, settling
+from analyzer.detect.episode import EDITS, Episode
+from analyzer.detect.rulebook import Rule
+from analyzer.detect.settling import Settled
+from analyzer.safety import names
+from analyzer.shell.parse import parse
+from analyzer.shell.programs import BYSTANDERS, stands_in
+
+DEFAULT_LIMIT = 120_000  # the shell tool's, in milliseconds
+
+
+def known(episode: Episode, rule: Rule) -> Settled | None:
+    """The call that did what a rule advises."""
+    failure = episode.failure
+    for attempt in episode.attempts(12):
+        command, failed = attempt.command, failure.command
+        if command and failed and (command.env, command.typed) == (failed.env, failed.typed) and not rule.line:
+            continue  # something else has changed
+        text = " ".join([*command.env, blame.text_of(command)]) if command else attempt.call.tool
+        match = re.search(rule.working, text) if rule.working else None
+        if match and match.groups() and not (episode.succeeded(attempt.call) and command and command.checked):
+            continue  # the advice would name an option that was not seen to work
+        if match or (not rule.working and _is_rewritten(episode, rule, attempt)):
+            found = settling.difference(failure, attempt)
+            named = "".join(match.groups()) if match else ""
+            return Settled([attempt.call], found if found and found.kind != "step" else None, True, named)
+    return None
+
+
+def _is_rewritten(episode: Episode, rule: Rule, attempt: Attempt) -> bool:
+    """Whether a call is the failed one, written so that the rule no longer applies."""
+    failure, call = episode.failure, attempt.call
+    if not episode.call.command:
+        return call.tool == episode.call.tool
+    if not attempt.command or (rule.line and re.search(rule.line, call.command[:5000], re.M)):
+        return False
+    if failure.word:
+        is_quoted = any(blame.bare(word) == blame.bare(failure.word) != word for word in attempt.command.typed)
+        is_left_out = failure.command and failure.command.program == attempt.command.program
+        is_for_the_program = failure.word.startswith("-") or "*" not in failure.word
+        return is_quoted or bool(is_left_out and is_for_the_program and episode.same_target(call))
+    if blame.bare(call.command) == blame.bare(episode.call.command):
+        return True
+    culprit, is_soon = failure.command, len(episode.until(call)) < 2
+    if (
+        culprit
+        and culprit.program == attempt.command.program
+        and culprit.program not in BYSTANDERS - {"awk", "jq", "sed"}
+    ):
+        return episode.same_target(call) or is_soon
+    before, after = ({one.program for one in parse(line.command)} - {"cd"} for line in (episode.call, call))
+    return episode.resembles(call) or (len(before & after) * 2 >= len(before) and not episode.until(call))
+
+
+def in_parts(episode: Episode) -> Settled | None:
+    """A file that was too large to read whole was read in parts, or searched."""
+    for call in episode.successes(8):
+        is_partial = call.tool == "Grep" or (call.tool == "Read" and "limit" in call.input)
+        if is_partial and blame.path_in(call) == episode.failure.word:
+            return Settled([call], is_sure=True)
+    return None
+
+
+def with_more_time(episode: Episode) -> Settled | None:
+    """The same command with a longer limit, where it really needed that."""
+    failure = episode.failure
+    for attempt in episode.attempts(8):
+        if attempt.command and failure.command and attempt.command.argv == failure.command.argv:
+            old, new = (call.input.get("timeout") or DEFAULT_LIMIT for call in (episode.call, attempt.call))
+            are_numbers = isinstance(old, int) and isinstance(new, int)
+            if are_numbers and new > old >= DEFAULT_LIMIT and attempt.call.seconds * 1000 > old:
+                return Settled([attempt.call], Difference("parameter", failure.attempt, attempt, new=["timeout"]))
+            return None
+    return None
+
+
+def workaround(episode: Episode) -> Settled | None:
+    """One of the next calls that worked, by any other means, on what the failed call named."""
+    failed = episode.failure.command
+    for call in episode.successes(4):
+        if episode.is_new_request(call) or episode.edited_before(call):
+            return None
+        commands = parse(call.command)
+        repeats_it = failed and any(command.words == failed.words for command in commands)
+        proves_nothing = repeats_it or any(command.is_probe or command.then == "||" for command in commands)
+        if call.tool not in EDITS and not proves_nothing and _has_the_same_subject(episode, call):
+            return Settled([call])
+    return None
+
+
+def _has_the_same_subject(episode: Episode, call: Call) -> bool:
+    failure = episode.failure
+    failed = failure.command
+    if failed and failure.blames in ("column", "table", "field") and "select" not in call.command.lower():
+        return failed.program in call.command and episode.same_target(call) and ".schema" not in call.command
+    if failed and failed.program not in BYSTANDERS:  # looking at a file does not stand in for working on it
+        doers = [
+            one
+            for one in parse(call.command)
+            if one.program not in BYSTANDERS or stands_in(failed.program, one.program)
+        ]
+        if failure.blames in ("script", "subcommand") and not any(
+            names.overlap(failure.word, " ".join(one.words[:6])) for one in doers
+        ):
+            return False
+        text = " ".join(word for one in doers for word in one.words)
+        same_number = failed.program in text and not set(re.findall(r"\d{2,}", text)).isdisjoint(failed.operands)
+        named = [*failed.operands, *(word for word in failed.head[1:] if "." in word)]
+        return same_number or _names_any(text, named) or (failure.blames == "program" and episode.resembles(call))
+    named = [word for one in parse(episode.call.command) if one.program != "cd" for word in one.operands]
+    named += [] if failed else [value for value in episode.call.input.values() if isinstance(value, str)]
+    return episode.resembles(call) or _names_any(call.command or str(call.input), named)
+
+
+def _names_any(text: str, words: list[str]) -> bool:
+    return any(len(name := basename(word.rstrip("/")).strip("*")) > 5 and name in text for word in words)

@@ -1,0 +1,174 @@
+"""The remedy that a difference stands for, in words that may be told: names, and placeholders for values."""
+
+import re
+
+from analyzer.attempts import Attempt, Difference
+from analyzer.detect import compare
+from analyzer.detect.failure import Failure
+from analyzer.project.paths import resolve
+from analyzer.safety import harmless, values
+from analyzer.safety.values import Witnesses
+from analyzer.safety.words import Unquotable, code, is_plain, plain
+from analyzer.shell.command import Command, is_flag
+
+ELIDED = "…"
+_WRITES = ("--write", "--fix", "-w", "-d", "--build")
+_SHAPES = {
+    "a UUID": re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"),
+    "an absolute path": re.compile(r"/[^\n]*"),
+    "a full URL": re.compile(r"https?://\S+"),
+}
+
+
+def remedy(failure: Failure, found: Difference, known: Witnesses) -> str:
+    """A clause that follows the fact. It raises `Unquotable` where it would need a word that may not be told."""
+    old, new, command = found.old, found.new, found.working.command
+    if found.kind in ("launcher", "program") and command:
+        if not new:
+            return f"it worked without {code(*old[:1])}"
+        return f"{_span(_start(found.working, known, with_script=len(new) > len(command.wrapper) + 1))} worked"
+    if found.kind in ("subcommand", "other") and command:
+        parts = [invocation(attempt, known, new) for attempt in (found.working, *found.steps)]
+        return f"{' and '.join(map(_span, parts))} worked"
+    if found.kind in ("subcommand", "other", "tool", "field"):
+        return f"{code(*new)} worked" if new else "it worked without it"
+    if found.kind == "route":
+        return f"{code(*new)} worked"
+    if found.kind == "path":
+        return _path(found, known)
+    if found.kind == "folder":
+        there = known.place.relative(found.working.folder)
+        return "run it in the project's root" if there == "." else f"run it in {code(f'{there or chr(0)}/')}"
+    if found.kind == "variable":
+        return _variable(found)
+    if found.kind == "quoting":
+        return "quote that argument"
+    if found.kind == "host":
+        return f"port {code(new[0][1:])} worked" if new[0][0] == ":" else "another host worked"
+    if found.kind == "value" and old and new:
+        return _value(found, known)
+    if found.kind in ("value", "order") and command:
+        return f"{_span(form(command, known))} worked"
+    return _option(failure, found, known)
+
+
+def invocation(attempt: Attempt, known: Witnesses, also: list[str]) -> list[str]:
+    """How a command is started and named, with those of its words that are in `also`."""
+    command = attempt.command
+    assert command
+    start = _start(attempt, known, with_script=True)
+    named = [word for word in command.argv[1:] if word in command.head[1:] or word in (*also, *_WRITES, "--noEmit")]
+    return [*start, *(plain(word) for word in named if "/" not in word and word not in start)]
+
+
+def form(command: Command, known: Witnesses) -> list[str]:
+    """A whole command, with a placeholder for each value."""
+    if len(command.argv) > 12:
+        raise Unquotable
+    words = [plain(command.program)]
+    for before, word in zip(command.argv, command.argv[1:], strict=False):
+        option = before if is_flag(before) else ""
+        is_name = word in command.head or is_flag(word) or word == "--"
+        name = word.rpartition("/")[2].partition("=")[0]
+        words.append(
+            plain(name)
+            if is_name
+            else word
+            if known.may_tell(word, option) and not word.isdigit()
+            else values.placeholder(option)
+        )
+    return words
+
+
+def _span(words: list[str]) -> str:
+    return f"`{' '.join(words)}`"
+
+
+def _start(attempt: Attempt, known: Witnesses, *, with_script: bool) -> list[str]:
+    """A launcher and its program. Of a launcher that reaches elsewhere, only its own name is kept."""
+    command = attempt.command
+    assert command
+    runs_a_script = (
+        with_script and len(command.head) > 1 and "." in command.head[1] and command.argv[1] == command.head[1]
+    )
+    program = [_program(word, attempt, known) for word in command.head[: 2 if runs_a_script else 1]]
+    wrapper = [word for word in command.wrapper if "=" not in word or is_flag(word)]
+    if command.program == "py" and command.argv[1:2] == ("-3",):
+        program.append("-3")
+    if not wrapper or harmless.is_local(" ".join(wrapper)):
+        return [*(_program(word, attempt, known) for word in wrapper), *program]
+    named = [word for word in wrapper[:2] if word.isalpha()]
+    options = [word.partition("=")[0] for word in wrapper if word.startswith("--") and is_plain(word.partition("=")[0])]
+    return [*named, *options[:1], *([ELIDED] if len(wrapper) > len(named) else []), *program]
+
+
+def _program(word: str, attempt: Attempt, known: Witnesses) -> str:
+    if "/" not in word:
+        return plain(word)
+    path = resolve(word, attempt.folder)
+    if inside := known.place.relative(path):
+        return plain(inside if "/" in inside and not word.startswith("./") else f"./{inside}")
+    return plain(values.usual_place(path) or "\0")
+
+
+def behind_a_launcher(found: Difference) -> str:
+    """For a launcher that the shell parser does not know, whose arguments are never stored."""
+    named = [word for word in found.new[:3] if word.isalpha()][:2]
+    command = found.working.command
+    named = [word for word in named if command and word in command.head]
+    assert found.failed.command
+    rest = [ELIDED] if len(found.new) > len(named) else []
+    return f"{_span([*map(plain, named), *rest, plain(found.failed.command.program)])} worked"
+
+
+def _path(found: Difference, known: Witnesses) -> str:
+    old, new = (known.place.spell(words[0]) for words in (found.old, found.new))
+    if not known.place.relative(found.new[0]):
+        return f"{code(new.rpartition('/')[2])} is in another folder"
+    folder, _, name = new.rpartition("/")
+    return f"it is {code(name)} in that folder" if folder and folder == old.rpartition("/")[0] else f"it is {code(new)}"
+
+
+def _variable(found: Difference) -> str:
+    if found.new == ["PATH"]:
+        folders = [part for part in compare.environment(found.working)["PATH"].split(":") if "PATH" not in part]
+        usual = values.usual_place(resolve(folders[0], "/")) if len(folders) == 1 else ""
+        if not usual:
+            return "it worked with its folder added to `PATH`"
+        return f'it worked after `export PATH="{usual.replace("~", "$HOME")}:$PATH"`'
+    if not found.new:
+        return f"it worked without {code(*found.old[:1])}"
+    instead = f", not {code(found.old[0])}" if found.old and found.old[0] not in found.new else ""
+    return f"it worked with {' and '.join(map(code, found.new[:3]))} set{instead}"
+
+
+def _value(found: Difference, known: Witnesses) -> str:
+    new, option = found.new[0], found.option
+    is_shell = bool(found.working.command)
+    if known.may_tell(new, option):
+        return f"{code(option, new) if option and is_shell else code(new)} worked{'' if is_shell else f' as {code(option)}'}"
+    shape = next(
+        (name for name, pattern in _SHAPES.items() if pattern.fullmatch(new) and not pattern.fullmatch(found.old[0])),
+        "",
+    )
+    if not option:
+        raise Unquotable
+    return f"{code(option)} worked with {shape or 'another value'}"
+
+
+def _option(failure: Failure, found: Difference, known: Witnesses) -> str:
+    old, new, command = found.old, found.new, found.working.command
+    if new[:1] == ["--"]:
+        return f"{_span([*failure.names, *map(plain, new[:2])])} worked"
+    if not new:
+        if found.kept_value is not None and command:
+            return f"pass its value as an argument: {_span([*failure.names, values.placeholder(old[0])])}"
+        return "it worked without it" if old[:1] == [failure.word] else f"it worked without {code(*old[:1])}"
+    words = [plain(new[0])]
+    if new[1:]:
+        words.append(new[1] if known.may_tell(new[1], new[0]) else values.placeholder(new[0]))
+    if failure.blames == "missing":
+        return f"it takes the place of {code(old[0])}" if old else f"{_span(words)} worked" if new[1:] else ""
+    if old[:1] == [failure.word]:
+        return f"{_span(words)} worked"
+    return f"it worked with {_span(words)}" + (f" in place of {code(old[0])}" if old else "")

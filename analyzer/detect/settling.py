@@ -1,0 +1,180 @@
+"""The form that the agent settled on for the job that failed. That is not always its first success."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from analyzer.attempts import Attempt, Difference
+from analyzer.clients.events import Call
+from analyzer.correction import Replacement
+from analyzer.detect import compare, compare_tools
+from analyzer.detect.episode import REACH, Episode
+from analyzer.detect.failure import Failure
+from analyzer.safety import names
+from analyzer.shell import vocabulary
+from analyzer.shell.parse import parse
+from analyzer.shell.programs import BYSTANDERS
+
+UNEXPLAINED_REACH = 6  # after an error that no rule knows, only the next few calls can be its cure
+
+Likeness = Literal["same", "guess", "other"]  # of the later command's job and the failed one's
+
+_HOW_IT_STARTS = ("launcher", "program", "variable", "folder")
+_ITS_ARGUMENTS = ("option", "value", "order", "field", "path", "quoting", "parameter")
+# The kinds of difference that can cure each kind of error.
+_CURES = {
+    "option": ("option", "order", "subcommand", "quoting", "launcher", "program"),
+    "script": ("subcommand", "other", "launcher", "program", "folder", "option"),
+    "subcommand": ("subcommand", "other", "launcher", "program"),
+    "program": (*_HOW_IT_STARTS, "other"),
+    "module": _HOW_IT_STARTS,
+    "variable": ("variable", "launcher"),
+    "folder": ("folder", "option"),
+    "path": ("path", "folder"),
+    "value": _ITS_ARGUMENTS,
+    "argument": (*_ITS_ARGUMENTS, "subcommand"),
+    "missing": _ITS_ARGUMENTS,
+    "field": ("field",),
+    "column": ("field",),
+    "table": ("field",),
+    "route": ("route", "host", "value", "field", "option"),
+    "timeout": ("option", "subcommand", "variable", "value"),
+}
+_LESSER = vocabulary.READING | vocabulary.RESTRAINTS - {"test", "dev", "local"} | {"fast", "quick", "smoke", "changed"}
+_LISTS_COMMANDS = re.compile(r"(?i)package\.json|makefile|justfile|taskfile|mise\.toml|pyproject|readme")
+
+
+@dataclass
+class Settled:
+    calls: list[Call]  # that did the job
+    difference: Difference | None = None  # None where the job was done by other means
+    is_sure: bool = False  # that it is the same job
+    named: str = ""  # what a rule's pattern for the working command picked out
+    evidence: list[str] = field(default_factory=list)  # ids of the rules that explain a step
+
+
+RECOVERED = Settled([])  # the very same call worked later, so nothing was wrong with it
+
+
+def difference(failure: Failure, later: Attempt) -> Difference | None:
+    if failure.command and later.command:
+        return compare.commands(failure, later)
+    return None if failure.call.command else compare_tools.calls(failure, later)
+
+
+def other_form(episode: Episode, is_another_step: Callable[[Attempt], bool]) -> Settled | None:
+    """`is_another_step` says whether the document that taught the failed command lists a later one too."""
+    failure, guess = episode.failure, None
+    for attempt in episode.attempts(REACH if failure.rule else UNEXPLAINED_REACH):
+        if not (found := difference(failure, attempt)):
+            continue
+        if (guess or not failure.rule) and episode.edited_before(attempt.call):
+            break
+        if found.kind == "step":
+            return _settled(episode, guess, False) if guess else RECOVERED
+        likeness = _likeness(episode, found) if _may_cure(episode, found) else "other"
+        if likeness == "same":
+            return _settled(episode, found, True)
+        if episode.is_new_request(attempt.call):
+            break
+        if likeness == "other" or (found.kind in ("subcommand", "other") and is_another_step(attempt)):
+            continue
+        if not guess or _is_better_informed(episode, guess, found):
+            guess = found
+        elif _goes_on_with_the_job(episode, guess, found):
+            guess = _in_two_parts(guess, found)
+    return _settled(episode, guess, False) if guess else None
+
+
+def _settled(episode: Episode, found: Difference, is_sure: bool) -> Settled:
+    calls = list(dict.fromkeys(attempt.call for attempt in (found.working, *found.steps)))
+    command = found.working.command
+    if command and not episode.succeeded(calls[-1]):  # it only got further: add the run that went through
+        after = (call for call in episode.successes(len(episode.later)) if call.offset > calls[-1].offset)
+        calls += [call for call in after if any(one.name == command.name for one in parse(call.command))][:1]
+    return Settled(calls, found, is_sure)
+
+
+def _may_cure(episode: Episode, found: Difference) -> bool:
+    failure = episode.failure
+    if not failure.rule:
+        return found.kind != "other"
+    if found.kind not in _CURES.get(failure.blames, (found.kind,)):
+        return False
+    if found.kind in _HOW_IT_STARTS and failure.blames in ("option", "script", "subcommand", "path"):
+        return found.exact
+    if failure.blames == "module" and failure.word in episode.call.command:
+        return failure.word in found.working.call.command
+    if failure.blames == "option" and failure.command:
+        return episode.same_target(found.working.call, but=failure.command.value_of(failure.word))
+    return True
+
+
+def _likeness(episode: Episode, found: Difference) -> Likeness:
+    old, new = " ".join(found.old), " ".join(found.new)
+    if found.kind == "program" and found.old[-1] != found.new[-1] and not found.exact:
+        return "same" if names.alike(found.old[-1], found.new[-1].rpartition("/")[2]) else "guess"
+    if found.kind in (*_HOW_IT_STARTS, "quoting", "order", "host", "path"):
+        return "same"
+    if found.kind in ("option", "parameter"):
+        old, new = old.partition(" ")[0], new.partition(" ")[0]
+    if not old or not new:
+        return "same" if episode.failure.blames == "missing" else "guess"
+    relation = names.relation(old, new)
+    is_announced = episode.failure.blames == "renamed" and episode.failure.new.strip("-") == new.strip("-")
+    if relation == "same" or is_announced:
+        return "same"
+    if relation == "other" and not (found.kind in ("option", "field") and _only_what_is_shown(found, old, new)):
+        return "other"
+    if found.kind not in ("subcommand", "other", "tool"):
+        return "same"
+    return "other" if _is_lesser(episode.failure, old, new) else "guess"
+
+
+def _only_what_is_shown(found: Difference, old: str, new: str) -> bool:
+    return found.kind == "option" and names.only_shows(old) and names.only_shows(new)
+
+
+def _is_lesser(failure: Failure, old: str, new: str) -> bool:
+    """`migrate:status` is not `migrate`. But `users list` may well be what `users` once did."""
+    lost, gained = names.changed(old, new)
+    names_a_job = failure.blames == "script" or bool(vocabulary.JOB_WORDS & set(names.parts(old)))
+    return names_a_job and not lost and bool(gained & _LESSER) and not names.only_reads(old)
+
+
+def _is_better_informed(episode: Episode, guess: Difference, found: Difference) -> bool:
+    """Whether the agent tried a form blindly, then looked the right one up."""
+    first, second = (episode.later.index(one.working.call) for one in (guess, found))
+    looked = [at for at, call in enumerate(episode.later[:second]) if _looks_it_up(episode.failure, call)]
+    return bool(looked) and looked[0] > first
+
+
+def _looks_it_up(failure: Failure, call: Call) -> bool:
+    commands = parse(call.command)
+    program = failure.command.program if failure.command else ""
+    asks = any(command.is_probe and command.program == program for command in commands)
+    only_looks = all(command.program in BYSTANDERS for command in commands)
+    return asks or (only_looks and bool(_LISTS_COMMANDS.search(call.command or str(call.input.get("file_path")))))
+
+
+def _goes_on_with_the_job(episode: Episode, guess: Difference, found: Difference) -> bool:
+    """Whether one script has become two, which the agent ran one straight after the other."""
+    first, second = guess.working, found.working
+    if guess.steps or {guess.kind, found.kind} != {"subcommand"} or guess.new == found.new:
+        return False
+    if not (first.command and second.command) or second.command.words in episode.tried:
+        return False
+    if first.call is second.call:
+        return first.command.then == "&&" and second.command.position == first.command.position + 1
+    is_next = episode.later.index(second.call) == episode.later.index(first.call) + 1
+    old, one, other = (" ".join(words) for words in (guess.old, guess.new, found.new))
+    checks = {*names.parts(other)} & vocabulary.HARMLESS and not {*names.parts(one)} & vocabulary.HARMLESS
+    return is_next and not checks and (names.overlap(one, other) or names.overlap(old, other))
+
+
+def _in_two_parts(first: Difference, second: Difference) -> Difference:
+    failed, commands = first.failed.command, (first.working.command, second.working.command)
+    assert failed and commands[0] and commands[1]
+    both = [Replacement(list(failed.words), [*commands[0].words, "&&", *commands[1].words])]
+    return replace(first, steps=[second.working], replacements=both)

@@ -1,0 +1,94 @@
+"""A step that must come first: the evidence is a failure, that step, no edit, and then the same command working."""
+
+import re
+
+from analyzer.attempts import Attempt, Difference
+from analyzer.correction import Replacement
+from analyzer.detect import blame, rulebook, symptoms
+from analyzer.detect.episode import Episode, is_edit
+from analyzer.detect.failure import workers
+from analyzer.detect.rulebook import Rule
+from analyzer.detect.settling import Settled
+from analyzer.safety import names
+from analyzer.shell.command import Command
+from analyzer.shell.parse import parse
+from analyzer.shell.programs import BYSTANDERS
+
+REACH = 14
+FORMATTING = "format-first"  # the one step that edits may follow, since they mend what else the check found
+
+_TEARS_DOWN = re.compile(r"r(?<!\wr)m -\w*r|compose\b.* down\b")
+_ENTERS_AN_ENVIRONMENT = re.compile(r"(?:source|\.) \S+|nvm use\b|(?:conda|pyenv) (?:activate|shell)\b")
+_IS_ASKED_FOR = re.compile(r"(?i)\b(?:run|running|try|use|fix|first)\b")
+
+
+def find(episode: Episode) -> Settled | None:
+    failed = {command.name: command for command in workers(episode.call)}
+    programs = {name[0] for name in failed}
+    calls = episode.later[:REACH]
+    if not any(program in call.command for call in calls for program in programs):
+        return None
+    step, rule = None, None
+    for call in calls:
+        if is_edit(call) and not (rule and rule.id == FORMATTING):
+            return None
+        if not step and _TEARS_DOWN.search(call.command, 0, 400):
+            return None  # starting afresh is a repair, not a routine
+        for command in parse(call.command) if call.state != "declined" else ():
+            own = rule_for(command) if command.words not in episode.tried else None
+            if command.name in failed and not own and command.then != "||" and not command.is_probe:
+                if step:
+                    return _settled(
+                        episode, Attempt(episode.call, failed[command.name]), step, rule, Attempt(call, command)
+                    )
+            elif (own and not rule) or (not step and _may_be_a_step(episode, command)):
+                step, rule = Attempt(call, command), own
+    return None
+
+
+def rule_for(command: Command) -> Rule | None:
+    """The rule that knows a command as a kind of step."""
+    if command.program in (*BYSTANDERS, "git", "gh") or command.is_probe:
+        return None
+    text = " ".join([command.program, *command.argv[1:20]])
+    return next((rule for rule in rulebook.rules() if rule.blames == "step" and re.search(rule.working, text)), None)
+
+
+def is_asked_for(error: str, step: Command) -> bool:
+    """Whether an error tells its reader to run a command, rather than echoing a script that does."""
+    prose = "\n".join(line for line in error.split("\n") if not line.startswith((">", "$")))
+    before, found, _ = prose.partition(" ".join(step.head))
+    return len(" ".join(step.head)) > 5 and bool(found and _IS_ASKED_FOR.search(before[-250:]))
+
+
+def _may_be_a_step(episode: Episode, command: Command) -> bool:
+    if _ENTERS_AN_ENVIRONMENT.match(blame.text_of(command)):
+        return command.words not in episode.tried
+    if command.program in (*BYSTANDERS, "git", "gh") or command.is_probe or command.words in episode.tried:
+        return False
+    is_named = len(command.head) > 1 or "/" in command.head[0]
+    installs_a_package = not {"add", "install"}.isdisjoint(command.head)  # that is done once, and not time and again
+    return is_named and not installs_a_package and not names.only_reads(" ".join(command.name))
+
+
+def _settled(episode: Episode, failed: Attempt, step: Attempt, rule: Rule | None, rerun: Attempt) -> Settled | None:
+    assert failed.command and step.command and rerun.command
+    sign = next((seen.wording.hint for seen in rulebook.sightings(episode.call.output) if seen.rule is rule), "")
+    cue = sign or episode.failure.line.lower()
+    went_through = episode.succeeded(rerun.call) and (
+        rerun.command.checked or not symptoms.complains(rerun.call.output)
+    )
+    if (
+        not cue
+        or cue in rerun.call.output.lower()
+        or not (went_through or (sign and rerun.call.state in ("ok", "error")))
+    ):
+        return None
+    is_asked = is_asked_for(episode.call.output, step.command)
+    if not (sign or is_asked) and symptoms.is_passing(episode.failure.line):
+        return None
+    first = list(failed.command.words[:1])
+    before_it = [Replacement(first, [*step.command.words, "&&", *first])]
+    found = Difference("step", failed, rerun, new=list(step.command.name), steps=[step], replacements=before_it)
+    calls = list(dict.fromkeys((step.call, rerun.call)))
+    return Settled(calls, found, bool(sign) or is_asked, named=sign, evidence=[rule.id] if rule else [])

@@ -1,0 +1,55 @@
+"""The wording of an error, as a rule writes it: plain text with a few marks in it.
+
+`{a|b}` is either text, and `{a|}` is optional. The marks in angle brackets are listed in `MARKS`.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+_QUOTE = r"\\?['\"`\u2018\u2019]?"
+_NAME = r"(?<![\w./@+$~-])(?P<{}>[\w./@:+$~-]{{0,200}}[\w+/])"
+MARKS = {
+    "<word>": _QUOTE + _NAME.format("word") + _QUOTE,  # what the error blames, with or without quotes
+    "<new>": _QUOTE + _NAME.format("new") + _QUOTE,  # what it names in that word's place
+    "<trunk>": r"(?<![\w-])(?P<word>main|master)(?![\w/-]|\.\w)",  # a blamed word that names a main branch
+    "<argument>": r"(?P<word>[^\r\n]{1,300})",  # a blamed word of any characters, to the end of the line
+    "<any>": r"[^\n]{0,200}?",
+    "<lines>": r"(?s:.{0,300}?)",
+    "<gap>": r"\s*",
+    "<number>": r"\d+",
+    "<start>": "^",  # of a line
+    "<end>": r"\r?$",
+}
+REACH = 700  # characters on either side of its hint that a wording may span
+
+_CHOICE = re.compile(r"\{([^{}|]*\|[^{}]*)\}")
+_MARK = re.compile(f"({'|'.join(MARKS)})")
+
+
+@dataclass(frozen=True)
+class Wording:
+    """One way to word an error, with every choice made."""
+
+    text: str
+
+    @cached_property
+    def hint(self) -> str:
+        """Its longest plain piece, in lower case. Output that lacks it cannot match."""
+        return max(_MARK.split(self.text)[::2], key=len).lower()
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        return re.compile("".join(MARKS.get(part) or re.escape(part) for part in _MARK.split(self.text)), re.I | re.M)
+
+    def near(self, output: str, at: int) -> re.Match[str] | None:
+        """The match that holds the hint which was seen at this place."""
+        matches = self.pattern.finditer(output, max(at - REACH, 0), at + REACH)
+        return next((match for match in matches if match.start() <= at < match.end()), None)
+
+
+def wordings(template: str) -> list[Wording]:
+    parts = _CHOICE.split(template)
+    choices = [part.split("|") if at % 2 else [part] for at, part in enumerate(parts)]
+    return [Wording("".join(chosen)) for chosen in product(*choices)]

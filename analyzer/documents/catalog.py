@@ -1,0 +1,117 @@
+"""Which files are documents that agents obey, and where a project keeps them."""
+
+import os
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from analyzer.project.paths import below
+
+MOST_DOCUMENTS = 500  # of one project, or of one skill
+MOST_FOLDERS = 3000  # looked into in one project
+MOST_DEPTH = 4  # at which a package's own instruction files are still looked for
+
+INSTRUCTION_FILES = ("claude.md", "claude.local.md", "agents.md", "agents.override.md", "gemini.md")
+CLIENT_FOLDERS = (".claude", ".agents", ".codex", ".gemini", ".cursor")
+_NOT_THE_PROJECTS = {"node_modules", "vendor", "target", "dist", "build", "venv", "fixtures", "testdata", "worktrees"}
+_PLUGIN = re.compile(r".*/plugins/cache/[^/]+/[^/]+/[^/]+(?=/)")
+_SKILL = re.compile(r".*/skills/[^/]+(?=/)")
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    path: str  # absolute, links unresolved
+    checkout: str = ""  # the root of the working tree in which its commands run
+
+    @property
+    def is_skill_file(self) -> bool:
+        return os.path.basename(self.path).lower() == "skill.md"
+
+    @property
+    def is_template(self) -> bool:
+        """Whether the client runs and expands parts of it."""
+        return self.is_skill_file or "/commands/" in self.path
+
+    @property
+    def skill_folder(self) -> str:
+        """Of the skill that it is, or is a side file of."""
+        if self.is_skill_file:
+            return os.path.dirname(self.path)
+        return match[0] if (match := _SKILL.match(self.path)) else ""
+
+    @property
+    def plugin_folder(self) -> str:
+        return match[0] if (match := _PLUGIN.match(self.path)) else ""
+
+    @property
+    def is_in_project(self) -> bool:
+        return bool(below(self.path, self.checkout))
+
+    @property
+    def name(self) -> str:
+        """What a session types or calls to load it; empty for a file that is always in force."""
+        own = os.path.basename(self.skill_folder) or (Path(self.path).stem if "/commands/" in self.path else "")
+        plugin = os.path.basename(os.path.dirname(self.plugin_folder))
+        return f"{plugin}:{own}" if plugin and own else own
+
+
+def is_document(path: str) -> bool:
+    """Whether a file that an agent opened is of a kind that instructs agents."""
+    if not path.lower().endswith((".md", ".mdc")):
+        return False
+    if os.path.basename(path).lower() in INSTRUCTION_FILES or _PLUGIN.match(path) or _SKILL.match(path):
+        return True
+    in_client_folder = any(f"/{folder}/" in path.rpartition("/worktrees/")[2] for folder in CLIENT_FOLDERS)
+    return in_client_folder and not re.search(r"/(?:projects|plans|skillmend)/", path.rpartition("/.")[2])
+
+
+@lru_cache(maxsize=64)
+def of_project(checkout: str) -> tuple[str, ...]:
+    """The paths of a project's documents, loaded or not. Call `forget` when they may have changed."""
+    if os.path.realpath(checkout) in ("/", os.path.realpath(os.path.expanduser("~"))):
+        return ()  # a session that began there has no project
+    found: list[str] = []
+    queue = [(checkout, 0)]
+    for folder, depth in queue:
+        for entry in _entries(folder):
+            if entry.name.lower() in INSTRUCTION_FILES:
+                found.append(entry.path)
+            elif entry.name in CLIENT_FOLDERS or (entry.name == "skills" and not depth):
+                found += filter(is_document, markdown_below(entry.path))
+            elif depth < MOST_DEPTH and len(queue) < MOST_FOLDERS and _may_hold_a_package(entry):
+                queue.append((entry.path, depth + 1))
+    return tuple(found[:MOST_DOCUMENTS])
+
+
+@lru_cache(maxsize=256)
+def markdown_below(folder: str) -> tuple[str, ...]:
+    """The Markdown files of a skill or a client's folder. A skill may be a link, so links are followed."""
+    found: list[str] = []
+    queue = [folder]
+    for inside in queue:
+        for entry in _entries(inside):
+            if entry.name.lower().endswith((".md", ".mdc")):
+                found.append(entry.path)
+            elif entry.is_dir() and entry.name not in _NOT_THE_PROJECTS and len(queue) < MOST_DOCUMENTS:
+                queue.append(entry.path)
+    return tuple(found[:MOST_DOCUMENTS])
+
+
+def forget() -> None:
+    of_project.cache_clear()
+    markdown_below.cache_clear()
+
+
+def _entries(folder: str) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            return sorted(entries, key=lambda entry: entry.name)
+    except (OSError, ValueError):
+        return []
+
+
+def _may_hold_a_package(entry: os.DirEntry[str]) -> bool:
+    if entry.name[0] == "." or entry.name in _NOT_THE_PROJECTS or not entry.is_dir(follow_symlinks=False):
+        return False
+    return not os.path.lexists(os.path.join(entry.path, ".git"))  # another repository has documents of its own

@@ -1,0 +1,104 @@
+"""The places where a document uses a name outside any command line: a tool, a parameter, a variable or a route."""
+
+import re
+from collections.abc import Iterator
+
+from analyzer.correction import Correction, Replacement
+from analyzer.documents import examples, markdown
+from analyzer.documents.splices import Splice
+from analyzer.model import short_id
+
+_URL = re.compile(r"""["'<(\[]?(?:https?://(?:[^/@\s]*@)?([^/\s]*)|localhost[:\d]*|[\d.:]{7,}|\$\{?\w+\}?|<[^>]*>)?""")
+_IN_CAPITALS_OR_PARTS = re.compile(r"[A-Z]{3}|\w[-_:]\w|[a-z][A-Z]")
+_CALL_ARGUMENTS = re.compile(r"`? ?\((?:[^()]|\([^()]{0,500}\)){0,2000}\)")
+_NEXT_TOOL = re.compile(r"mcp__\w|\n#{1,6} ")
+
+
+def server_of(host: str) -> str:
+    """What tells one host from another, without naming it. Empty for a local one, which differs by project."""
+    name = host.partition(":")[0].lower()
+    return short_id(name) if "." in name and not name.startswith("127.") and not re.search(r"[$<{]", name) else ""
+
+
+def names(text: str, one: Replacement) -> Iterator[Splice]:
+    """A tool, skill, agent type, variable or host. An ordinary word counts only where it is set off as a name."""
+    old, new = one.old[0], one.new[0]
+    after = "" if old.endswith("_") else r"(?![\w/-]|\.md|:\w)" if old[0] != ":" and "." not in old else r"(?![\w-])"
+    before = "" if old[0] == ":" else r"(?<![\w:.-])(?<!\w/)"
+    gains_a_namespace = new.endswith(old)
+    for start, example in _hits(text, old, re.compile(before + re.escape(old) + after)):
+        is_set_off = example.in_code or text[start - 1 : start] in ('"', "'", "*", "/", "@")
+        if is_set_off or (_IN_CAPITALS_OR_PARTS.search(old) and not (gains_a_namespace and example.in_heading)):
+            yield Splice(start, old, new)
+
+
+def routes(text: str, correction: Correction) -> list[Splice]:
+    old, new = correction.old, correction.new
+    found: dict[Splice, str] = {}  # each with the part of the URL's path that comes before it
+    for word, _ in examples.taught_words(text, old.lstrip("/")):
+        written = word[0][word[0].find("http") :] if "=http" in word[0].replace('"', "") else word[0]
+        url = _URL.match(written)
+        assert url, "every part of the pattern may be absent"
+        path = re.split(r"""[?#"'\s]""", written[url.end() :])[0].rstrip(">.,)]*")
+        lacks_slash = not path.startswith("/")  # as in `gh api repos/...`
+        path = f"/{path}" if lacks_slash else path
+        at = f"{path}/".find(f"{old}/")
+        is_mended = f"{new}/" in f"{path}/" and new not in old
+        is_other_server = correction.server and server_of(url[1] or "") not in ("", correction.server)
+        if at >= 0 and not (is_mended or is_other_server or re.search(r"^/[@.~]|[=:]", path[:at])):
+            start = word.end() - len(written) + url.end() + at + 1 - lacks_slash
+            if not lacks_slash or "/" in path[1:]:
+                found[Splice(start, old[1:], new[1:])] = path[:at]
+    ends_alike = len(set(found.values())) > 1  # then only the whole path is surely the one that failed
+    return [splice for splice, before in found.items() if not (ends_alike and before not in ("", *correction.context))]
+
+
+def parameters(text: str, tool: str, one: Replacement) -> Iterator[Splice]:
+    """A tool's parameter, or a parameter's value, wherever the document is speaking of that tool."""
+    old, new = one.old[0], one.new[0]
+    passages = [_passage_about(text, hit) for hit in re.finditer(rf"(?:(?<=__)|(?<![\w-])){re.escape(tool)}\b", text)]
+    for start, example in _hits(text, old, re.compile(rf"(?<![\w<$/-]){re.escape(old)}(?![\w>/-])")):
+        end = start + len(old)
+        is_set_off = example.in_code or text[end : end + 1] in "=:\"'*" or _IN_CAPITALS_OR_PARTS.search(old)
+        if not is_set_off or not any(begin <= start < stop for begin, stop in passages):
+            continue
+        if new:
+            yield Splice(start, old, new)
+        elif dropped := _argument_around(text, start, old):
+            yield dropped
+
+
+def _argument_around(text: str, start: int, name: str) -> Splice | None:
+    """One argument of a written call, with its value and one of the commas beside it."""
+    value = r"""(?:\s*[:=]\s*(?:"[^"\n]*"|'[^'\n]*'|\[[^\]\n]*\]|[^,)}`\s]+))?"""
+    argument = rf"""["']?{re.escape(name)}["']?{value}"""
+    for pattern in (rf",\s*{argument}(?=\s*[,)}}`]|\s*$)", rf"{argument},\s*", rf"(?<=[({{]){argument}(?=[)}}])"):
+        for hit in re.compile(pattern, re.M).finditer(text, max(start - 80, 0), start + 300):
+            if hit.start() <= start < hit.end():
+                return Splice(hit.start(), hit[0], "")
+    return None
+
+
+def _passage_about(text: str, mention: re.Match[str]) -> tuple[int, int]:
+    """A written call's arguments; else the paragraph and what it introduces, or the section that a heading opens."""
+    if call := _CALL_ARGUMENTS.match(text, mention.end()):
+        return call.span()
+    blocks = [block for block in markdown.blocks(text) if block.end > mention.start()]
+    if not blocks or blocks[0].start > mention.start():
+        return 0, 0
+    own, line = blocks[0], text.rfind("\n", 0, mention.start()) + 1
+    if text.startswith("|", line):
+        return line, (text.find("\n", line) + 1 or len(text))
+    end = own.end
+    for block in blocks[1:]:
+        is_introduced = mention[0] in block.lead or (block.kind == "code" and block is blocks[1])
+        if not (is_introduced or mention[0] in block.heading):
+            break
+        end = block.end
+    following = _NEXT_TOOL.search(text, mention.end(), end)
+    return line, following.start() if following else end
+
+
+def _hits(text: str, holding: str, pattern: re.Pattern[str]) -> Iterator[tuple[int, examples.Example]]:
+    for word, example in examples.taught_words(text, holding):
+        yield from ((word.start() + hit.start(), example) for hit in pattern.finditer(word[0]))

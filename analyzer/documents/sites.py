@@ -1,0 +1,172 @@
+"""Where a correction belongs in a document, and what in the document speaks against making it unseen."""
+
+import re
+from dataclasses import replace
+from posixpath import basename
+
+from analyzer.correction import Correction, Replacement, is_slot
+from analyzer.documents import command_sites, examples, markdown, name_sites, path_sites, section
+from analyzer.documents.catalog import Document
+from analyzer.documents.splices import Sites, Splice, apply, whole
+from analyzer.safety import inert
+from analyzer.shell.command import is_flag
+
+_ENGLISH = frozenset(
+    "a after an and are as at be before by do for from has have how if in into is it its not of on one only or run "  # noqa: SIM905
+    "so that the their then this to use we what when which with you your".split()
+)
+_ENGLISH_ONLY = _ENGLISH - {"a", "an", "as", "do", "in", "is", "of", "on", "so", "to", "we", "for", "at", "be", "use"}
+# Words near a line that tie it to one version, platform or machine.
+_CONDITION = re.compile(
+    r"(?i)\b(?:v\d+|version|\d+\.(?:\d+|x)|legacy|older|old|pinned|lts|mac ?os|linux|windows|bsd|gnu|fallback|"
+    r"otherwise|unless|(?:on|in|inside) (?:the |a |our )?(?:\w+ )?(?:ci|servers?|hosts?|containers?|images?|"
+    r"branch(?:es)?|runners?|machines?|box(?:es)?|repo\w*|clusters?)|verbatim|exactly|as is|do not (?:edit|change))\b"
+)
+
+
+def find(text: str, correction: Correction, document: Document) -> Sites:
+    """Nothing, unless the document teaches the failing call."""
+    sites = _locate(text, correction, document)
+    if sites.taught and (notes := section.span(text)):
+        sites.taught = [splice for splice in sites.taught if not notes[0] <= splice.start < notes[1]]
+        sites.mentioned = [splice for splice in sites.mentioned if not notes[0] <= splice.start < notes[1]]
+    if not sites.taught:
+        return Sites()
+    sites.mentioned += _mentions(text, correction, sites)
+    sites.doubt = sites.doubt or _doubt(text, correction, document, sites)
+    return sites
+
+
+def teaches(text: str, command: list[str], word: str = "") -> bool:
+    """Whether a document tells an agent to run a command, and has the word that its error blamed."""
+    if basename(command[0]) not in text or word not in text:
+        return False
+    lines = [line for line in command_sites.lines(text, command) if line.example.in_code]
+    is_option_of_its_own = is_flag(word) and any(e.words[0][0] == word for _, e in examples.taught_words(text, word))
+    return any(not word or is_option_of_its_own or whole(word).search(" ".join(line.texts)) for line in lines)
+
+
+def _locate(text: str, correction: Correction, document: Document) -> Sites:
+    if correction.kind == "path":
+        return path_sites.find(text, correction, document)
+    if correction.kind == "route":
+        wider = (replace(correction, replacements=[one], context=[]) for one in correction.replacements[1:])
+        taught = name_sites.routes(text, correction)
+        ends = {splice.end - len(correction.old.rpartition("/")[2]) - 1 for splice in taught} | {s.end for s in taught}
+        return Sites(taught, [one for other in wider for one in name_sites.routes(text, other) if one.end not in ends])
+    if not correction.command:
+        return Sites([splice for one in correction.replacements for splice in name_sites.names(text, one)])
+    if correction.kind == "parameter":
+        tool = correction.command[0]
+        return Sites([splice for one in correction.replacements for splice in name_sites.parameters(text, tool, one)])
+    if correction.kind == "step" and " ".join(correction.replacements[0].new).partition(" && ")[0] in text:
+        return Sites()  # the document has that step, and the agent left it out
+    sites, uses = Sites(), set()
+    for line in command_sites.lines(text, correction.command):
+        if splices := command_sites.mend(text, line, correction, document):
+            sites.taught += splices
+            uses.add(line.leading_words)
+    if len(uses) > 1 and correction.kind != "subcommand":
+        sites.doubt = "the document also has the command with other words after it, which may be other subcommands"
+    return sites
+
+
+def _renamed_word(correction: Correction) -> tuple[str, str] | None:
+    """The old word and the new, where one only took the other's place."""
+    first = correction.replacements[0]
+    old, new = [word for word in first.old if word not in first.new], [w for w in first.new if w not in first.old]
+    is_name = correction.kind in ("option", "subcommand", "field") and len(old) == len(new) == 1
+    return (old[0], new[0]) if is_name and not is_slot(old[0]) and is_flag(old[0]) == is_flag(new[0]) else None
+
+
+def _mentions(text: str, correction: Correction, sites: Sites) -> list[Splice]:
+    """Where the document speaks of a renamed word by itself, as in a table of options, or in its front matter."""
+    if not correction.command or correction.kind == "parameter" or not (renamed := _renamed_word(correction)):
+        return []
+    old, new = renamed
+    phrase = re.compile(rf"{re.escape(basename(correction.command[-1]))} ({re.escape(old)})(?![\w-]|:\w)")
+    found = [Splice(hit.start(1), old, new) for hit in phrase.finditer(text, 0, markdown.start_of_body(text))]
+    edited = {splice.start for splice in sites.taught}
+    alone = []
+    for word, example in examples.taught_words(text, old):
+        for hit in re.finditer(rf"(?<![\w:/.-]){re.escape(old)}(?![\w/-]|[:.]\w)", word[0]):
+            start = word.start() + hit.start()
+            begins_a_span = example.in_code and not example.in_block and word is example.words[0]
+            if begins_a_span or (not example.in_code and _is_distinctive(old)):
+                alone.append(Splice(start, old, new))
+            elif start not in edited and example.in_code and is_flag(old):
+                return found  # another command has that option too, so a mention may be of either
+    return found + [splice for splice in alone if splice.start not in edited]
+
+
+def _is_distinctive(word: str) -> bool:
+    return not word.isalpha()
+
+
+def _doubt(text: str, correction: Correction, document: Document, sites: Sites) -> str:
+    live = [match.span() for match in inert.live(text, skill=document.is_template)]
+    splices = sites.taught
+    if any(start < one.end and one.start < end and text[start] != "$" for start, end in live for one in splices):
+        return "the client itself runs or attaches that text"
+    if _shows_the_new_form(text, correction, document):
+        return "the document shows the new form too, so the old one may be meant"
+    if sites.mentioned or _speaks_of_the_old_word(apply(text, sites.all), correction):
+        return "the document also speaks of the old word outside the command"
+    prose = [_prose_around(text, splice.start) for splice in splices]
+    if not all(map(_is_english, [*prose, _prose(text)])):
+        return "skillmend reads only English, so it cannot tell whether the document warns against the command"
+    if any(map(_CONDITION.search, prose)):
+        return "the document ties that command to a version, a platform or a machine"
+    return ""
+
+
+def _shows_the_new_form(text: str, correction: Correction, document: Document) -> bool:
+    first = correction.replacements[0]
+    if correction.kind in ("path", "route") or not correction.command:
+        return correction.new in text.replace(correction.old, "") if correction.old not in correction.new else False
+    backwards = replace(correction, replacements=[Replacement(first.new, first.old, first.inside)])
+    renamed = _renamed_word(correction)
+    is_mentioned = renamed and (f"`{renamed[1]}" in text or (is_flag(renamed[1]) and whole(renamed[1]).search(text)))
+    return bool(is_mentioned or (first.new and all(first.new) and _locate(text, backwards, document).taught))
+
+
+def _speaks_of_the_old_word(mended: str, correction: Correction) -> bool:
+    """Whether the old word is left anywhere, but for an ordinary word in a sentence that is not set off as a name."""
+    first = correction.replacements[0]
+    gone = [word for word in first.old if word not in first.new and not is_slot(word)]
+    if correction.kind == "path" and basename(correction.old) != basename(correction.new):
+        gone = [basename(correction.old)]
+    if correction.kind == "route":
+        gone = list(set(correction.old.split("/")) - set(correction.new.split("/")))
+    rest = mended.replace(correction.new, " ") if correction.old in correction.new else mended
+    for word in gone:
+        hits = [hit.start() for hit in whole(word).finditer(rest)]
+        if hits and (_is_distinctive(word) or any(rest[at - 1 : at] in ("`", '"', "'", "*") for at in hits)):
+            return True
+        if correction.command and f"{basename(correction.command[-1])} {word}" in rest:
+            return True
+    return False
+
+
+def _prose(text: str, start: int = 0, end: int | None = None) -> str:
+    """The words outside code, and the comments inside it."""
+    stretches = []
+    for block in markdown.blocks(text):
+        if block.end > start and (end is None or block.start < end):
+            passages = markdown.passages(text, block)
+            stretches += [text[begin:stop] for begin, stop, in_code in passages if not in_code]
+            stretches += re.findall(r"(?<!\S)# (.*)", text[block.start : block.end]) if block.kind == "code" else []
+    return " ".join(stretches)
+
+
+def _prose_around(text: str, at: int) -> str:
+    block = next((block for block in markdown.blocks(text) if block.start <= at <= block.end), None)
+    return f"{block.heading} {block.lead} {_prose(text, block.start, block.end)}" if block else ""
+
+
+def _is_english(prose: str) -> bool:
+    words = re.findall(r"[^\W\d_]+", prose.lower())
+    if sum(not word.isascii() for word in words) > len(words) / 20:
+        return False
+    common = sum(word in _ENGLISH for word in words)
+    return len(words) < 7 or (common >= len(words) / 10 and not _ENGLISH_ONLY.isdisjoint(words))

@@ -1,0 +1,12 @@
+"""What two occurrences of one error share: its line without the parts that vary, as a hash."""
+
+from zlib import crc32
+
+_PUNCTUATION = ".,:;!?()[]{}"
+
+
+def fingerprint(line: str) -> str:
+    """Only plain words count. Numbers, paths and whatever is quoted vary from one call to the next."""
+    words = [word.strip(_PUNCTUATION) for word in line[:300].lower().split()]
+    kept = " ".join(word for word in words if word.replace("-", "").replace("_", "").isalpha())
+    return f"{crc32(kept.encode(errors='replace')):08x}" if " " in kept else ""

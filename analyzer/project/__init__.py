@@ -1,0 +1,1 @@
+"""Facts about a repository: its manifests and its git history."""
