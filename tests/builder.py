@@ -57,9 +57,17 @@ class World:
             return lessons.select(db)
 
     def advice(self):
-        """What agents would be told."""
-        advised = ("confirmed", "unconfirmed")
-        return [lesson.advice for lesson in self.learn() if lesson.status in advised and lesson.best.fixes]
+        """What agents would be told. While a fix waits for approval, that is only the fact."""
+        return [lesson.advice for lesson in self.learn() if lesson.recalled]
+
+    def briefed(self):
+        """The advice that is fit for the brief."""
+        return [lesson.advice for lesson in self.learn() if lesson.briefed]
+
+    def remedies(self):
+        """The advice that names a fix."""
+        told = [lesson for lesson in self.learn() if lesson.recalled and lesson.status != "waiting"]
+        return [lesson.advice for lesson in told if lesson.fix and lesson.fix.remedy]
 
     def stop_daemon(self):
         if any(self.root.rglob("daemon.lock")):
