@@ -96,10 +96,11 @@ def _learn(db: Db, config: Config, propose_only: str = "", *, plan: bool = True)
 
 
 def _publish(db: Db, config: Config) -> None:
-    from analyzer.changes import applying
+    from analyzer.changes import announcing, applying
     from analyzer.publish import index, views
 
     applying.carry_out(db)
+    announcing.announce(db)
     with database.transaction(db):
         views.refresh(db, config)
         index.refresh(db, config)

@@ -4,8 +4,8 @@ import random
 import sys
 import time
 
-from analyzer.store.changes import Edit
-from tests.skill_texts import COMMANDS, PIECES, SECRET, SWAPS, check
+from analyzer.documents.editor import Edit
+from tests.skill_texts import COMMANDS, CORRECTIONS, PIECES, SECRET, check
 
 
 def fuzz(seconds, seed=0):
@@ -16,12 +16,13 @@ def fuzz(seconds, seed=0):
         pools = chance.choices([PIECES, COMMANDS, words, ["\n", " ", "`"]], [5, 2, 1, 3], k=chance.randrange(30))
         text = "".join(map(chance.choice, pools))
         line = "Use " + "".join(chance.choices(PIECES, k=chance.randrange(4))).replace(SECRET, "")
-        edit = Edit(chance.choice(SWAPS)) if chance.random() < 0.7 else Edit(line=line)
+        edit = chance.choice(CORRECTIONS) if chance.random() < 0.7 else Edit(line=line)
         tried += 1
         try:
             patched += check(text, edit)
         except Exception as error:
-            where = (type(error).__name__, error.__traceback__.tb_next.tb_lineno, edit.swap and edit.swap.kind)
+            kind = edit.correction.kind if edit.correction else "note"
+            where = (type(error).__name__, error.__traceback__.tb_next.tb_lineno, kind)
             if len(text) < len(faults.get(where, (text + " ",))[0]):
                 faults[where] = text, edit
     for where, case in faults.items():

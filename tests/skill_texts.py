@@ -1,26 +1,40 @@
 """Odd skill files, and what must hold for any edit of one. The property tests and the fuzzer share both."""
 
+from collections import Counter
+
 from hypothesis import strategies as st
 
-from analyzer.changes import diffs, editor
-from analyzer.documents import section
+from analyzer.changes import diffs
+from analyzer.correction import Correction, Replacement
+from analyzer.documents import editor, section
+from analyzer.documents.catalog import Document
+from analyzer.documents.editor import Edit
 from analyzer.documents.errors import CannotEdit
-from analyzer.model import Swap
 from analyzer.safety import inert
-from analyzer.store.changes import Edit
 
 LESSON = "0123456789"
 SECRET = "swordfish"
-SWAPS = [
-    Swap("flag", ["./shipit", "push"], "--target", "--env"),
-    Swap("drop", ["./shipit", "push"], "--target", ""),
-    Swap("subcommand", ["./shipit"], "push", "release push"),
-    Swap("script", ["npm", "run"], "check", "lint"),
-    Swap("field", ["gh", "pr", "view"], "merged", "mergedAt"),
-    Swap("route", ["curl"], "/v1/items", "/v2/items"),
-    Swap("method", ["curl"], "POST", "PUT"),
-    Swap("path", [], "conf.yml", "conf.yaml"),
-    Swap("value", ["./shipit", "push"], "staging", "@stage"),
+DOCUMENT = Document("/app/.claude/skills/deploy/SKILL.md", "/app")
+
+
+def corrects(kind, command, old, new, *, inside=False, **fields):
+    """An edit that puts some words of a command in the place of others."""
+    return Edit(Correction(kind, command.split(), [Replacement(old.split(), new.split(), inside)], **fields))
+
+
+CORRECTIONS = [
+    corrects("option", "./shipit push", "--target", "--env"),
+    corrects("option", "./shipit push", "--target <1>", ""),
+    corrects("option", "./shipit push", "--target <1>", "<1>"),
+    corrects("option", "./shipit push", "", "--wait"),
+    corrects("subcommand", "./shipit", "push", "release push"),
+    corrects("subcommand", "npm run", "check", "lint"),
+    corrects("field", "gh pr view", "merged", "mergedAt", inside=True),
+    corrects("route", "", "/v1/items", "/v2/items"),
+    corrects("value", "curl", "POST", "PUT"),
+    corrects("path", "", "conf.yml", "conf.yaml"),
+    corrects("value", "./shipit push", "staging", "@stage"),
+    corrects("launcher", "gh", "gh", "mise exec -- gh"),
 ]
 COMMANDS = [
     "./shipit push --target <name>",
@@ -63,12 +77,12 @@ texts = st.lists(st.one_of(st.sampled_from(PIECES), _framed, _framed, st.text(ma
 notes = st.lists(st.sampled_from([piece for piece in PIECES if SECRET not in piece]), max_size=5).map(
     lambda pieces: Edit(line=f"Use {''.join(pieces)}")
 )
-edits = st.one_of(st.sampled_from(SWAPS).map(Edit), notes)
+edits = st.one_of(st.sampled_from(CORRECTIONS), notes)
 
 
 def patch(text, edit):
     try:
-        return editor.patch(text, edit, LESSON)
+        return editor.patch(text, edit, LESSON, DOCUMENT)
     except CannotEdit:
         return None
 
@@ -79,14 +93,18 @@ def check(text, edit):
         return False
     assert patched.text != text
     assert editor.unpatch(patched.text, edit, LESSON, patched.marks) == text
-    assert [part[0] for part in inert.live(patched.text)] == [part[0] for part in inert.live(text)]
+    before, after = ([part[0] for part in inert.live(one)] for one in (text, patched.text))
+    if edit.correction:  # what the client ran or attached may be corrected, but it does nothing more
+        assert Counter(part[0] for part in after) <= Counter(part[0] for part in before)
+    else:
+        assert after == before
     assert SECRET not in diffs.stored("SKILL.md", edit, LESSON, text, patched.text) + repr(patched.marks)
-    if not edit.swap:  # one insertion
+    if not edit.correction:  # one insertion
         same = next(
             (at for at, pair in enumerate(zip(text, patched.text, strict=False)) if len(set(pair)) > 1), len(text)
         )
         assert patched.text.endswith(text[same:])
-    elif edit.swap.new:
-        old, new = edit.swap.old.lstrip("/"), edit.swap.new.lstrip("/")
+    elif len(edit.correction.old.split()) == 1:
+        old, new = edit.correction.old.lstrip("/"), edit.correction.new.lstrip("/")
         assert patched.text.replace(new, old) == text.replace(new, old)
     return True

@@ -1,7 +1,7 @@
 """Short episodes that the tests of the views share."""
 
 from analyzer import pipeline
-from analyzer.model import Finding
+from analyzer.model import PersonFinding
 from analyzer.store import findings
 
 
@@ -25,7 +25,16 @@ def regression(world, program="shipit"):
 
 def free_text(session, text):
     """A person's words, tied to a session. Returns the lesson's id."""
-    finding = Finding(f"said {text}", text, str(session.cwd), session.id, "2026-01-01T00:00:00Z", text, "close", base=7)
+    finding = PersonFinding(
+        call=f"said {text}",
+        cause=text,
+        project=str(session.cwd),
+        session=session.id,
+        at="2026-01-01T00:00:00Z",
+        advice=text,
+        source="close",
+        base=7,
+    )
     with pipeline.editing() as db:
         findings.add(db, [finding])
     return finding.lesson

@@ -4,7 +4,7 @@ import pytest
 
 from analyzer import pipeline
 from analyzer.clients.events import Prompt
-from analyzer.model import Finding
+from analyzer.model import PersonFinding
 from analyzer.people import corrections, similarity
 from analyzer.store import findings
 from tests.people import SECRET, repository, snapshot, stored
@@ -152,7 +152,16 @@ def test_a_correction_whose_transcript_is_gone_can_still_be_worded(world):
 def test_a_correction_stored_by_the_first_release_keeps_its_lesson_and_its_words(world):
     session = correct(world, "no, we use pnpm here")
     call = f"correction:{json.loads(session.path.read_text().splitlines()[-1])['uuid']}"
-    old = Finding(call, "rule:old", str(world.project), session.id, "2026-01-01", "Use pnpm.", "correction", base=5)
+    old = PersonFinding(
+        call=call,
+        cause="rule:old",
+        project=str(world.project),
+        session=session.id,
+        at="2026-01-01",
+        advice="Use pnpm.",
+        source="correction",
+        base=5,
+    )
     old.details = {"class": "preventable_by_instruction", "cwd": str(world.project)}
     with pipeline.editing() as db:
         findings.add(db, [old])

@@ -2,10 +2,9 @@
 
 import pytest
 
-from analyzer.model import Swap
-from analyzer.store.changes import Edit
+from analyzer.documents.editor import Edit
 from tests.real_client import claude, client_binary, skill  # noqa: F401
-from tests.skill_texts import patch
+from tests.skill_texts import corrects, patch
 
 LIVE = [
     "Run !`echo ran-$((6*7))` first.",
@@ -38,8 +37,8 @@ def test_what_the_file_already_holds_can_make_a_note_act():
     assert patch("---\narguments: [stage]\n---\nDeploy.\n", note) is None
 
 
-def test_a_swap_that_would_attach_is_refused():
-    assert patch("`npx biome check`", Edit(Swap("subcommand", ["npx"], "biome", "@biomejs/biome"))) is None
+def test_a_correction_that_would_attach_is_refused():
+    assert patch("`npx biome check`", corrects("subcommand", "npx", "biome", "@biomejs/biome")) is None
 
 
 def test_the_real_client_finds_nothing_to_run_attach_or_expand(world, claude):

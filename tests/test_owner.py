@@ -4,7 +4,7 @@ import pytest
 
 from analyzer.changes.owner import owner_of
 from analyzer.documents.already_documented import already_says
-from analyzer.model import Finding
+from analyzer.model import PersonFinding
 
 
 def owner(world, names, **details):
@@ -12,7 +12,9 @@ def owner(world, names, **details):
         path = world.project / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("---\nalwaysApply: true\n---\n" if "always" in name else "Rules.\n")
-    return owner_of(Finding("c", "cause", str(world.project), "s", "", "A rule.", "add", details=details))
+    said = PersonFinding(call="c", cause="cause", project=str(world.project), session="s", at="", advice="A rule.")
+    said.source, said.details = "add", details
+    return owner_of(said)
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from analyzer.changes import applying
 from analyzer.hook import notices
 from analyzer.review import deciding
 from analyzer.store import changes, database
-from tests.test_patching import PUSH, no_python, proposal, stumble
+from tests.test_patching import PUSH, old_route, proposal, stumble
 
 STEPS = [(os, "fsync"), (os, "replace"), (os, "utime"), (changes, "put")]
 
@@ -59,10 +59,10 @@ def disturbed(job, fault, step):
 @pytest.mark.parametrize("fault", [kill, fill_disk])
 @pytest.mark.parametrize("undoing", [False, True], ids=["patch", "undo"])
 def test_the_next_run_finishes_the_job(world, session, fault, undoing):
-    skill = world.skill("deploy", f"{PUSH}Then `python build.py`.\n")
+    skill = world.skill("deploy", f"{PUSH}Then `curl https://api.example.com/v1/items`.\n")
     original = skill.read_bytes()
     stumble(session, skill)
-    no_python(session, None)
+    old_route(session)
 
     def undo():
         with pipeline.editing() as db:

@@ -10,9 +10,8 @@ import pytest
 from analyzer import pipeline
 from analyzer.documents.section import END, HEADING, START
 from analyzer.hook import notices
-from analyzer.model import Finding, Swap, Trigger, now
 from analyzer.store import changes as store
-from analyzer.store import database, findings, lessons
+from analyzer.store import database, lessons
 
 PUSH = "Deploy with `./shipit push --target <name>`.\n"
 
@@ -29,6 +28,19 @@ def no_python(session, skill):
         session.load(skill)
     session.bash("python build.py", fails="bash: python: command not found", code=127)
     session.bash("python3 build.py", prints="built")
+
+
+def no_timeout(session, skill):
+    """The program is missing on this machine alone, so the skill's own line must stay."""
+    if skill:
+        session.load(skill)
+    session.bash("timeout 60 make build", fails="bash: timeout: command not found", code=127)
+    session.bash("gtimeout 60 make build", prints="built")
+
+
+def old_route(session):
+    session.bash("curl -f https://api.example.com/v1/items", fails="curl: (22) The requested URL returned error: 404")
+    session.bash("curl -f https://api.example.com/v2/items", prints="[]")
 
 
 def proposal(reason):
@@ -71,20 +83,30 @@ def test_the_user_is_told_once(world, session):
 
 
 def test_a_cause_on_this_machine_becomes_a_note_that_a_person_may_reword_or_delete(world, session):
-    skill = world.skill("build", "Run `python build.py`.\n", personal=True)
+    skill = world.skill("build", "Run `timeout 60 make build`.\n", personal=True)
     original = skill.read_text()
-    no_python(session, skill)
+    no_timeout(session, skill)
     (lesson,) = world.learn()
-    line = f"- If `python` is not found, use `python3`. [{lesson.id}]"
-    assert skill.read_text() == f"{original}\n{START}\n{HEADING}\n{line}\n{END}\n"
+    assert skill.read_text() == original
+    world.run("apply", proposal("adds a note").id)
+    assert "gtimeout" in lesson.advice
+    assert skill.read_text() == f"{original}\n{START}\n{HEADING}\n- {lesson.advice} [{lesson.id}]\n{END}\n"
 
-    for theirs in (original, skill.read_text().replace("is not found", "is absent")):
+    for theirs in (original, skill.read_text().replace("gtimeout", "gnu-timeout")):
         skill.write_text(theirs)
-        no_python(world.session(), skill)
+        no_timeout(world.session(), skill)
         world.learn()
-        assert skill.read_text() == theirs
+        assert skill.read_text() == theirs and len(changes(world)) == 1
     assert "stays as you left it" in world.run("undo", lesson.id).stdout
     assert skill.read_text() == theirs
+
+
+def test_another_program_is_only_proposed(world, session):
+    no_python(session, skill := world.skill("build", "Run `python build.py`.\n"))
+    world.learn()
+    assert "python3" not in skill.read_text()
+    world.run("apply", proposal("nothing proves").id)
+    assert skill.read_text().endswith("Run `python3 build.py`.\n")
 
 
 def test_a_route_is_mended_only_on_the_server_that_refused_it(world, session):
@@ -98,7 +120,7 @@ def test_a_route_is_mended_only_on_the_server_that_refused_it(world, session):
 
 
 def test_odd_bytes_mode_and_links_stay(world, session):
-    real = world.root / "dotfiles" / "deploy.md"
+    real = world.project / "shared" / "SKILL.md"
     real.parent.mkdir()
     skill = world.skill("deploy", PUSH)
     stumble(session, skill)
@@ -114,6 +136,14 @@ def test_odd_bytes_mode_and_links_stay(world, session):
     written = real.stat().st_mtime_ns
     world.run("replay")
     assert real.stat().st_mtime_ns == written
+
+
+def test_a_skill_that_links_out_of_the_project_needs_approval(world, session):
+    stumble(session, skill := world.skill("deploy", PUSH))
+    link_to("../dotfiles/SKILL.md")(world, skill)
+    world.learn()
+    world.run("apply", proposal("another project").id)
+    assert "--env" in skill.read_text() and skill.is_symlink()
 
 
 def test_only_the_loaded_skill_of_that_name_changes(world, session):
@@ -189,7 +219,9 @@ def test_a_plugins_skill_is_never_written(world, session):
     namesake = world.skill("deploy", PUSH)
     stumble(session, skill := cached_skill(world), name="ship:deploy")
     world.learn()
-    change = proposal("skillmend upstream")
+    with database.reading() as db:
+        (change,) = store.of_file(db, str(skill))
+    assert change.status == "proposed" and "skillmend upstream" in change.reason
     assert f"skillmend upstream {change.id}" in world.run("apply", change.id, check=False).stderr
     assert skill.read_text() == PUSH and PUSH in namesake.read_text()
 
@@ -207,30 +239,31 @@ def test_a_plugins_source_in_this_repository_is_proposed_instead(world, session)
 
 
 def test_a_personal_skill_gets_only_fixes_that_hold_everywhere(world, session):
-    skill = world.skill("deploy", f"{PUSH}\nThen `kite up --target <name>`.\n", personal=True)
+    skill = world.skill("deploy", f"{PUSH}\nThen `curl https://api.example.com/v1/items`.\n", personal=True)
     stumble(session, skill)
-    stumble(session, None, command="kite up")
+    old_route(session)
     world.learn()
-    assert PUSH in skill.read_text() and "kite up --env" in skill.read_text()
+    assert PUSH in skill.read_text() and "/v2/items" in skill.read_text()
     world.run("apply", proposal("personal skill").id)
     assert "--target" not in skill.read_text()
 
 
 def test_an_undo_holds_against_another_projects_lesson(world, session):
-    skill = world.skill("deploy", "`kite up --target <name>`\n", personal=True)
-    stumble(session, skill, command="kite up")
+    session.load(skill := world.skill("api", "`curl https://api.example.com/v1/items`\n", personal=True))
+    old_route(session)
     world.run("undo", world.learn()[0].id)
     (other := world.root / "other").mkdir()
-    stumble(world.session(other), skill, command="kite up")
+    (later := world.session(other)).load(skill)
+    old_route(later)
     assert len(world.learn()) == 2
-    assert "--target" in skill.read_text()
+    assert "/v1/items" in skill.read_text()
 
 
 def test_a_skill_that_links_to_an_instruction_file_needs_approval(world, session):
     stumble(session, skill := world.skill("deploy", PUSH))
     link_to("CLAUDE.md")(world, skill)
     world.learn()
-    proposal("instruction file")
+    proposal("only a SKILL.md")
 
 
 def test_a_skill_loaded_long_ago_is_only_proposed(world):
@@ -245,25 +278,23 @@ def test_dropping_a_flag_is_only_proposed(world, session):
     session.bash("./shipit push --quick -v", fails="Error: unknown flag: --quick")
     session.bash("./shipit push -v", prints="done")
     world.learn()
-    world.run("apply", proposal("dropping").id)
+    world.run("apply", proposal("nothing proves").id)
     assert "`./shipit push -v`" in skill.read_text()
 
 
-def test_a_command_that_the_client_runs_is_not_altered(world, session):
+def test_a_command_that_the_client_runs_is_altered_only_on_request(world, session):
     stumble(session, skill := world.skill("deploy", "Now: !`./shipit push --target x`\n"))
     world.learn()
-    world.run("apply", proposal("in place").id)
-    assert "Now: !`./shipit push --target x`\n" in skill.read_text() and "`--env` worked" in skill.read_text()
+    assert "--target" in skill.read_text()
+    world.run("apply", proposal("the client itself runs").id)
+    assert skill.read_text().endswith("Now: !`./shipit push --env x`\n")
 
 
-def test_a_skill_that_its_owner_mended_first_is_left_alone_for_good(world, session):
+def test_a_skill_that_its_owner_mended_first_is_left_alone(world, session):
     stumble(session, skill := world.skill("deploy", PUSH))
     skill.write_text("`./shipit push --stage x`\n")
     world.learn()
-    skill.write_text(PUSH)
-    stumble(world.session(), skill)
-    world.learn()
-    assert skill.read_text() == PUSH and changes(world) == []
+    assert skill.read_text() == "`./shipit push --stage x`\n" and changes(world) == []
 
 
 def test_what_was_proposed_never_applies_itself_and_a_rejection_lasts(world, session):
@@ -309,15 +340,14 @@ def test_a_refuted_lesson_proposes_its_undo(world, session):
 
 
 def test_a_risky_fix_waits_and_apply_releases_it(world, session):
-    skill = world.skill("tidy", "`./shipit remove --target <name>`\n")
-    finding = Finding("c", "cause", str(world.project), session.id, now(), "Use `--env`.", base=9, fixes=["f"])
-    finding.swap, finding.hold = Swap("flag", ["./shipit", "remove"], "--target", "--env"), "deletes"
-    finding.skill, finding.skill_loaded, finding.trigger = str(skill.parent), now(), Trigger("Bash", [], [])
-    with pipeline.editing() as db:
-        findings.add(db, [finding])
-    proposal("deletes")
-    world.run("apply", finding.lesson)
-    assert "--env" in skill.read_text() and "Use `--env`." in world.advice()
+    session.load(skill := world.skill("tidy", "`./shipit remove --quick <name>`\n"))
+    session.bash("./shipit remove --quick web", fails="Error: unknown flag: --quick")
+    session.bash("./shipit remove --now web", prints="done")
+    (lesson,) = world.learn()
+    proposal("nothing proves")
+    assert lesson.status == "waiting" and "--now" not in lesson.advice + skill.read_text()
+    world.run("apply", lesson.id)
+    assert "`./shipit remove --now <name>`" in skill.read_text() and "--now" in world.advice()[0]
 
 
 def test_a_noted_lesson_is_proposed_to_its_skill(world, session):
@@ -327,7 +357,7 @@ def test_a_noted_lesson_is_proposed_to_its_skill(world, session):
     with pipeline.editing() as db:
         lessons.decide(db, lesson.id, "noted", str(skill.parent))
     world.run("apply", proposal("while the skill is in use").id)
-    assert "use `python3`" in skill.read_text()
+    assert "`python3` worked" in skill.read_text()
 
 
 def test_a_save_between_our_read_and_our_write_wins(world, session, monkeypatch):
@@ -369,4 +399,5 @@ def test_a_column_is_not_renamed_in_a_query_that_reads_several_tables(world, ses
     session.bash('psql -c "select name from users"', fails='ERROR:  column "name" does not exist')
     session.bash('psql -c "select login from users"', prints="1 row")
     world.learn()
+    world.run("apply", proposal("nothing proves").id)
     assert skill.read_text().endswith(f'select login from users order by id, age"`\n{others}')

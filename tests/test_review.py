@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from analyzer import pipeline
-from analyzer.model import Finding, now
+from analyzer.model import PersonFinding, now
 from analyzer.store import findings
 from tests.builder import PROGRAM
 from tests.test_patching import PUSH, changes, stumble
@@ -17,7 +17,16 @@ RULE = "Use pnpm for packages."
 
 
 def say(world, rule=RULE, *, occasion="first", source="retro", cause=None, **details):
-    finding = Finding(f"{occasion} {rule}", cause or rule, str(world.project), occasion, now(), rule, source, base=5)
+    finding = PersonFinding(
+        call=f"{occasion} {rule}",
+        cause=cause or rule,
+        project=str(world.project),
+        session=occasion,
+        at=now(),
+        advice=rule,
+        source=source,
+        base=5,
+    )
     finding.problem, finding.evidence, finding.details = "it went wrong", "a review comment", details
     with pipeline.editing() as db:
         findings.add(db, [finding])

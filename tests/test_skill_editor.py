@@ -3,15 +3,15 @@
 import pytest
 from hypothesis import given, settings
 
-from analyzer.changes import editor
+from analyzer.documents import editor, sites
+from analyzer.documents.editor import Edit
 from analyzer.documents.errors import CannotEdit
+from analyzer.documents.name_sites import server_of
 from analyzer.documents.section import END, HEADING, START
-from analyzer.model import Swap
-from analyzer.store.changes import Edit
 from tests import skill_texts
-from tests.skill_texts import LESSON
+from tests.skill_texts import DOCUMENT, LESSON, corrects
 
-FLAG = Edit(Swap("flag", ["./shipit", "push"], "--target", "--env"), problem="./shipit push --target")
+FLAG = corrects("option", "./shipit push", "--target", "--env")
 NOTE = Edit(line="If `python` is not found, use `python3`.")
 
 
@@ -90,8 +90,6 @@ def test_the_command_is_mended_however_it_is_written(text):
         "```\n./shipit push --target x\n# => error: bad usage\n```",
         "`../other/shipit push --target x`",
         "`legacy/shipit push --target x`",
-        "Status: !`./shipit push --target x`",
-        "```!\n./shipit push --target x\n```",
     ],
 )
 def test_what_is_not_that_command_taught_stays(text):
@@ -100,68 +98,83 @@ def test_what_is_not_that_command_taught_stays(text):
 
 
 @pytest.mark.parametrize(
-    ("swap", "problem", "before", "after"),
+    ("text", "doubt"),
+    [
+        ("Status: !`./shipit push --target x`", "the client itself runs"),
+        ("```!\n./shipit push --target x\n```", "the client itself runs"),
+        ("Run `./shipit push --target x`. The `--target` is a name.", "speaks of the old word"),
+        ("`./shipit push --target x`, then `./shipit pull --target x`", "speaks of the old word"),
+        ("`./shipit push --target x`, then `push --target y`", "speaks of the old word"),
+        ("`./shipit push --target x` or `./shipit push --env x`", "shows the new form"),
+    ],
+)
+def test_what_speaks_against_an_unseen_edit_is_named(text, doubt):
+    assert doubt in sites.find(text, FLAG.correction, DOCUMENT).doubt
+
+
+def test_another_programs_option_of_the_same_name_raises_no_doubt():
+    found = sites.find("`cargo build --target x`, then `./shipit push --target y`", FLAG.correction, DOCUMENT)
+    assert (len(found.all), found.doubt) == (1, "")
+
+
+@pytest.mark.parametrize(
+    ("edit", "before", "after"),
     [
         (
-            Swap("subcommand", ["./shipit"], "push", "release"),
-            "./shipit push",
+            corrects("subcommand", "./shipit", "push", "release"),
             "`./shipit push x`, `git push`, `./shipit log push`",
             "`./shipit release x`, `git push`, `./shipit log push`",
         ),
         (
-            Swap("script", ["npm", "run"], "check", "lint"),
-            "npm run check",
+            corrects("subcommand", "npm run", "check", "lint"),
             "To check, `npm run check -- a`, then `npm run check:types`",
             "To check, `npm run lint -- a`, then `npm run check:types`",
         ),
         (
-            Swap("flag", ["python", "tools/gen.py"], "--out", "--output"),
-            "python tools/gen.py --out",
+            corrects("option", "python tools/gen.py", "--out", "--output"),
             "`uv run python3 tools/gen.py --out a`, `python docs/gen.py --out a`",
             "`uv run python3 tools/gen.py --output a`, `python docs/gen.py --out a`",
         ),
         (
-            Swap("field", ["gh", "pr", "view"], "merged", "mergedAt"),
-            "gh pr view merged",
+            corrects("field", "gh pr view", "merged", "mergedAt", inside=True),
             "`gh pr view --json id,merged -q .merged`, `gh pr view --json merged,mergedAt` `gh pr view merged`",
             "`gh pr view --json id,mergedAt -q .mergedAt`, `gh pr view --json merged,mergedAt` `gh pr view merged`",
         ),
         (
-            Swap("field", ["curl"], "name", "title"),
-            "curl /items name",
+            corrects("field", "curl", "name", "title", inside=True, context=["/items"]),
             """`curl $API/items -d '{"name": "<name>"}'`, `curl $API/users -d '{"name": 1}'`""",
             """`curl $API/items -d '{"title": "<name>"}'`, `curl $API/users -d '{"name": 1}'`""",
         ),
         (
-            Swap("route", ["curl"], "/items", "/api/items"),
-            "curl /items",
+            corrects("route", "", "/items", "/api/items", server=server_of("a.example.com")),
             "`curl https://a.example.com/items/<id>` `curl $A/api/items` `curl $A/items2` `curl https://b.example.com/items`",
             "`curl https://a.example.com/api/items/<id>` `curl $A/api/items` `curl $A/items2` `curl https://b.example.com/items`",
         ),
         (
-            Swap("route", ["gh"], "/v1/items", "/v2/items"),
-            "gh /v1/items",
+            corrects("route", "", "/v1/items", "/v2/items"),
             "`gh api v1/items`",
             "`gh api v2/items`",
         ),
         (
-            Swap("method", ["curl"], "POST", "PUT"),
-            "curl /items",
+            corrects("value", "curl", "POST", "PUT", context=["/items"]),
             "`curl -XPOST $A/items`, `curl -X POST $A/users`",
             "`curl -XPUT $A/items`, `curl -X POST $A/users`",
         ),
         (
-            Swap("drop", ["tool"], "--fast", ""),
-            "tool --fast",
-            "`tool --fast -v`, `tool --fast=<n>`, `tool --fast <maybe-its-value>`",
-            "`tool -v`, `tool`, `tool --fast <maybe-its-value>`",
+            corrects("option", "tool", "--fast", ""),
+            "`tool --fast -v`, `tool --fast=<n>`, `tool --fast <file>`",
+            "`tool -v`, `tool`, `tool <file>`",
         ),
-        (Swap("path", [], "ci.yml", "ci.yaml"), "", "Edit `ci.yml`, `my-ci.yml`.", "Edit `ci.yaml`, `my-ci.yml`."),
+        (
+            corrects("option", "tool", "--jobs <1>", ""),
+            "`tool --jobs 4 -v`, `tool --jobs=<n> <file>`",
+            "`tool -v`, `tool <file>`",
+        ),
+        (corrects("path", "", "ci.yml", "ci.yaml"), "Edit `ci.yml`, `my-ci.yml`.", "Edit `ci.yaml`, `my-ci.yml`."),
     ],
-    ids=lambda value: value.kind if isinstance(value, Swap) else "",
+    ids=lambda value: value.correction.kind if isinstance(value, Edit) else "",
 )
-def test_each_kind_of_swap(swap, problem, before, after):
-    edit = Edit(swap, problem=problem, cause="http on `a.example.com`")
+def test_each_kind_of_correction(edit, before, after):
     assert patched(before, edit) == after
     assert patched(after, edit) == after
     assert skill_texts.check(before, edit)
@@ -181,7 +194,7 @@ def test_each_kind_of_swap(swap, problem, before, after):
     ],
 )
 def test_another_folder_or_package_keeps_its_scripts(command, elsewhere):
-    edit = Edit(Swap("script", command.split(), "test", "check"), problem=f"{command} test")
+    edit = corrects("subcommand", command, "test", "check")
     text = f"{elsewhere}\n\n```\n{command} {{}} -- -w\ncd docs\n```"
     assert patched(text.format("test"), edit) == text.format("check")
 
@@ -199,13 +212,13 @@ def test_notes_come_out_in_any_order_and_the_section_has_a_limit():
         text = patched(text, note)
     assert text[text.index(START) :].count("\n") == 10
     with pytest.raises(CannotEdit, match="full"):
-        editor.patch(text, NOTE, LESSON)
+        editor.patch(text, NOTE, LESSON, DOCUMENT)
     for note in notes:
         text = editor.unpatch(text, note, LESSON, [])
     assert text == "Run it.\n"
 
 
-@pytest.mark.parametrize("edit", [FLAG, NOTE], ids=["swap", "note"])
+@pytest.mark.parametrize("edit", [FLAG, NOTE], ids=["correction", "note"])
 @pytest.mark.parametrize(
     "damage",
     [
@@ -221,7 +234,7 @@ def test_notes_come_out_in_any_order_and_the_section_has_a_limit():
 )
 def test_a_file_in_doubt_is_refused(damage, edit):
     with pytest.raises(CannotEdit, match=r"markers|conflict"):
-        editor.patch(f"`./shipit push --target x`\n\n{damage}\n", edit, LESSON)
+        editor.patch(f"`./shipit push --target x`\n\n{damage}\n", edit, LESSON, DOCUMENT)
 
 
 def test_a_persons_trailing_spaces_stay_on_their_line():
@@ -232,7 +245,7 @@ def test_a_persons_trailing_spaces_stay_on_their_line():
 
 def test_a_note_is_not_added_inside_an_open_fence():
     with pytest.raises(CannotEdit, match="never closed"):
-        editor.patch("```\npython x\n", NOTE, LESSON)
+        editor.patch("```\npython x\n", NOTE, LESSON, DOCUMENT)
 
 
 @pytest.mark.parametrize(
@@ -250,14 +263,14 @@ def test_a_note_is_not_added_inside_an_open_fence():
     ],
 )
 def test_undo_takes_back_only_what_is_still_ours(edited, restored):
-    marks = editor.patch("`./shipit push --target a`\n\n`./shipit push --env b`\n", FLAG, LESSON).marks
+    marks = editor.patch("`./shipit push --target a`\n\n`./shipit push --env b`\n", FLAG, LESSON, DOCUMENT).marks
     assert editor.unpatch(edited, FLAG, LESSON, marks) == restored.format(b="`./shipit push --env b`")
 
 
 def test_two_patches_of_one_line_come_out_in_either_order():
-    text, other = "`./shipit push --target a --quick`\n", Edit(Swap("flag", ["./shipit", "push"], "--quick", "--fast"))
-    first = editor.patch(text, FLAG, LESSON)
-    second = editor.patch(first.text, other, LESSON)
+    text, other = "`./shipit push --target a --quick`\n", corrects("option", "./shipit push", "--quick", "--fast")
+    first = editor.patch(text, FLAG, LESSON, DOCUMENT)
+    second = editor.patch(first.text, other, LESSON, DOCUMENT)
     halfway = editor.unpatch(second.text, FLAG, LESSON, first.marks)
     assert halfway == "`./shipit push --target a --fast`\n"
     assert editor.unpatch(halfway, other, LESSON, second.marks) == text

@@ -9,11 +9,10 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from analyzer.changes import diffs, drafts
+from analyzer.changes import drafts
 from analyzer.changes.drafts import Draft
 from analyzer.documents import disk, editor
 from analyzer.documents.errors import CannotEdit
-from analyzer.hook import notices
 from analyzer.store import changes, lessons
 from analyzer.store.changes import Change
 from analyzer.store.database import Db, transaction
@@ -70,8 +69,6 @@ def _begin(db: Db, change: Change, draft: Draft) -> None:
 
 def _finish(db: Db, change: Change) -> None:
     applied = change.intent == "apply"
-    if applied and change.automatic:
-        notices.post(f"patch-{change.id}", _notice(change))
     with transaction(db):
         changes.put(db, replace(change, status="applied" if applied else "undone", intent="", before="", after=""))
         for other in changes.of_lesson(db, change.lesson):
@@ -83,8 +80,3 @@ def _give_up(db: Db, change: Change, reason: str) -> None:
     automatic = change.automatic and change.intent == "undo"
     with transaction(db):
         changes.put(db, replace(change, reason=reason, automatic=automatic, intent="", before="", after=""))
-
-
-def _notice(change: Change) -> str:
-    did = diffs.in_words(change.edit)
-    return f"skillmend mended {change.path}: {did} To take it back: skillmend undo {change.id}"

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
 from pathlib import Path
 
@@ -37,7 +37,7 @@ def wanted(db: Db, lesson: Lesson, config: Config) -> Iterator[Wanted]:
     evidence = [finding for finding in findings.of_lesson(db, lesson.id) if isinstance(finding, ToolFinding)]
     clincher, best = _clincher(lesson, evidence, config), lesson.fix
     by_place: dict[tuple[Path, str], list[tuple[ToolFinding, Teacher]]] = {}
-    for finding in evidence:
+    for finding in (*evidence, *map(_in_the_main_checkout, filter(_lost_its_checkout, evidence))):
         if finding.fix and (finding.fix.correction or finding.fix.note):
             for teacher in finding.teachers:
                 word = finding.word if finding.several else ""
@@ -53,6 +53,17 @@ def wanted(db: Db, lesson: Lesson, config: Config) -> Iterator[Wanted]:
         yield Wanted(change, lesson, finding, teacher)
 
 
+def _lost_its_checkout(finding: ToolFinding) -> bool:
+    return finding.checkout != finding.project and not os.path.isdir(finding.checkout)
+
+
+def _in_the_main_checkout(finding: ToolFinding) -> ToolFinding:
+    """A removed worktree may have taken its edits with it, so the project's own copies of its documents take its place."""
+    inside = [(teacher, rest) for teacher in finding.teachers if (rest := below(teacher.path, finding.checkout))]
+    copies = [Teacher(os.path.join(finding.project, rest), teacher.name) for teacher, rest in inside]
+    return replace(finding, checkout=finding.project, teachers=[one for one in copies if os.path.isfile(one.path)])
+
+
 def bare(lesson: Lesson, path: Path, cause: Finding, edit: Edit, word: str = "") -> Change:
     key = short_id("change", lesson.id, str(path), *filter(None, [word]))
     diff = diffs.stored(str(path), edit, lesson.id)
@@ -65,6 +76,15 @@ def is_needed(change: Change) -> bool:
     if edit.correction:
         return bool(sites.find(disk.read_or_empty(path), edit.correction, drafts.document_of(change)).taught)
     return path.is_file() and not already_says(path, edit.line)
+
+
+def is_unreadable(change: Change) -> bool:
+    """A file that went with its whole checkout is nobody's concern any more."""
+    try:
+        disk.read(Path(change.path))
+    except CannotEdit:
+        return os.path.isdir(change.checkout)
+    return False
 
 
 def obstacle(change: Change, lesson: Lesson) -> str:

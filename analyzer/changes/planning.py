@@ -51,7 +51,8 @@ def _decide(db: Db, wanted: Wanted, config: Config, propose_only: str) -> None:
     """A change's one chance to apply itself."""
     change, cap = wanted.change, config.caps.patches
     is_taken = any(_same(other.edit, change.edit) for other in changes.of_file(db, change.path))
-    if is_taken or not patches.is_needed(change):  # if another lesson got there first, what became of that stands
+    # If another lesson got there first, what became of that stands. A file that cannot be read may need the edit.
+    if is_taken or not (patches.is_needed(change) or patches.is_unreadable(change)):
         changes.put(db, replace(change, status="moot"))
         return
     change.reason = patches.obstacle(change, wanted.lesson) or patches.reason_to_ask(wanted, config) or propose_only
@@ -63,16 +64,8 @@ def _decide(db: Db, wanted: Wanted, config: Config, propose_only: str) -> None:
         change.reason = f"the session had reached its cap of {cap} patches"
     if not change.reason:
         change.automatic, change.intent = True, "apply"
-    elif not propose_only:
-        _announce(change)
+    change.untold = not propose_only
     changes.put(db, change)
-
-
-def _announce(change: Change) -> None:
-    what = diffs.in_words(change.edit)
-    notices.post(
-        f"proposal-{change.id}", f"skillmend proposes an edit to {change.path}: {what} See `skillmend review`."
-    )
 
 
 def _same(one: Edit, other: Edit) -> bool:
@@ -98,21 +91,22 @@ def _keep_in_step(db: Db, known: dict[str, Change], wanted: Wanted) -> None:
     elif old.status == "moot" and any(_same(other.edit, change.edit) for other in changes.of_file(db, change.path)):
         return
     if not patches.is_needed(change):
-        if old.status != "moot":
+        if old.status != "moot" and not patches.is_unreadable(change):
             changes.put(db, replace(old, status="moot"))
     elif old.status == "moot" or old.edit != change.edit:
         reason = patches.obstacle(change, wanted.lesson) or reason or STALE_AGAIN
-        changes.put(db, replace(change, reason=reason, notes=old.notes))
+        changes.put(db, replace(change, reason=reason, notes=old.notes, untold=old.status == "moot" or old.untold))
 
 
 def _take_back(db: Db, known: dict[str, Change]) -> None:
     """The user objected to the fix, so what applied itself is undone, and what was proposed lapses."""
+    made = [change for change in known.values() if change.automatic and change.status == "applied"]
+    if made:
+        files = " and ".join(change.path for change in made)
+        notices.post(f"objection-{made[0].id}", f"skillmend took its edit to {files} back, since you objected.")
     for change in known.values():
-        if change.automatic and change.status == "applied":
+        if change in made:
             changes.put(db, replace(change, intent="undo", reason=f"the fix {OBJECTED}"))
-            notices.post(
-                f"objection-{change.id}", f"skillmend took its edit to {change.path} back, since you objected."
-            )
         elif change.is_open or (change.automatic and change.intent == "apply"):
             changes.put(db, replace(change, status="moot", intent="", automatic=False))
 

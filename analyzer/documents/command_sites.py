@@ -24,6 +24,7 @@ _ELSEWHERE = re.compile(
     + r"|-C.+|-(?:[dfpr]|pl|ws)|--(?:file|justfile|makefile|package|project(?:-dir)?|recursive|taskfile"
     r"|working-dir(?:ectory)?|workspaces|workspace-root)"
 )
+_JOINED_METHOD = re.compile(r"-X(?:GET|POST|PUT|PATCH|DELETE|HEAD)")
 _TABLES = re.compile(r"(?i)\b(?:from|join|into|update|using)\s+[^\s,]+(?:(?:\s+as)?\s+\w+)?\s*(,)?")
 # These kinds of correction rewrite how a command begins.
 _AT_THE_START = ("program", "launcher", "variable", "folder", "step", "other")
@@ -102,6 +103,9 @@ def _pieces(word: re.Match[str], example: Example) -> Iterator[Piece]:
     if equals and is_flag(name):
         yield Piece(start, name)
         yield Piece(start + len(name) + 1, value)
+    elif _JOINED_METHOD.fullmatch(written):
+        yield Piece(start, written[:2])
+        yield Piece(start + 2, written[2:])
     elif written:
         yield Piece(start, written)
 
@@ -216,7 +220,10 @@ def _replace(text: str, line: Line, one: Replacement, correction: Correction, do
         new = _spelled(one.new, dict(zip(one.old, (piece.written for piece in found), strict=True)), document)
         is_mended = len(one.new) > len(one.old) and texts[at : at + len(one.new)] == one.new
         if new is not None and not is_mended:
-            yield from _splice(text, pieces, at, len(found), new, quotes=correction.kind == "quoting")
+            count = len(found)
+            if not new and is_flag(found[-1].text) and text.startswith("=", found[-1].end):
+                count += 1  # a dropped option takes its joined value with it
+            yield from _splice(text, pieces, at, count, new, quotes=correction.kind == "quoting")
         if not is_flag(one.old[0]):  # only an option may be given twice
             return
 

@@ -100,6 +100,8 @@ def _commands(text: str, start: int, end: int, *, wraps: bool) -> Iterator[list[
     nested: list[list[Word]] = [[]]
     for token in _TOKEN.finditer(text, start, end):
         kind = token.lastgroup
+        if kind == "word" and wraps and _is_quote_marker(text, token):
+            continue
         if kind == "word":
             nested[-1].append(token)
         elif kind == "open":
@@ -110,6 +112,12 @@ def _commands(text: str, start: int, end: int, *, wraps: bool) -> Iterator[list[
             yield nested.pop()
             nested.append([])
     yield from nested
+
+
+def _is_quote_marker(text: str, word: Word) -> bool:
+    """Whether a `>` begins a line of a block quote, into which a code span has wrapped."""
+    before = text[max(word.start() - NEARBY, 0) : word.start()]
+    return not word[0].strip(">") and before.rstrip(" \t>").endswith(("\r", "\n"))
 
 
 def _warned(text: str, block: Block, words: list[Word], in_code: bool) -> bool:

@@ -20,6 +20,12 @@ def server_of(host: str) -> str:
     return short_id(name) if "." in name and not name.startswith("127.") and not re.search(r"[$<{]", name) else ""
 
 
+def is_of_another_server(written: str, correction: Correction) -> bool:
+    """Whether a URL names a host, and another than the one that refused the route."""
+    url = _URL.match(written)
+    return bool(url and correction.server) and server_of((url and url[1]) or "") not in ("", correction.server)
+
+
 def names(text: str, one: Replacement) -> Iterator[Splice]:
     """A tool, skill, agent type, variable or host. An ordinary word counts only where it is set off as a name."""
     old, new = one.old[0], one.new[0]
@@ -44,7 +50,7 @@ def routes(text: str, correction: Correction) -> list[Splice]:
         path = f"/{path}" if lacks_slash else path
         at = f"{path}/".find(f"{old}/")
         is_mended = f"{new}/" in f"{path}/" and new not in old
-        is_other_server = correction.server and server_of(url[1] or "") not in ("", correction.server)
+        is_other_server = is_of_another_server(written, correction)
         if at >= 0 and not (is_mended or is_other_server or re.search(r"^/[@.~]|[=:]", path[:at])):
             start = word.end() - len(written) + url.end() + at + 1 - lacks_slash
             if not lacks_slash or "/" in path[1:]:

@@ -16,6 +16,7 @@ _ENGLISH = frozenset(
     "so that the their then this to use we what when which with you your".split()
 )
 _ENGLISH_ONLY = _ENGLISH - {"a", "an", "as", "do", "in", "is", "of", "on", "so", "to", "we", "for", "at", "be", "use"}
+_PROGRAM = re.compile(r"(?:\./)?[a-z][\w./-]*")
 # Words near a line that tie it to one version, platform or machine.
 _CONDITION = re.compile(
     r"(?i)\b(?:v\d+|version|\d+\.(?:\d+|x)|legacy|older|old|pinned|lts|mac ?os|linux|windows|bsd|gnu|fallback|"
@@ -140,12 +141,31 @@ def _speaks_of_the_old_word(mended: str, correction: Correction) -> bool:
         gone = list(set(correction.old.split("/")) - set(correction.new.split("/")))
     rest = mended.replace(correction.new, " ") if correction.old in correction.new else mended
     for word in gone:
+        foreign = _of_other_commands(rest, word, correction)
         hits = [hit.start() for hit in whole(word).finditer(rest)]
+        hits = [at for at in hits if not any(start <= at < end for start, end in foreign)]
         if hits and (_is_distinctive(word) or any(rest[at - 1 : at] in ("`", '"', "'", "*") for at in hits)):
             return True
         if correction.command and f"{basename(correction.command[-1])} {word}" in rest:
             return True
     return False
+
+
+def _of_other_commands(text: str, word: str, correction: Correction) -> list[tuple[int, int]]:
+    """Where the old word is another program's option, or part of another server's route. The edit leaves those true."""
+    spans = []
+    for found, example in examples.taught_words(text, word):
+        if correction.kind == "route":
+            is_foreign = name_sites.is_of_another_server(found[0], correction)
+        elif correction.kind == "option" and is_flag(word):
+            said = [one[0] for one in example.words]
+            names_ours = any(basename(ours) in " ".join(said) for ours in correction.command[:1])
+            is_foreign = bool(_PROGRAM.fullmatch(said[0])) and said[0] not in correction.command and not names_ours
+        else:
+            is_foreign = False
+        if is_foreign and example.in_code:
+            spans.append(found.span())
+    return spans
 
 
 def _prose(text: str, start: int = 0, end: int | None = None) -> str:

@@ -35,11 +35,14 @@ def main(client: str = "claude") -> None:
 def respond(payload: dict[str, object], client: str) -> dict[str, object]:
     adapter = _adapter(client)
     name = payload.get("hook_event_name", "Stop")
-    contexts = [_handle(event | {"client": client}, adapter) for event in adapter.events(payload)]
+    is_shown = (
+        bool(payload) and name in adapter.SHOWN and not (payload.get("agent_id") or payload.get("stop_hook_active"))
+    )
+    contexts = [_handle(event | {"client": client}, adapter, is_shown) for event in adapter.events(payload)]
     answer: dict[str, object] = {}
     if context := "\n".join(filter(None, contexts)):
         answer["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": adapter.as_text(context, name)}
-    if payload and name in adapter.SHOWN and not (payload.get("agent_id") or payload.get("stop_hook_active")):
+    if is_shown:
         texts = notices.take(headless=adapter.is_headless(payload))
         if texts:
             answer["systemMessage"] = "\n".join(texts)
@@ -61,13 +64,13 @@ def _adapter(client: str) -> "Adapter":
     return claude
 
 
-def _handle(event: dict[str, object], adapter: "Adapter") -> str:
+def _handle(event: dict[str, object], adapter: "Adapter", is_shown: bool) -> str:
     """Do what an event asks for, and return what the agent is to be told."""
     name, context = event.get("hook_event_name", "Stop"), ""
     if name in STOPS:
         from . import stop
 
-        stop.run(event, adapter)
+        stop.run(event, adapter, may_wait=is_shown)
     elif name in ADVISED:
         from . import advise
 
@@ -76,6 +79,10 @@ def _handle(event: dict[str, object], adapter: "Adapter") -> str:
         from . import launch
 
         launch.resume()
+    elif name == "PostToolUseFailure":
+        from . import launch
+
+        launch.prepare()
     return context
 
 

@@ -23,6 +23,11 @@ def owed() -> list[str]:
     return names(PENDING, WORKING)
 
 
+def is_owed(session: str) -> bool:
+    """The states are looked at in the order that a job takes, so a rename in between hides nothing."""
+    return any(queued_at(session + state) for state in (PENDING, WORKING))
+
+
 def put(session: str, fields: dict[str, object]) -> None:
     """Queue a job at once or not at all. One that replaces another keeps its place in the queue."""
     path = os.path.join(places.data_folder(FOLDER), session + PENDING)

@@ -76,6 +76,15 @@ def resume() -> None:
         pass
 
 
+def prepare() -> None:
+    """A call has failed, so the turn will end with a job. A daemon that starts now is ready for it by then."""
+    try:
+        if starts() < MOST_STARTS:
+            start()
+    except OSError:
+        pass
+
+
 def starts() -> int:
     try:
         return os.path.getsize(os.path.join(places.home(), STARTS))

@@ -4,6 +4,8 @@ import os
 
 from . import places
 
+MOST_OF_A_KIND = 3  # from one run of the analyzer; more are summed up in one
+
 
 def post(key: str, text: str) -> None:
     """Queue a message, unless one with this key, a file name, was ever queued."""

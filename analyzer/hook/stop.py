@@ -4,6 +4,7 @@ The counts are for the whole session, since a turn without errors may hold the f
 """
 
 import os
+import time
 
 from . import jobs, launch, places
 
@@ -14,15 +15,28 @@ if TYPE_CHECKING:
 TALLIES = "tallies"  # a folder with each session's counts so far
 BUDGET = 512 << 10  # bytes scanned in one run; a larger transcript is never trivial
 FEWEST_CALLS = 3
+PATIENCE = 0.5  # seconds that a turn with an error waits for the daemon, so that its notice comes in the same turn
 
 _COUNTS = ("offset", "calls", "results", "errors", "retries")
 
 
-def run(event: dict[str, object], adapter: "Adapter") -> None:
+def run(event: dict[str, object], adapter: "Adapter", *, may_wait: bool) -> None:
+    """`may_wait` says that this hook run shows notices to the user."""
     path = event.get("transcript_path") or os.environ.get("CLAUDE_TRANSCRIPT_PATH")
+    session, had_an_error = "", False
     if isinstance(path, str) and os.path.isfile(path := os.path.abspath(os.path.expanduser(path))):
-        _consider(path, str(event.get("session_id") or os.path.basename(path).removesuffix(".jsonl")), adapter)
+        session = str(event.get("session_id") or os.path.basename(path).removesuffix(".jsonl"))
+        session = "".join(c if c.isascii() and (c.isalnum() or c in "-_") else "_" for c in session[:100])
+        had_an_error = _consider(path, session, adapter)
     launch.resume()
+    if may_wait and had_an_error:
+        _wait_for(session)
+
+
+def _wait_for(session: str) -> None:
+    deadline = time.monotonic() + PATIENCE
+    while jobs.is_owed(session) and launch.running() and time.monotonic() < deadline:
+        time.sleep(0.01)
 
 
 def hides_calls(chunk: bytes) -> bool:
@@ -30,8 +44,8 @@ def hides_calls(chunk: bytes) -> bool:
     return any(sign in chunk for sign in (b'"toolu_', b'"call_id"', b'"functionResponse"'))
 
 
-def _consider(path: str, session: str, adapter: "Adapter") -> None:
-    session = "".join(c if c.isascii() and (c.isalnum() or c in "-_") else "_" for c in session[:100])
+def _consider(path: str, session: str, adapter: "Adapter") -> bool:
+    """Returns whether the turn had an error."""
     with open(os.path.join(places.data_folder(TALLIES), session), "a+b") as saved, open(path, "rb") as transcript:
         saved.seek(0)
         size, counts = transcript.seek(0, os.SEEK_END), saved.read().split()
@@ -41,6 +55,7 @@ def _consider(path: str, session: str, adapter: "Adapter") -> None:
         start = transcript.seek(max(tally["offset"], size - BUDGET))
         chunk = transcript.read(size - start)
         *lines, unfinished = chunk.split(b"\n")
+        earlier_errors = tally["errors"]
         adapter.count(lines, tally)
         tally["offset"] = size - len(unfinished)
         if (
@@ -57,3 +72,4 @@ def _consider(path: str, session: str, adapter: "Adapter") -> None:
             jobs.put(session, {"session_id": session, "transcript_path": path, **counted})
         saved.truncate(0)
         saved.write(" ".join(map(str, tally.values())).encode())
+    return tally["errors"] > earlier_errors

@@ -1,6 +1,8 @@
 """Regressions: a list of them to tick off, and one notice for each."""
 
-from analyzer.hook import notices
+import os
+
+from analyzer.hook import notices, places
 from analyzer.model import Lesson
 from analyzer.publish import names, view_files, wording
 from analyzer.publish.lesson_view import LessonView, LessonViews
@@ -26,6 +28,11 @@ def refresh(lesson_views: LessonViews) -> None:
         if missing := [lesson for lesson in new if lesson.id.encode() not in kept]:
             added = _draw(lesson_views, missing, heading=not kept).encode(errors="replace")
             view_files.write(names.TODO, kept + b"\n" * (kept[-1:] not in b"\n") + added)
+    if len(new) > notices.MOST_OF_A_KIND:
+        listed = wording.place(os.path.join(places.home(), names.TODO))
+        text = f"skillmend: {len(new)} calls that used to work now fail. They are listed in {listed}."
+        notices.post(f"regression-{new[0].id}", text)
+        return
     for lesson in new:
         what, where = wording.attempt(lesson.best), wording.line(names.project(lesson.project))
         text = f"skillmend: {what} used to work in {where} and now fails. See `skillmend show {lesson.id}`."

@@ -42,6 +42,7 @@ class Change:
     created: bool = False  # the file did not exist
     approved: str = ""  # when
     findings: int = 0  # how many the lesson had by then
+    untold: bool = False  # the user is still owed a notice of it
 
     @property
     def is_open(self) -> bool:
@@ -83,6 +84,10 @@ def select(db: Db, status: ChangeStatus | None = None) -> list[Change]:
 
 def owed(db: Db) -> list[Change]:
     return _select(db, "NOT instr(data, ?)", [b'"intent":""'])  # SQLite may be built without its JSON functions
+
+
+def untold(db: Db) -> list[Change]:
+    return _select(db, "instr(data, ?)", [b'"untold":true'])
 
 
 def count_automatic(db: Db, session: str) -> int:
