@@ -4,13 +4,15 @@ import json
 import subprocess
 import time
 
+from analyzer.clients.table import CLIENTS
 from analyzer.hook import jobs
 
 SKILL = "Deploy with:\n\n```sh\n./shipit push --target <name>\n```\n"
 
 
-def command(world, event="Stop"):
-    settings = json.loads((world.claude / "settings.json").read_text(encoding="utf-8-sig"))
+def command(world, event="Stop", client="claude"):
+    path = world.claude / "settings.json" if client == "claude" else CLIENTS[client].hook_file().path
+    settings = json.loads(path.read_text(encoding="utf-8-sig"))
     return ["/bin/sh", "-c", settings["hooks"][event][-1]["hooks"][0]["command"]]
 
 
@@ -19,10 +21,11 @@ def payload(event, session=None, **fields):
     return json.dumps({"hook_event_name": event, **named, **fields})
 
 
-def fire(world, event, session=None, *, stdin=None, env=None, **fields):
+def fire(world, event, session=None, *, stdin=None, env=None, client="claude", **fields):
     """Run the event's hook, which must succeed in silence or with JSON, and return its answer."""
     stdin = payload(event, session, **fields) if stdin is None else stdin
-    done = subprocess.run(command(world, event), input=stdin, env=env, capture_output=True, text=True, timeout=60)
+    argv = command(world, event, client)
+    done = subprocess.run(argv, input=stdin, env=env, capture_output=True, text=True, timeout=60)
     assert (done.returncode, done.stderr) == (0, "")
     return json.loads(done.stdout) if done.stdout else {}
 
