@@ -8,7 +8,7 @@ import pytest
 
 from analyzer.clients.claude import settings
 from analyzer.hook import index, launch
-from analyzer.setup import bundled
+from analyzer.setup import bundled, checks
 from tests.builder import PROGRAM
 from tests.hooking import SKILL, fire, settle, stumble
 
@@ -105,12 +105,21 @@ def test_settings_that_do_not_parse_are_left_untouched(world, saved, cause, acti
     assert not bundled.folder().exists()
 
 
-def test_read_only_settings_are_left_untouched(world):
-    settings.path().write_text("{}")
-    settings.path().chmod(0o444)
+def test_for_read_only_settings_the_hooks_are_printed_and_work_once_added(world):
+    (managed := world.home / "from-nix.json").write_text("{}")
+    managed.chmod(0o444)
+    settings.path().symlink_to(managed)
 
-    assert "read-only" in world.run("install", check=False).stderr
-    assert settings.path().read_text() == "{}"
+    done = world.run("install", check=False)
+
+    assert done.returncode == 1 and "read-only. Add the hooks above" in done.stderr
+    assert managed.read_text() == "{}"
+
+    managed.chmod(0o644)
+    managed.write_text(done.stdout[done.stdout.index("{") :])
+    managed.chmod(0o444)
+    assert "already registered" in world.run("install").stdout
+    world.run("doctor")
 
 
 def test_bundled_skills_are_upgraded_unless_a_person_has_had_a_hand_in_them(world, monkeypatch):
@@ -178,9 +187,9 @@ def test_doctor_passes_a_sound_install_and_changes_nothing(world):
     assert not list(world.claude.iterdir())
     world.run("install")
 
-    checks = world.json("doctor", env=os.environ | {"PATH": str(PROGRAM.parent)})["checks"]
+    verdicts = world.json("doctor", env=os.environ | {"PATH": str(PROGRAM.parent)})["checks"]
 
-    assert {check["status"] for check in checks} == {"ok"}
+    assert {check["status"] for check in verdicts} == {"ok"}
 
 
 @pytest.mark.parametrize(
@@ -191,12 +200,10 @@ def test_doctor_names_the_broken_file(world, name, content, check):
     world.run("install")
     (world.data / name).write_text(content)
 
-    checks = {
-        verdict["check"]: verdict for verdict in json.loads(world.run("doctor", "--json", check=False).stdout)["checks"]
-    }
+    verdicts = {verdict["check"]: verdict for verdict in world.json("doctor", check=False)["checks"]}
 
-    assert checks[check]["status"] == "fail"
-    assert name in checks[check]["detail"]
+    assert verdicts[check]["status"] == "fail"
+    assert name in verdicts[check]["detail"]
 
 
 @pytest.mark.parametrize("harm", [Path.unlink, lambda path: path.write_bytes(b"junk")], ids=["missing", "damaged"])
@@ -220,11 +227,38 @@ def test_the_status_applies_new_settings_to_what_is_already_learned(world, sessi
     assert world.json()["lessons"] == {"unconfirmed": 1}
 
 
-def test_doctor_notices_that_hooks_are_switched_off(world):
+@pytest.mark.parametrize(
+    ("name", "key", "value"),
+    [
+        ("home/.claude/settings.json", "disableAllHooks", True),
+        ("app/.claude/settings.json", "disableAllHooks", True),
+        ("app/.claude/settings.local.json", "disableAllHooks", True),
+        ("managed/managed-settings.json", "disableAllHooks", True),
+        ("managed/managed-settings.json", "allowManagedHooksOnly", True),
+        ("managed/managed-settings.d/10-hooks.json", "allowManagedHooksOnly", True),
+        ("managed/managed-settings.json", "strictPluginOnlyCustomization", True),
+        ("managed/managed-settings.json", "strictPluginOnlyCustomization", ["hooks"]),
+    ],
+)
+def test_doctor_names_the_setting_that_stops_the_hooks(world, monkeypatch, name, key, value):
+    monkeypatch.setattr(settings, "MANAGED", world.root / "managed")
+    (file := world.root / name).parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(json.dumps({key: value}))
     settings.hook_file().register()
-    settings.path().write_text(json.dumps(settings.hook_file().load() | {"disableAllHooks": True}))
 
-    assert "disableAllHooks" in world.run("doctor", check=False).stdout
+    verdict = next(checks.run())
+
+    assert verdict.status == "fail" and f'"{key}" is set in {file}' in verdict.detail
+
+
+def test_doctor_passes_settings_that_leave_the_hooks_running(world, monkeypatch):
+    monkeypatch.setattr(settings, "MANAGED", world.root)
+    harmless = {"disableAllHooks": False, "strictPluginOnlyCustomization": ["skills"]}
+    (world.root / "managed-settings.json").write_text(json.dumps(harmless))
+    settings.path().write_text(json.dumps({"disableAllHooks": True}))  # the managed file outranks it
+    settings.hook_file().register()
+
+    assert next(checks.run()).status == "ok"
 
 
 def test_bash_completes_a_command():

@@ -56,10 +56,19 @@ def pip_install(world, what):
     return world.root / "env/bin/skillmend"
 
 
+def committed(checkout):
+    git = ("git", "-C", checkout, "-c", "user.name=test", "-c", "user.email=test@example.com")
+    for step in (["init"], ["add", "."], ["commit", "-m", "All"]):
+        sh(*git, *step)
+    return checkout
+
+
 def by_wheel(world, checkout):
-    sh(
-        TOOLS / "uv", "build", "--python", BASE_PYTHON, "--out-dir", world.root / "dist", checkout
-    )  # by way of the sdist
+    """The wheel is built by way of the sdist, from a clone in which a symbolic link would be a plain file."""
+    clone = world.root / "clone"
+    sh("git", "clone", "--config", "core.symlinks=false", committed(checkout), clone)
+    sh(TOOLS / "uv", "build", "--python", BASE_PYTHON, "--out-dir", world.root / "dist", clone)
+    shutil.rmtree(clone)
     (wheel,) = world.root.glob("dist/*.whl")
     top = {name.partition("/")[0] for name in zipfile.ZipFile(wheel).namelist()}
     assert {name for name in top if not name.endswith(".dist-info")} == {"analyzer"}
@@ -67,10 +76,7 @@ def by_wheel(world, checkout):
 
 
 def by_git(world, checkout):
-    git = ("git", "-C", checkout, "-c", "user.name=test", "-c", "user.email=test@example.com")
-    for step in (["init"], ["add", "."], ["commit", "-m", "All"]):
-        sh(*git, *step)
-    return pip_install(world, f"git+{checkout.as_uri()}")
+    return pip_install(world, f"git+{committed(checkout).as_uri()}")
 
 
 def by_uv(world, checkout):

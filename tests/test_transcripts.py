@@ -46,6 +46,12 @@ def test_two_records_on_a_line_are_both_read(session):
     assert session.advice() == ADVICE
 
 
+def test_a_record_that_follows_a_last_prompt_record_on_its_line_is_read(session):
+    session.append(b'{"type":"last-prompt","lastPrompt":"Ship it.","sessionId":"s"}')
+    recover(session)
+    assert session.advice() == ADVICE
+
+
 @pytest.mark.parametrize(
     "save",
     [

@@ -1,0 +1,32 @@
+"""What the machine around skillmend may be like."""
+
+import os
+import subprocess
+
+import pytest
+
+from tests.hooking import SKILL, stumble
+
+
+@pytest.mark.parametrize(("is_real", "lessons"), [(False, 2), (True, 1)], ids=["empty .git", "repository"])
+def test_only_a_real_repository_makes_its_folders_one_project(world, is_real, lessons):
+    (world.project / ".git").mkdir()
+    if is_real:
+        subprocess.run(["git", "init", world.project], check=True, capture_output=True)
+    for name in ("one", "two"):
+        (world.project / name).mkdir()
+        stumble(world.session(world.project / name))
+
+    assert len(world.learn()) == lessons
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "latin-1", "cp1252"])
+def test_no_command_crashes_on_output_that_is_not_utf_8(world, session, encoding):
+    session.prompt("Déployer → 本番")
+    stumble(session, world.skill("deploy", SKILL.replace("Deploy with", "Déployer → 本番")))
+    world.learn()
+    (change,) = world.json("changes")["changes"]
+
+    for args in ([], ["changes"], ["log"], ["show", change["lesson"]], ["demo"]):
+        done = world.run(*args, env=os.environ | {"PYTHONIOENCODING": encoding}, errors="replace")
+        assert done.stdout and not done.stderr
