@@ -77,6 +77,13 @@ def test_a_script_that_prints_only_the_output_leaves_the_exit_code_unknown(world
     assert (call.state, call.exit_unknown, call.output) == ("ok", True, "No rule")
 
 
+def test_a_quote_in_a_script_s_regular_expression_hides_no_command(world):
+    rollout = Rollout(world, items=False)
+    rollout.script('const quote = /\\"/; text(await tools.exec_command({cmd: "ls"}));', printed(0))
+
+    assert outcomes(rollout.path) == [("ls", "ok", 0)]
+
+
 def test_a_polled_command_is_one_call_with_all_its_output(world):
     rollout = Rollout(world, items=False)
     rollout.answer(key := rollout.ask("exec_command", cmd="make slow"), "running with session ID 7", "one\n")

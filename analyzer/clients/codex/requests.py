@@ -14,7 +14,8 @@ SHELLS = ("exec_command", "shell", "shell_command", "local_shell", "container.ex
 _MOST_SOURCE = 200_000  # characters of a script that are read
 _MOST_ROUNDS = 50
 _STRING = r""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`"""
-_TOOL_CALL = re.compile(rf"{_STRING}|//[^\n]*|\btools\.(?P<tool>\w+)\(\s*", re.S)
+# Strings, escapes and comments are matched only to pass over them.
+_TOOL_CALL = re.compile(rf"{_STRING}|\\.|//[^\n]*|\btools\.(?P<tool>\w+)\(\s*", re.S)
 _LIST = rf"""\[(?:{_STRING}|[^\[\]"'`])*+\]"""
 _CONSTANT = re.compile(rf"\bconst\s+(\w+)\s*=\s*({_STRING}|{_LIST})\s*[;\n]", re.S)
 _FIELD = re.compile(
