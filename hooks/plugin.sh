@@ -8,8 +8,17 @@ ready=$data/venv/ready-${root##*/} # each version of the plugin has its own fold
 # Codex can load this plugin too, but has its own hooks: `skillmend install --client codex`.
 [ "${PLUGIN_ROOT:-}" != "$root" ] || exit 0
 
-# The hooks that `skillmend install` registered do the same work.
-! grep -qs '|| true # skillmend"' "${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json" || exit 0
+# The hooks that `skillmend install` registered do the same work, so the plugin's give way to them.
+# Looking takes a process, which is too slow after every tool call. That hook relies on the last look.
+gives_way=$data/gives-way
+if [ "$1" = PostToolBatch ]; then
+    [ ! -e "$gives_way" ] || exit 0
+elif grep -qs '|| true # skillmend"' "${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json"; then
+    mkdir -p "$data" && : >"$gives_way"
+    exit 0
+elif [ -e "$gives_way" ]; then
+    rm -f "$gives_way"
+fi
 
 # A marketplace in a local folder keeps its path at an update, so the age of the version's file counts too.
 if [ -e "$ready" ] && [ -x "$data/venv/bin/python" ] && [ ! "$root/analyzer/__init__.py" -nt "$ready" ]; then

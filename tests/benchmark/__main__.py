@@ -1,5 +1,6 @@
 import itertools
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -8,10 +9,13 @@ from pathlib import Path
 
 import click
 
+from analyzer.clients.table import CLIENTS
 from analyzer.daemon import control
 from tests import hooking
 from tests.benchmark import histories
 from tests.benchmark.measure import BARE, medians, once, peak_megabytes, ratio, row, scratch, skillmend, span
+from tests.codex_builder import Rollout
+from tests.gemini_builder import shell_output
 
 GB = 1 << 30
 LOOP = """
@@ -52,9 +56,7 @@ def hooks(_, scale):
         call = {"tool_name": "Bash", "tool_input": {"command": "./bababa push --target qa | tail"}}
         for event, fields in {
             "SessionStart": {"source": "startup"},
-            "PostToolUse": {**call, "tool_response": {"stdout": "pushed\n" * 200, "stderr": ""}},
             "PostToolUseFailure": {**call, "error": "Exit code 1\nError: unknown flag: --target"},
-            "PostToolBatch": {"tool_calls": [{**call, "tool_response": "pushed"}]},
             "Stop": {},
         }.items():
             argv, stdin = hooking.command(world, event), hooking.payload(event, large, **fields)
@@ -67,6 +69,47 @@ def hooks(_, scale):
             return skillmend("replay", session.path)
 
         ratio(f"A turn added to {scale:g} GB", *medians(9, lambda: turn(large), lambda: turn(small)), "to 4 MB", "1x")
+
+
+def calls(_, scale):
+    """The one hook that each client runs after a shell call that succeeds, with the shell that starts it."""
+    with scratch() as world:
+        for name in itertools.islice(histories.names(), int(1000 * scale)):
+            histories.stumble(world.session(), name)
+        world.run("replay")
+        plugin = _as_a_plugin(world)
+        for kind, line in (("a plain command", "make test"), ("a pipe", "make test 2>&1 | tail")):
+            rollout, output = Rollout(world), "passed\n" * 200
+            for _ in range(100):
+                key = rollout.bash(line, prints=output)
+            call = {"tool_name": "Bash", "tool_input": {"command": line}, "tool_response": output}
+            batch = hooking.payload("PostToolBatch", rollout, tool_calls=[call])
+            _time_call(f"{kind}, Claude Code's plugin", plugin, batch)
+            world.run("install", "--client", "claude", "--client", "codex", "--client", "gemini")
+            in_gemini = call | {"tool_name": "run_shell_command", "tool_response": {"llmContent": shell_output(output)}}
+            for client, event, fields in (
+                ("claude", "PostToolBatch", {"tool_calls": [call]}),
+                ("codex", "PostToolUse", call | {"tool_use_id": key}),
+                ("gemini", "AfterTool", in_gemini),
+            ):
+                argv, stdin = hooking.command(world, event, client), hooking.payload(event, rollout, **fields)
+                _time_call(f"{kind}, {CLIENTS[client].TITLE}", argv, stdin)
+
+
+def _as_a_plugin(world):
+    """Make this checkout and its environment stand for a plugin that is built, and return the hook's command."""
+    root, environment = Path(__file__).resolve().parents[2], world.root / "plugin-data/venv"
+    environment.mkdir(parents=True)
+    (environment / "bin").symlink_to(Path(sys.executable).parent)
+    (environment / f"ready-{root.name}").touch()
+    os.environ.update(CLAUDE_PLUGIN_ROOT=str(root), CLAUDE_PLUGIN_DATA=str(environment.parent))
+    (group,) = json.loads((root / "hooks/hooks.json").read_text())["hooks"]["PostToolBatch"]
+    return ["/bin/sh", "-c", group["hooks"][0]["command"]]
+
+
+def _time_call(what, argv, stdin):
+    hook, bare = medians(101, lambda: once(argv, stdin), lambda: once(BARE))
+    ratio(f"Hook after {what}", hook, bare, "bare Python", "2x")
 
 
 def mending(_, scale):
@@ -124,7 +167,7 @@ def _look(world, sessions):
         ratio(f"{name}, {sessions:,} sessions stored", took, bare, "bare Python", "20x" * (args in quick))
 
 
-PARTS = {part.__name__: part for part in (replay, hooks, mending, memory, commands)}
+PARTS = {part.__name__: part for part in (replay, hooks, calls, mending, memory, commands)}
 
 
 @click.command()
