@@ -90,8 +90,10 @@ def bare_environment(world):
     }
 
 
-def claude_environment(world):
+def claude_environment(world, url):
+    """Even a command that asks no model needs the mock's address, or the client asks the real API for its settings."""
     return bare_environment(world) | {
+        "ANTHROPIC_BASE_URL": url,
         "CLAUDE_CONFIG_DIR": str(world.claude),
         "CLAUDE_CODE_TMPDIR": str(world.root / "client-tmp"),
         "ANTHROPIC_API_KEY": "dummy",
@@ -115,8 +117,8 @@ def claude(client_binary, world):
 
     def run(script, *, prompt="Go.", cwd=None, args=(), subagents=None, env=None, tools=TOOLS, code=0):
         command = [client_binary, "-p", "--output-format", "json", "--permission-mode", "default", *args]
-        with _model(script, subagents or {}) as (url, requests):
-            environment = claude_environment(world) | {"ANTHROPIC_BASE_URL": url}
+        with mock_model(script, subagents or {}) as (url, requests):
+            environment = claude_environment(world, url)
             done = subprocess.run(
                 [*command, *(["--allowedTools", tools] if tools else [])],
                 input=prompt,
@@ -135,7 +137,7 @@ def claude(client_binary, world):
 
 
 @contextmanager
-def _model(script, subagents):
+def mock_model(script, subagents):
     """Serve the Messages API, and yield its address with the list of requests."""
     requests, scripts = [], {key: iter(steps) for key, steps in {**subagents, "": script}.items()}
 

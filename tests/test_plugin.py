@@ -2,16 +2,16 @@
 
 import json
 import os
-import subprocess
 
 import pytest
 
 from analyzer import __version__
 from analyzer.clients.claude import settings
-from tests.hooking import SKILL, payload, settle, stumble, until
-from tests.real_client import bash, claude, claude_environment, client_binary, skill  # noqa: F401
+from tests.git_server import serving
+from tests.hooking import SKILL, settle, until
+from tests.real_client import bash, claude, claude_environment, client_binary, mock_model, skill  # noqa: F401
 from tests.test_end_to_end import SHIPIT, STUMBLE
-from tests.test_packaging import BASE_PYTHON, INSTALLER_SETTINGS, ROOT, checkout, sh  # noqa: F401
+from tests.test_packaging import BASE_PYTHON, INSTALLER_SETTINGS, ROOT, checkout, committed, sh  # noqa: F401
 
 _NETWORK = ("PIP_", "SSL_", "REQUESTS_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
 FOR_PIP = {name: value for name, value in os.environ.items() if name.upper().startswith(_NETWORK)} | INSTALLER_SETTINGS
@@ -21,15 +21,17 @@ BRIEF = "lost time to these mistakes"
 
 @pytest.fixture
 def plugin(world, client_binary):
-    return lambda *args: sh(client_binary, "plugin", *args, env=claude_environment(world))
+    with mock_model([], {}) as (url, _):
+        yield lambda *args: sh(client_binary, "plugin", *args, env=claude_environment(world, url))
 
 
 @pytest.fixture
 def data(world, plugin, checkout):
-    """Installs the plugin, and gives its data folder."""
-    plugin("install", "skillmend", "--marketplace", checkout)
+    """Installs the plugin from a URL, and gives its data folder."""
     folder = world.claude / "plugins/data/skillmend-skillmend"
-    yield folder
+    with serving(committed(checkout)) as url:
+        plugin("install", "skillmend", "--marketplace", url)
+        yield folder
     built(folder)
 
 
@@ -52,7 +54,7 @@ def test_the_manifests_are_valid_and_agree_with_the_program(plugin, checkout):
     assert {event: group.get("matcher") for event, (group,) in hooks.items()} == wanted
 
 
-def test_the_plugin_alone_mends_a_skill_from_the_first_session_on(world, claude, plugin, checkout, data):
+def test_the_plugin_alone_mends_a_skill_from_the_first_session_on(world, claude, plugin, data):
     (world.project / "shipit").write_text(SHIPIT)
     (world.project / "shipit").chmod(0o755)
     deploy = world.skill("deploy", SKILL)
@@ -70,9 +72,9 @@ def test_the_plugin_alone_mends_a_skill_from_the_first_session_on(world, claude,
     assert not later.saw("FAIL")
     assert len(messages(later)) == 1
 
-    stumble(session := world.session(), program="./launch")
-    variables = os.environ | {"CLAUDE_PLUGIN_ROOT": str(checkout), "CLAUDE_PLUGIN_DATA": str(data)}
-    subprocess.run(["sh", checkout / "hooks/plugin.sh", "Stop"], input=payload("Stop", session).encode(), env=variables)
+    (world.project / "shipit").rename(world.project / "launch")
+    claude([bash("./launch push --target staging"), bash("./launch push --env staging"), "Done."])
+    until(lambda: len(world.json("lessons")["lessons"]) == 2)
     settle()
     assert json.dumps(claude(["Hello."]).requests[0]).count(BRIEF) == 1
 
@@ -81,9 +83,33 @@ def test_the_plugin_alone_mends_a_skill_from_the_first_session_on(world, claude,
     assert not list(world.claude.glob("skills/*"))
 
     world.run("uninstall")
+    hidden = claude([bash("./launch push --target staging 2>&1 | tail"), "Done."])
+    assert hidden.saw("An earlier session met this failure")  # the plugin's hooks have taken over again
+
     plugin("uninstall", "skillmend")
     assert not data.exists()
     assert len(world.json("lessons")["lessons"]) == 2
+
+
+def test_an_update_renews_the_environment_that_another_client_s_hooks_run(world, claude, plugin, checkout, data):
+    def ready(version):
+        claude(["Hello."], env=WITH_PYTHON)
+        until((data / f"venv/ready-{version}").exists, patience=600)
+        built(data)
+
+    ready(__version__)
+    (world.home / ".gemini").mkdir()
+    assert claude([bash("skillmend install"), "Done."]).saw("Claude Code has the hooks from the plugin.")
+    for file in (checkout / "analyzer/__init__.py", checkout / ".claude-plugin/plugin.json"):
+        file.write_text(file.read_text().replace(f'"{__version__}"', '"99.0.0"'))
+    committed(checkout)
+
+    plugin("marketplace", "update", "skillmend")
+    plugin("update", "skillmend@skillmend")
+    ready("99.0.0")
+
+    later = claude([bash("skillmend --version"), bash("skillmend doctor"), "Done."])
+    assert later.saw("version 99.0.0") and later.saw("Gemini CLI has the hooks") and not later.saw("FAIL")
 
 
 @pytest.mark.parametrize(
