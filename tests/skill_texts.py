@@ -104,7 +104,7 @@ def check(text, edit):
             (at for at, pair in enumerate(zip(text, patched.text, strict=False)) if len(set(pair)) > 1), len(text)
         )
         assert patched.text.endswith(text[same:])
-    elif len(edit.correction.old.split()) == 1:
+    elif len(edit.correction.old.split()) == 1 and edit.correction.new:
         old, new = edit.correction.old.lstrip("/"), edit.correction.new.lstrip("/")
         assert patched.text.replace(new, old) == text.replace(new, old)
     return True

@@ -7,8 +7,8 @@ from tests.test_scoring import hang
 from tests.test_wrong_lessons import NO_FLAG, recover
 
 
-def start(folder):
-    return advise.context({"hook_event_name": "SessionStart", "cwd": str(folder), "session_id": "s"})
+def start(folder, client="claude"):
+    return advise.context({"hook_event_name": "SessionStart", "cwd": str(folder), "session_id": "s", "client": client})
 
 
 def fail(folder, command="./shipit push --target qa", error=NO_FLAG, session="s"):
@@ -28,12 +28,12 @@ def test_the_brief_holds_confirmed_lessons_only(world):
 
 def test_the_brief_is_short_and_leads_with_the_commonest_mistake(world):
     for letter in "abcdefghijkk":
-        recover(world.session(), f"--old-{letter}", f"--new-{letter}")
+        recover(world.session(), f"--{letter}_name", f"--{letter}-name")
     world.learn()
     text = start(world.project)
     assert len(text.splitlines()) == brief.MOST_LINES
     assert len(text) <= brief.MOST_CHARACTERS
-    assert "--old-k" in text.splitlines()[1]
+    assert "--k_name" in text.splitlines()[1]
 
 
 @pytest.mark.parametrize("name", ["CLAUDE.md", "AGENTS.md", ".claude/rules/ship.md"])
@@ -81,7 +81,7 @@ def test_another_failure_recalls_nothing(world, command, error):
 def test_an_unconfirmed_fix_is_marked(world):
     hang(world.session())
     world.learn()
-    assert "- (unconfirmed) `vitest` timed out" in fail(world.project, "npx vitest", "Command timed out after 2m")
+    assert "- (unconfirmed) `cargo test` timed out" in fail(world.project, "cargo test", "Command timed out after 2m")
 
 
 def test_an_error_that_fires_no_hook_of_its_own_is_recalled_with_its_batch(world, session):
@@ -91,34 +91,35 @@ def test_an_error_that_fires_no_hook_of_its_own_is_recalled_with_its_batch(world
     world.learn()
     calls = [{"tool_name": "Skill", "tool_input": {"skill": "ship"}, "tool_response": refusal}]
     assert "team:ship" in advise.context(
-        {"hook_event_name": "PostToolBatch", "cwd": str(world.project), "tool_calls": calls}
+        {"hook_event_name": "PostToolBatch", "cwd": str(world.project), "tool_calls": calls, "client": "claude"}
     )
 
 
-def test_a_waiting_lesson_reaches_no_session_until_it_is_approved(world, session):
+def test_a_waiting_fix_is_told_as_its_fact_alone_until_it_is_approved(world, session):
     session.bash("ruff check", fails="bash: ruff: command not found", code=127)
     session.bash("uvx ruff check", prints="ok")
     [lesson] = world.learn()
-    assert start(world.project) == fail(world.project, "ruff check", "bash: ruff: command not found") == ""
+    for told in (start(world.project), fail(world.project, "ruff check", "bash: ruff: command not found")):
+        assert "`ruff` is not on PATH." in told and "uvx" not in told
     world.run("apply", lesson.id)
     assert "uvx ruff" in start(world.project)
 
 
-def test_other_projects_hear_of_the_shell_at_once_and_of_a_program_after_two(world):
+def test_other_projects_hear_of_the_shell_at_once_and_of_a_well_known_tool_after_two(world):
     def learn_in(name):
         session = world.session(world.root / name)
         recover(session)
         session.bash("echo ===", fails="(eval):1: == not found")
         session.bash("echo '==='", prints="===")
-        session.bash("python a.py", fails="bash: python: command not found", code=127)
-        session.bash("python3 a.py")
+        session.bash("gh pr diff 41 --stat", fails="unknown flag: --stat")
+        session.bash("gh pr diff 41 --name-only", prints="a.go")
         world.learn()
         return start(world.root / "unrelated")
 
     text = learn_in("one")
-    assert ("In zsh" in text, "python3" in text) == (True, False)
+    assert ("In zsh" in text, "gh pr diff" in text) == (True, False)
     text = learn_in("two")
-    assert (text.count("In zsh"), text.count("python3"), "shipit" in text) == (1, 1, False)
+    assert (text.count("In zsh"), text.count("gh pr diff"), "shipit" in text) == (1, 1, False)
 
 
 @pytest.mark.parametrize("damage", [lambda raw: b"", lambda raw: raw[:-9], lambda raw: raw.replace(b"--env", b"--all")])

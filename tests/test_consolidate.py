@@ -6,10 +6,10 @@ def actions(world, *options):
 
 
 def test_duplicates_are_merged_and_their_evidence_added_up(world):
-    for module in ("yaml", "httpx"):
+    for error in ("bash: pytest: command not found", "ModuleNotFoundError: No module named 'httpx'"):
         session = world.session()
-        session.bash("python3 job.py", fails=f"ModuleNotFoundError: No module named '{module}'")
-        session.bash("uv run python3 job.py", prints="ok")
+        session.bash("pytest -q", fails=error)
+        session.bash("uv run pytest -q", prints="ok")
     before = world.learn()
     assert actions(world, "--dry-run") == ["merge"]
     assert world.learn() == before
@@ -27,7 +27,7 @@ def test_contradictions_are_listed(world):
 
 def test_deferred_patterns_are_published(world, session):
     for letter in "abcdefg":
-        recover(session, f"--old-{letter}", f"--new-{letter}")
+        recover(session, f"--{letter}_name", f"--{letter}-name")
     world.learn()
     assert len(list(world.data.glob("patterns/*/*.md"))) == 5
     assert actions(world) == ["publish", "publish"]

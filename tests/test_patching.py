@@ -30,12 +30,12 @@ def no_python(session, skill):
     session.bash("python3 build.py", prints="built")
 
 
-def no_timeout(session, skill):
+def no_checksum(session, skill):
     """The program is missing on this machine alone, so the skill's own line must stay."""
     if skill:
         session.load(skill)
-    session.bash("timeout 60 make build", fails="bash: timeout: command not found", code=127)
-    session.bash("gtimeout 60 make build", prints="built")
+    session.bash("sha256sum dist.zip", fails="bash: sha256sum: command not found", code=127)
+    session.bash("gsha256sum dist.zip", prints="a1 dist.zip")
 
 
 def old_route(session):
@@ -83,18 +83,18 @@ def test_the_user_is_told_once(world, session):
 
 
 def test_a_cause_on_this_machine_becomes_a_note_that_a_person_may_reword_or_delete(world, session):
-    skill = world.skill("build", "Run `timeout 60 make build`.\n", personal=True)
+    skill = world.skill("build", "Run `sha256sum dist.zip`.\n", personal=True)
     original = skill.read_text()
-    no_timeout(session, skill)
+    no_checksum(session, skill)
     (lesson,) = world.learn()
     assert skill.read_text() == original
     world.run("apply", proposal("adds a note").id)
-    assert "gtimeout" in lesson.advice
+    assert "gsha256sum" in lesson.advice
     assert skill.read_text() == f"{original}\n{START}\n{HEADING}\n- {lesson.advice} [{lesson.id}]\n{END}\n"
 
-    for theirs in (original, skill.read_text().replace("gtimeout", "gnu-timeout")):
+    for theirs in (original, skill.read_text().replace("gsha256sum", "shasum")):
         skill.write_text(theirs)
-        no_timeout(world.session(), skill)
+        no_checksum(world.session(), skill)
         world.learn()
         assert skill.read_text() == theirs and len(changes(world)) == 1
     assert "stays as you left it" in world.run("undo", lesson.id).stdout

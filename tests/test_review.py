@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import select
 import subprocess
 
@@ -154,3 +155,16 @@ def test_a_held_patch_shows_the_files_own_lines(world, session):
     shown = world.run("review", stdin="a\n").stdout
     assert f"-{PUSH}+{PUSH.replace('--target', '--env')}" in shown
     assert "--env" in skill.read_text()
+
+
+def test_the_failed_and_the_working_call_stand_beside_the_diff(world, session):
+    session.load(world.skill("deploy", PUSH, personal=True))
+    session.bash("./shipit push --target web --token hunter2", fails="Error: unknown flag: --target")
+    session.bash("./shipit push --env web --token hunter2", prints="done")
+    world.learn()
+    shown = world.run("review").stdout
+    assert re.search(r"Failed: +\./shipit push --target web .*\nError: .*\nWorked: +\./shipit push --env web ", shown)
+    assert f"-{PUSH}" in shown and "hunter2" not in shown
+
+    session.path.unlink()
+    assert re.search(r"Failed: +`\./shipit push --target`\nError: .*\nWorked: .*`--env`", world.run("review").stdout)

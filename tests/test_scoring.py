@@ -3,12 +3,12 @@
 from analyzer.learn.lesson import DORMANT_AFTER
 from tests.test_wrong_lessons import NO_FLAG, recover
 
-SKILL = "Run `./shipit push --target <name>`, then `npx vitest`.\n"
+SKILL = "Run `./shipit push --target <name>`, then `cargo test`.\n"
 
 
 def hang(session):
-    session.bash("npx vitest", fails="Command timed out after 2m 0s", code=143)
-    session.bash("npx vitest --run", prints="3 passed")
+    session.bash("cargo test", fails="Command timed out after 2m 0s", code=143)
+    session.bash("cargo test --release", prints="3 passed")
 
 
 def state(world):
@@ -55,7 +55,9 @@ def test_a_fuzzy_fix_needs_a_second_session_and_a_fork_is_none(world, session):
     assert skill.read_bytes() == before
     hang(world.session())
     assert state(world) == [(8, "confirmed", "doc-fix")]
-    assert "If `vitest` times out, run it with `--run`." in skill.read_text()
+    assert skill.read_bytes() == before  # however sure the lesson is, nothing proves that the job is the same
+    (change,) = world.json("changes")["changes"]
+    assert change["status"] == "proposed" and "then `cargo test --release`." in change["diff"]
 
 
 def test_a_failure_with_no_fix_never_patches(world):
@@ -75,13 +77,15 @@ def test_a_skill_that_does_not_hold_the_command_is_not_blamed(world, session):
     assert state(world) == [(9, "confirmed", "new-pattern")]
 
 
-def test_a_skill_that_trips_over_the_shell_gets_a_note(world, session):
+def test_a_skill_that_trips_over_the_shell_is_offered_quotes(world, session):
     skill = world.skill("find", "Run `grep -r TODO --include=*.go`.\n")
     session.load(skill)
     session.bash("grep -r TODO --include=*.go", fails="(eval):1: no matches found: --include=*.go")
     session.bash("grep -r TODO --include='*.go'", prints="a.go")
     assert state(world) == [(9, "confirmed", "doc-fix")]
-    assert "- In zsh, quote arguments" in skill.read_text()
+    assert "'" not in skill.read_text()
+    world.run("apply", world.learn()[0].id)
+    assert "`grep -r TODO --include='*.go'`" in skill.read_text()
 
 
 def test_the_thresholds_are_configurable(world, session):

@@ -32,7 +32,7 @@ def test_the_draft_has_five_fields_and_nothing_of_this_machine(world, github):
     draft = world.run("upstream", plugin_change(world)).stdout
     assert [line[4:] for line in draft.splitlines() if line.startswith("### ")] == list(FIELDS)
     assert "skills/deploy/SKILL.md of the plugin ship, version 1.2.0" in draft
-    assert "Replace --target with --env." in draft
+    assert "`shipit push --target` becomes `shipit push --env`." in draft
     assert str(world.root) not in draft and world.sessions[0].id not in draft and github.issues == []
 
 

@@ -82,8 +82,8 @@ def test_every_link_leads_to_a_file(world):
 
 def test_a_promoted_pattern_drops_its_tag_in_every_file(world):
     def slow(session):
-        session.bash("npx vitest", fails="Command timed out after 2m 0s", code=143)
-        session.bash("npx vitest --run", prints="3 passed")
+        session.bash("cargo test", fails="Command timed out after 2m 0s", code=143)
+        session.bash("cargo test --release", prints="3 passed")
 
     slow(first := world.session())
     world.learn()
@@ -154,8 +154,8 @@ def test_a_patch_is_auto_fixed_until_it_is_undone(world, session):
     assert f"Patched `.claude/skills/deploy/SKILL.md`; `skillmend undo {change['id']}`" in text
     assert "- Docs patched: 1 " in text
     world.run("undo", change["id"])
-    assert headings(session) == ["CONFIRMED"]
-    assert "was undone" in patterns(world)[0].read_text()
+    assert (headings(session), patterns(world)) == (["DECLINED"], [])
+    assert "was undone" in log_of(session).read_text()
 
 
 def test_a_held_patch_needs_review_and_says_why(world, session):
@@ -182,10 +182,10 @@ def test_a_fix_that_waits_is_in_no_file_until_it_is_approved(world, session):
     (lesson,) = world.learn()
     assert headings(session) == ["NEEDS-REVIEW"]
     assert lesson.reason in log_of(session).read_text()
-    assert "pyyaml" not in "".join(written(world.data).values())
+    assert "--with" not in "".join(written(world.data).values())
     world.run("apply", lesson.id)
-    assert "pyyaml" in log_of(session).read_text()
-    assert "pyyaml" in patterns(world)[0].read_text()
+    assert "uv run --with" in log_of(session).read_text()
+    assert "uv run --with" in patterns(world)[0].read_text()
 
 
 def test_free_text_is_in_no_file(world, session):
@@ -212,7 +212,7 @@ def test_a_refuted_guess_was_never_a_pattern(world, session):
     session.tool("Read", file_path=f"{world.project}/ci.yaml", prints="jobs:")
     world.session().tool("Read", file_path=f"{world.project}/ci.yml", prints="jobs:")
     world.learn()
-    assert (headings(session), patterns(world)) == (["WITHDRAWN"], [])
+    assert (headings(session), patterns(world)) == (["LOGGED"], [])
 
 
 def test_a_regression_gets_a_todo_and_one_notice(world):

@@ -13,10 +13,10 @@ from analyzer.documents import disk
 from analyzer.documents.errors import CannotEdit
 from analyzer.errors import UserError
 from analyzer.learn.evidence import fix_of
-from analyzer.model import TRANSCRIPT, Lesson
+from analyzer.model import TRANSCRIPT, Lesson, ToolFinding
 from analyzer.publish import wording
 from analyzer.publish.wording import from_here
-from analyzer.review import deciding, queue
+from analyzer.review import calls, deciding, queue
 from analyzer.review.queue import Item
 from analyzer.store import changes, database, findings
 
@@ -124,8 +124,7 @@ def _describe(item: Item) -> None:
     links = [link for link in links if str(link) != change.path == str(link.resolve())]
     fields = {
         "Pattern": f"{best.problem} (from {best.source})" if free_text else "",
-        "Failed": "" if free_text else wording.failure(best),
-        "Worked": _worked(lesson),
+        **_calls(lesson),
         "Recurrence": item.recurrence,
         "Root cause": details.get("root_cause") or _root_cause(item),
         "Severity": details.get("severity", ""),
@@ -139,10 +138,16 @@ def _describe(item: Item) -> None:
             click.echo(f"{click.style(f'{name}:'.ljust(12), dim=True)}{value}")
 
 
-def _worked(lesson: Lesson) -> str:
-    if not (fix := lesson.fix):
-        return ""
-    return fix.remedy if fix.remedy and not fix.remedy.startswith("as ") else fix.advice
+def _calls(lesson: Lesson) -> dict[str, str]:
+    """What failed and what worked: the calls themselves while their transcript lasts, else what is stored of them."""
+    best, fix = lesson.best, lesson.fix
+    if not isinstance(best, ToolFinding):
+        return {}
+    with database.reading() as db:
+        made = calls.as_made(db, best)
+    if made:
+        return {"Failed": made[0], "Error": wording.error(best), "Worked": "; then ".join(made[1:])}
+    return {"Failed": wording.attempt(best), "Error": wording.error(best), "Worked": fix.advice if fix else ""}
 
 
 def _root_cause(item: Item) -> str:

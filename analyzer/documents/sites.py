@@ -127,7 +127,8 @@ def _shows_the_new_form(text: str, correction: Correction, document: Document) -
         return correction.new in text.replace(correction.old, "") if correction.old not in correction.new else False
     backwards = replace(correction, replacements=[Replacement(first.new, first.old, first.inside)])
     renamed = _renamed_word(correction)
-    is_mentioned = renamed and (f"`{renamed[1]}" in text or (is_flag(renamed[1]) and whole(renamed[1]).search(text)))
+    own = apply(text, _without_other_uses(text, renamed[1], correction)) if renamed else text
+    is_mentioned = renamed and (f"`{renamed[1]}" in own or (is_flag(renamed[1]) and whole(renamed[1]).search(own)))
     return bool(is_mentioned or (first.new and all(first.new) and _locate(text, backwards, document).taught))
 
 
@@ -141,9 +142,8 @@ def _speaks_of_the_old_word(mended: str, correction: Correction) -> bool:
         gone = list(set(correction.old.split("/")) - set(correction.new.split("/")))
     rest = mended.replace(correction.new, " ") if correction.old in correction.new else mended
     for word in gone:
-        foreign = _of_other_commands(rest, word, correction)
+        rest = apply(rest, _without_other_uses(rest, word, correction))
         hits = [hit.start() for hit in whole(word).finditer(rest)]
-        hits = [at for at in hits if not any(start <= at < end for start, end in foreign)]
         if hits and (_is_distinctive(word) or any(rest[at - 1 : at] in ("`", '"', "'", "*") for at in hits)):
             return True
         if correction.command and f"{basename(correction.command[-1])} {word}" in rest:
@@ -151,9 +151,9 @@ def _speaks_of_the_old_word(mended: str, correction: Correction) -> bool:
     return False
 
 
-def _of_other_commands(text: str, word: str, correction: Correction) -> list[tuple[int, int]]:
-    """Where the old word is another program's option, or part of another server's route. The edit leaves those true."""
-    spans = []
+def _without_other_uses(text: str, word: str, correction: Correction) -> list[Splice]:
+    """Blank out a word as another program's option, or in another server's route: the edit leaves those true."""
+    blanks = []
     for found, example in examples.taught_words(text, word):
         if correction.kind == "route":
             is_foreign = name_sites.is_of_another_server(found[0], correction)
@@ -164,8 +164,8 @@ def _of_other_commands(text: str, word: str, correction: Correction) -> list[tup
         else:
             is_foreign = False
         if is_foreign and example.in_code:
-            spans.append(found.span())
-    return spans
+            blanks.append(Splice(found.start(), found[0], "…"))
+    return blanks
 
 
 def _prose(text: str, start: int = 0, end: int | None = None) -> str:

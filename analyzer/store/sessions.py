@@ -25,6 +25,13 @@ def number(db: Db, path: Path) -> int | None:
     return int(row[0]) if row else None
 
 
+def paths(db: Db, session: str) -> list[Path]:
+    """Where a session's transcript and its subagents' were read."""
+    return [
+        Path(os.fsdecode(path)) for (path,) in db.execute("SELECT path FROM transcripts WHERE session = ?", (session,))
+    ]
+
+
 def put(db: Db, path: Path, session: Session, mark: bytes) -> int:
     """Store how far a transcript was read, and return its number."""
     row: list[object] = [number(db, path), os.fsencode(path), session.id, session.agent, session.project]
