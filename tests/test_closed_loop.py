@@ -56,10 +56,10 @@ def test_the_fix_is_recalled_once_at_the_failure(world, claude, command):
 
 def test_an_error_that_fires_no_hook_of_its_own_is_recalled_too(world, claude):
     world.skill("team-ship", "Ship it.\n")
-    claude([skill("ship"), skill("team-ship"), "Done."])
+    claude([skill("teamship"), skill("team-ship"), "Done."])
     lessons_once(world, lambda lessons: any("team-ship" in x["advice"] for x in lessons))
 
-    assert claude([skill("ship"), "Done."]).saw(RECALL)
+    assert claude([skill("teamship"), "Done."]).saw(RECALL)
 
 
 def test_a_plugin_skill_is_left_alone_and_its_note_comes_as_it_loads(world, claude):

@@ -167,7 +167,7 @@ PRIVATE_FIXES = [
     ("pytest -q", "bash: pytest: command not found", "acme-env/bin/pytest -q"),
     ("psql -l", "bash: psql: command not found", "docker exec acme-db psql -l"),
     ("npm run lint", 'npm error Missing script: "lint"', "npm run lint:acme"),
-    ("make check", "make: *** No rule to make target 'check'.  Stop.", "make -C acme check"),
+    ("make check", "make: *** No rule to make target 'check'.  Stop.", "cd acme && make check"),
     ("gh pr list --project x", "unknown flag: --project", "gh pr list --search acme"),
 ]
 

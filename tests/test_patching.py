@@ -30,12 +30,12 @@ def no_python(session, skill):
     session.bash("python3 build.py", prints="built")
 
 
-def no_checksum(session, skill):
+def on_windows(session, skill):
     """The program is missing on this machine alone, so the skill's own line must stay."""
     if skill:
         session.load(skill)
-    session.bash("sha256sum dist.zip", fails="bash: sha256sum: command not found", code=127)
-    session.bash("gsha256sum dist.zip", prints="a1 dist.zip")
+    session.bash("python build.py", fails="bash: python: command not found", code=127)
+    session.bash("py build.py", prints="built")
 
 
 def old_route(session):
@@ -83,18 +83,18 @@ def test_the_user_is_told_once(world, session):
 
 
 def test_a_cause_on_this_machine_becomes_a_note_that_a_person_may_reword_or_delete(world, session):
-    skill = world.skill("build", "Run `sha256sum dist.zip`.\n", personal=True)
+    skill = world.skill("build", "Run `python build.py`.\n", personal=True)
     original = skill.read_text()
-    no_checksum(session, skill)
+    on_windows(session, skill)
     (lesson,) = world.learn()
     assert skill.read_text() == original
     world.run("apply", proposal("adds a note").id)
-    assert "gsha256sum" in lesson.advice
+    assert "`py`" in lesson.advice
     assert skill.read_text() == f"{original}\n{START}\n{HEADING}\n- {lesson.advice} [{lesson.id}]\n{END}\n"
 
-    for theirs in (original, skill.read_text().replace("gsha256sum", "shasum")):
+    for theirs in (original, skill.read_text().replace("`py`", "`py -3`")):
         skill.write_text(theirs)
-        no_checksum(world.session(), skill)
+        on_windows(world.session(), skill)
         world.learn()
         assert skill.read_text() == theirs and len(changes(world)) == 1
     assert "stays as you left it" in world.run("undo", lesson.id).stdout

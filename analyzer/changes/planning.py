@@ -83,12 +83,17 @@ def _keep_in_step(db: Db, known: dict[str, Change], wanted: Wanted) -> None:
     if old.intent or old.status in ("rejected", "undone") or (old.status == "applied" and not old.edit.correction):
         return
     reason = old.reason
-    if old.status == "applied":
+    while old.status == "applied":  # each time that the edit is taken away, it is a new proposal
         change = replace(change, id=short_id("again", old.id), edit=old.edit)
         old, reason = known.get(change.id, replace(change, status="moot")), STALE_AGAIN
-        if old.intent or old.status not in ("proposed", "moot"):
+        if old.intent or old.status in ("rejected", "undone"):
             return
-    elif old.status == "moot" and any(_same(other.edit, change.edit) for other in changes.of_file(db, change.path)):
+    is_first = change.id == wanted.change.id
+    if (
+        is_first
+        and old.status == "moot"
+        and any(_same(other.edit, change.edit) for other in changes.of_file(db, change.path))
+    ):
         return
     if not patches.is_needed(change):
         if old.status != "moot" and not patches.is_unreadable(change):

@@ -4,7 +4,6 @@ import os
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 
 from analyzer.project.paths import below
 
@@ -51,7 +50,9 @@ class Document:
     @property
     def name(self) -> str:
         """What a session types or calls to load it; empty for a file that is always in force."""
-        own = os.path.basename(self.skill_folder) or (Path(self.path).stem if "/commands/" in self.path else "")
+        own = os.path.basename(self.skill_folder)
+        if not own and "/commands/" in self.path:  # `commands/ops/ship.md` is `ops:ship`
+            own = os.path.splitext(self.path.rpartition("/commands/")[2])[0].replace("/", ":")
         plugin = os.path.basename(os.path.dirname(self.plugin_folder))
         return f"{plugin}:{own}" if plugin and own else own
 

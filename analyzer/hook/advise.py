@@ -6,6 +6,8 @@ from . import index, masking, places
 
 MOST_RECALLED = 3
 
+_TIMED_OUT = "did not complete within"  # the words by which a trigger knows any timeout
+
 Event = dict[str, object]
 
 
@@ -54,11 +56,15 @@ def _calls(event: Event) -> list[tuple[str, str, str]]:
         command = str(arguments.get("command") or "") if isinstance(arguments, dict) else ""
         if isinstance(output, dict) and "stdout" in output:
             if output.get("timedOutAfterMs"):
-                output = "did not complete within"
+                output = _TIMED_OUT
             elif not masking.may_hide_failure(command):
                 continue  # its exit status was heard, and was 0
             else:
                 output = f"{output['stdout']}\n{output.get('stderr')}"
+        elif (
+            "Command timed out after" in str(output)[:100]
+        ):  # the client killed it, and did not move it to the background
+            output = f"{_TIMED_OUT}\n{output}"
         found.append((str(call.get("tool_name")), _ends(command or str(arguments)), _ends(str(output))))
     return found
 

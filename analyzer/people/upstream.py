@@ -1,18 +1,31 @@
 """An issue for the maintainers of a skill that lives elsewhere. It holds no transcript text, path or identity."""
 
+import os
 import re
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
 from analyzer.changes import diffs
+from analyzer.correction import Correction
+from analyzer.documents import disk
+from analyzer.documents.catalog import Document
 from analyzer.model import TRANSCRIPT, Lesson, short_id
 from analyzer.people import github
 from analyzer.people.programs import Failed
+from analyzer.safety import harmless
 from analyzer.safety.prose import GAP
+from analyzer.shell import vocabulary
+from analyzer.shell.command import is_flag
+from analyzer.shell.programs import INTERPRETERS, PACKAGE_MANAGERS, RUN_SCRIPTS, family
 from analyzer.store.changes import Change
 
+MOST_FOLDERS = 200  # of a plugin, whose files' names are read
+
+_WORD = re.compile(r"[^\W_]+")
+_EVERYDAY = vocabulary.KNOWN | vocabulary.FILLERS | {"cd", "exec", "run"}
 _GITHUB = re.compile(
     r"(?:(?:git\+)?(?:https://|ssh://git@)github\.com/|git@github\.com:)(\w[\w-]*/(?!\.+(?:/|$))[\w.-]+?)(?:\.git)?"
     r"(?:/tree/[\w./-]+|/)?",
@@ -52,11 +65,13 @@ def draft(change: Change, lesson: Lesson) -> Draft:
         obstacle = str(cause)
     sessions = f"{lesson.sessions} session{'s' * (lesson.sessions > 1)}"
     observed, expected = best.problem, "Following the skill is enough to avoid this."
-    if best.source == TRANSCRIPT:
-        observed, expected = f"The skill teaches {best.problem}, which fails.", best.advice
     correction = f"Add this line: {change.edit.line or lesson.advice}"
     if change.edit.correction:
         correction = diffs.in_words(change.edit)
+    if best.source == TRANSCRIPT:
+        known = _shareable_words(change)
+        observed = f"The skill teaches {_only(best.problem, known)}, which fails."
+        expected, correction = (_in_code_only(text, known) for text in (best.advice, correction))
     fields = {
         "Observed behavior": observed,
         "Impact": f"Seen in {sessions}. The agent has to find its way around it each time.",
@@ -70,6 +85,41 @@ def draft(change: Change, lesson: Lesson) -> Draft:
     body = "".join(f"### {name}\n\n    {' '.join(text.split())}\n\n" for name, text in fields.items())
     title = f"Skill {skill}: {'a command that it teaches fails' if best.source == TRANSCRIPT else 'a step is missing'}"
     return Draft(title, f"{body}Request: {identity}\n", identity, repository, obstacle)
+
+
+def _shareable_words(change: Change) -> set[str]:
+    """The words of the plugin's own file and of its files' names, and the names that a tool gives to its own parts."""
+    path, correction = Path(change.path), change.edit.correction
+    texts = [disk.read_or_empty(path)]
+    if folder := Document(change.path).plugin_folder:
+        texts += [
+            folder,
+            *(" ".join((*folders, *files)) for _, folders, files in islice(os.walk(folder), MOST_FOLDERS)),
+        ]
+    if correction and _is_the_tools_own(correction):
+        texts.append(correction.new)
+    return set(_WORD.findall(" ".join(texts).lower()))
+
+
+def _is_the_tools_own(correction: Correction) -> bool:
+    if correction.kind == "subcommand":
+        return family(correction.command[0]) not in RUN_SCRIPTS
+    return correction.kind in ("route", "parameter", "tool")
+
+
+def _in_code_only(text: str, known: set[str]) -> str:
+    return re.sub(r"`([^`]*)`", lambda span: f"`{_only(span[1], known)}`", text)
+
+
+def _only(command: str, known: set[str]) -> str:
+    """A command without the names that may be this project's own. Options and everyday words of the trade stay."""
+
+    def is_shareable(word: str) -> bool:
+        is_common = word in PACKAGE_MANAGERS or family(word) in INTERPRETERS or harmless.is_local(word)
+        parts = _WORD.findall(word.lower())
+        return is_flag(word) or is_common or all(part in known or part in _EVERYDAY for part in parts)
+
+    return " ".join(word if is_shareable(word) else GAP for word in command.split())
 
 
 def existing(draft: Draft) -> str:
