@@ -20,6 +20,10 @@ class Attempt:
         return normpath(join(self.call.cwd, self.command.folder if self.command else ""))
 
     @property
+    def program(self) -> str:
+        return self.command.program if self.command else ""
+
+    @property
     def text(self) -> str:
         if self.command:
             return " ".join((*self.command.env, *self.command.words))
@@ -38,6 +42,7 @@ class Difference:
     option: str = ""  # the option or parameter whose value changed
     kept_value: str | None = None  # what a renamed or dropped option had, and the working attempt still has
     exact: bool = True  # nothing else changed
+    is_clear: bool = True  # though more may have changed, this is what cured the failure
     replacements: list[Replacement] = field(default_factory=list)  # with raw words, until the gates have seen them
     context: list[str] = field(default_factory=list)  # words that tell this use of the command from others
     steps: list[Attempt] = field(default_factory=list)  # a step that came first, or the rest of a job done in parts

@@ -153,6 +153,9 @@ def _option(failure: Failure, pair: Difference, old: list[str], new: list[str]) 
     found.exact = not rest_gone and not rest_came and (len(old_words) < 2 or len(new_words) < 2)
     if was and now and value == new_value and _without(old, [was]) != _without(new, [now]):
         found.exact = found.exact and Counter(_pairs(old, was)) == Counter(_pairs(new, now))
+    is_kin = bool(was and now) and (bool(kept) or new_value == was.lstrip("-") or _are_kin(was, now))
+    other_options = [word for word in (*rest_gone, *rest_came) if word.startswith("-")]
+    found.is_clear = found.exact or is_kin or failure.blames == "missing" or not (other_options or now or rest_came[1:])
     takes_an_argument = bool(now) and not was and new_value in old and new_value not in came
     has_moved = bool(kept) and not now and _without(old, [was]) != new and not rest_gone and not rest_came
     is_rewritten = was and (rest_gone or rest_came) and len(gone + came) < 8 and not failure.rule
@@ -160,6 +163,11 @@ def _option(failure: Failure, pair: Difference, old: list[str], new: list[str]) 
         return _rearranged(found, failure, old, new, drop=[] if is_rewritten else rest_gone, add=not takes_an_argument)
     found.replacements = _option_replacements(old_words, new_words)
     return found
+
+
+def _are_kin(one: str, other: str) -> bool:
+    both_show = names.only_shows(one) and names.only_shows(other) and min(len(one), len(other)) > 2
+    return both_show or (min(len(one), len(other)) > 2 and (names.alike(one, other) or names.overlap(one, other)))
 
 
 def _pairs(words: list[str], but: str) -> list[tuple[str, str | None]]:
@@ -172,10 +180,9 @@ def _successor(was: str, value: str | None, came: list[str], new: list[str], fai
         return next((flag for flag in came if flag in failure.call.output), next(iter(came), ""))
     came = [flag for flag in came if flag not in FOLDER_OPTIONS or len(came) == 1]
     with_its_value = (flag for flag in came if value is not None and _value_of(flag, new) == value)
-    kin = (flag for flag in came if names.alike(was, flag) or names.overlap(was, flag))
+    kin = (flag for flag in came if _are_kin(was, flag))
     takes_its_name = (flag for flag in came if _value_of(flag, new) == was.lstrip("-"))
-    shows = [flag for flag in came if names.only_shows(flag) == names.only_shows(was)]
-    only = came if len(came) == 1 else shows[:1] if names.only_shows(was) else []
+    only = came if len(came) == 1 else []
     return next(iter([*with_its_value, *takes_its_name, *kin, *only]), "")
 
 
@@ -198,7 +205,8 @@ def _letter_of_a_cluster(
     letters = [one for flag in came if not flag.startswith("--") for one in flag[1:] if one not in "".join(gone)]
     now = [f"-{letters[0]}"] if len(letters) == 1 else []
     whole = [Replacement([was], came)] if was and len(gone) == 1 and len(came) <= 1 else []
-    return replace(pair, kind="option", old=[blamed], new=now, exact=False, replacements=whole)
+    found = replace(pair, kind="option", old=[blamed], new=now, exact=False, replacements=whole)
+    return replace(found, is_clear=bool(whole))
 
 
 def _argument(failure: Failure, pair: Difference, old: list[str], new: list[str], was: str) -> Difference | None:

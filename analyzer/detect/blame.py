@@ -13,12 +13,12 @@ from analyzer.shell.command import Command, Words, is_flag
 from analyzer.shell.parse import parse
 from analyzer.shell.programs import BYSTANDERS, INTERPRETERS, SYSTEM, family
 
-LONGEST_TIMEOUT = 600  # in longer output, a timeout is one of the things reported on
+LONGEST_ERROR = 600  # in longer output, an error is one of the things reported on
 
 _USAGE = re.compile(r"^\s*usage:\s+(\S.{0,400}(?:\n {8,}\S.{0,400}){0,6})", re.I | re.M)
 # Input that an agent makes up to see how a program refuses it.
 _MADE_UP = re.compile(
-    r"(?i)(?<![a-z])(?:bogus|invalid|unknown|non-?exist[ae]nt|not-?(?:a|real)|nope|nonsense|foo|xyz)\b"
+    r"(?i)(?<![a-z])(?:bogus|invalid|unknown|non-?exist[ae]nt|not-?(?:a|real)|nope|nonsense|foo\w*|xyz)\b"
 )
 _SPEAKER = re.compile(r"^(?:\S*/)?([\w.-]{1,40}): ", re.M)
 _CLUSTER = re.compile(r"-[A-Za-z]{2,8}")
@@ -96,7 +96,9 @@ def bare(word: str) -> str:
 def _refused(call: Call, sighting: Sighting, word_in: Callable[[Command, str], str | None]) -> Failure | None:
     """The failure of the command in which `word_in` finds the blamed word. Where several hold it, the error tells."""
     word, output = sighting.named("word"), call.output
-    held = [(c, found) for c in _allowed(suspects(call), sighting) if (found := word_in(c, word)) is not None]
+    exits_zero = sighting.rule.command and len(output) < LONGEST_ERROR  # the rule knows that its tool may
+    commands = suspects(call) or (list(parse(call.command)) if exits_zero else [])
+    held = [(c, found) for c in _allowed(commands, sighting) if (found := word_in(c, word)) is not None]
     if not held or _MADE_UP.search(held[0][1]):
         return None
     usage = _USAGE.search(output)
@@ -178,6 +180,8 @@ def _lacking(command: Command, word: str) -> str | None:
 
 
 def _renamed(call: Call, sighting: Sighting) -> Failure | None:
+    if call.state == "ok" and not symptoms.complains(call.output):
+        return None
     return _refused(call, sighting, lambda command, word: _word_in(command, word) or _option_in(command, word))
 
 
@@ -187,7 +191,9 @@ def _program(call: Call, sighting: Sighting) -> Failure | None:
         for name in (command.words[0], command.argv[0]):
             is_ours = word in (name, family(name).title())  # Windows says "Python" for `python3`
             broke_its_path = name in _ON_EVERY_MACHINE and call.tool == "Bash"
-            if is_ours and not broke_its_path and f"`{name}" not in call.command:  # prose in backticks runs too
+            if (
+                is_ours and name[0] != "-" and not broke_its_path and f"`{name}" not in call.command
+            ):  # prose in backticks runs too
                 return Failure(call, command, word=name, head=(name,))
     return None
 
@@ -254,7 +260,7 @@ def _step(call: Call, sighting: Sighting) -> Failure | None:
 
 
 def _timeout(call: Call, sighting: Sighting) -> Failure | None:
-    is_terse = call.state == "error" and len(call.output) < LONGEST_TIMEOUT
+    is_terse = call.state == "error" and len(call.output) < LONGEST_ERROR
     failure = timeout(call, "") if is_terse else None
     return failure if failure and failure.rule else None
 

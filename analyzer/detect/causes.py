@@ -20,7 +20,9 @@ from analyzer.shell.programs import PACKAGE_MANAGERS, PACKAGE_OPTIONS, RUN_SCRIP
 
 # The kind of error that an unknown wording amounts to, once it has named the word that changed.
 _AS_IF = {"option": "option", "subcommand": "subcommand", "parameter": "parameter", "field": "field"}
-_PASSING_FILES = re.compile(r"\.(?:jsonl|log|txt|output|csv|diff|patch)$|(?:^|/)(?:plans?|tmp|temp|\.cache|logs?)/")
+_PASSING_FILES = re.compile(
+    r"\.(?:jsonl|log|txt|output|csv|diff|patch)$|\d{4}|(?:^|/)(?:\.claude|plans?|tmp|temp|\.cache|logs?)/"
+)
 
 
 def of_known(episode: Episode, found: Difference | None) -> ToolFinding:
@@ -87,7 +89,7 @@ def _blamed(episode: Episode, found: Difference | None) -> str:
         path = resolve(word, failure.attempt.folder)
         return plain(episode.place.relative(path) or basename(path))
     if failure.blames == "nothing":
-        return plain(word) if failure.rule and "{word}" in failure.rule.advice else ""
+        return _as_a_folder(word) if failure.rule and "{word}" in failure.rule.advice else ""
     if failure.blames in ("value", "argument") and failure.command and not is_flag(word):
         return word if word and Witnesses(episode.place, "").may_tell(word, found.option if found else "") else ""
     if failure.blames == "variable":  # only a word of the agent's own calls may be told
@@ -95,8 +97,15 @@ def _blamed(episode: Episode, found: Difference | None) -> str:
     if failure.blames == "missing":
         return plain(word) if found and word in found.new else ""
     if failure.blames == "module":
-        return plain(word) if word in failure.call.command or (found and word in found.working.text) else ""
+        is_the_agents = any(word in call.command for call in (failure.call, *episode.later[:4]))
+        return plain(word) if is_the_agents else ""
     return plain(basename(word) if failure.blames == "program" and word[0] in "/~" else word) if word else ""
+
+
+def _as_a_folder(path: str) -> str:
+    """A dated or numbered file is one of many, so its folder is what lasts."""
+    is_one_of_many = "/" in path and re.search(r"\d{4}", basename(path))
+    return plain(f"{dirname(path)}/" if is_one_of_many else path)
 
 
 def _cause(episode: Episode, word: str, found: Difference | None) -> str:
@@ -104,7 +113,7 @@ def _cause(episode: Episode, word: str, found: Difference | None) -> str:
     assert failure.rule
     if blames == "nothing":
         is_of_one_tool = "{command}" in failure.rule.advice
-        return f"rule {failure.rule.id} {failure.key if is_of_one_tool else dirname(word) or word}".strip()
+        return f"rule {failure.rule.id} {failure.key if is_of_one_tool else word.rstrip('/')}".strip()
     if blames == "renamed":
         return f"{'option' if is_flag(word) else 'subcommand'} {failure.key} {word}"
     if blames == "script":
@@ -166,7 +175,7 @@ def _fact(episode: Episode, word: str) -> str:
         template = f"{{command}} runs through {code(failure.through)} here, which has no {{word}}."
     elif failure.blames == "option" and failure.key in SYSTEM:
         template = template.replace(".", " here.")
-    unnamed = {"module": "that it imports", "missing": "one more option", "value": "a value that it was given"}
+    unnamed = {"module": "that it imports", "missing": "one more option", "value": "one of the values given"}
     if "{word}" in template and not word and failure.blames not in unnamed:
         template = "{command} refuses its arguments."
     filled = {
@@ -193,7 +202,7 @@ def _several(episode: Episode, finding: ToolFinding) -> str:
     if kind == "column" and _table(episode.failure):
         return f"The table {code(where)} has no column {{words}}."
     if kind == "size":
-        return f"In {code(f'{where}/')}, {{words}} are too large to Read whole: use `offset` and `limit`, or Grep."
+        return f"In {code(f'{where}/')}, files such as {{first}} are too large to Read whole: use `offset` and `limit`, or Grep."
     if kind == "prefix":
         return f"Paths such as {{first}} lie under {code(where)}."
     return ""

@@ -27,6 +27,7 @@ _MAY_BE_WORKED_AROUND = (
     "script",
     "subcommand",
     "program",
+    "module",
     "field",
     "column",
     "argument",
@@ -122,7 +123,8 @@ def _settle(episode: Episode, shelf: Shelf) -> Settled | None:
     if failure.blames == "size":
         return remedies.in_parts(episode)
     if rule and failure.blames == "nothing":
-        return remedies.known(episode, rule) or (remedies.workaround(episode) if rule.scope == "machine" else None)
+        is_a_quirk = rule.scope == "machine" and not failure.word
+        return remedies.known(episode, rule) or (remedies.workaround(episode) if is_a_quirk else None)
     step = steps.find(episode) if failure.call.command and failure.blames in _MAY_NEED_A_STEP else None
     form = None
     if failure.blames == "timeout":

@@ -69,7 +69,7 @@ class Failure:
 def suspects(call: Call) -> list[Command]:
     """The commands of a call that can have failed: behind exit 0, only those whose status was thrown away."""
     heard = (command for command in parse(call.command) if not command.is_probe and not command.quiet)
-    return [command for command in heard if call.state != "ok" or not command.checked]
+    return [command for command in heard if call.state != "ok" or call.exit_unknown or not command.checked]
 
 
 def workers(call: Call) -> list[Command]:

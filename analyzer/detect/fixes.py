@@ -70,6 +70,8 @@ def attach(finding: ToolFinding, episode: Episode, settled: Settled | None, shel
             fix.correction = carrying.kept(draft, found, carrying.witnesses(episode, found, teachers), teachers)
     if fix.remedy and teachers:
         fix.note = fix.advice
+    if not finding.rule and not (fix.remedy or fix.correction):
+        finding.fix = None  # with no rule to word the fact, and no remedy to name, there is nothing to say
 
 
 def _by_the_rule(finding: ToolFinding, fix: Fix, episode: Episode, settled: Settled) -> None:
@@ -98,7 +100,10 @@ def _by_the_difference(
     if finding.forms.working == finding.forms.failing:
         finding.forms.working = ""
     with suppress(Unquotable):
-        fix.advice, fix.remedy = _worded(finding, episode, found, carrying.witnesses(episode, found, []))
+        if found.is_clear:
+            fix.advice, fix.remedy = _worded(finding, episode, found, carrying.witnesses(episode, found, []))
+    if fix.advice == finding.advice and not failure.command:
+        fix.hold = ""  # the tool's own refusal says no less
     if found.kind in ("launcher", "program", "variable", "folder", "path", "value") or "<" in fix.remedy:
         finding.scope = "project"
     if found.kind in ("option", "field", "parameter") and found.new and not fix.hold:
@@ -114,13 +119,7 @@ def _worded(finding: ToolFinding, episode: Episode, found: Difference, known: Wi
         return f"Run `{step}` {when}: {fact.partition(': ')[2]}.", step
     if found.kind == "parameter" and command:
         remedy = "it finished with a longer `timeout`"
-    elif (found.kind == "launcher" and command and len(found.new) > len(command.wrapper) + 1) or (
-        found.kind == "launcher"
-        and command
-        and found.failed.command
-        and command.program != found.failed.command.program
-        and found.new
-    ):
+    elif found.kind == "launcher" and command and found.new and command.program != found.failed.program:
         remedy = remedy_wording.behind_a_launcher(found)
     elif episode.failure.blames == "value" and not command and episode.failure.word:
         remedy = ""  # the fact says it all

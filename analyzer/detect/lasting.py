@@ -1,6 +1,7 @@
 """Whether a failure will happen again, or belongs to its moment, and how much one occurrence of it is worth."""
 
 import re
+from posixpath import splitext
 
 from analyzer.attempts import Difference
 from analyzer.detect import symptoms
@@ -35,6 +36,8 @@ def may_last(episode: Episode) -> bool:
         return bool(call.command) or (call.tool not in _OWN_TOOLS and len(call.output) < LONGEST_REFUSAL)
     if failure.blames in ("path", "size"):
         path = resolve(failure.word, failure.attempt.folder)
+        if not episode.place.relative(path) and failure.blames == "size":
+            return False
         has_strayed = failure.word[0] not in "/~$" and episode.place.relative(call.cwd) != "."
         return not has_strayed and not _DOUBLED.search(episode.place.relative(path) or "")
     if failure.blames == "missing" and not call.command:  # the agent knows its own tools, and only slipped
@@ -104,7 +107,8 @@ def is_chance(episode: Episode, found: Difference) -> bool:
 def weighed(finding: ToolFinding, episode: Episode, settled: Settled | None) -> ToolFinding | None:
     """The finding with its base score; None if it is worth nothing."""
     failure, found = episode.failure, settled.difference if settled else None
-    is_taught = bool(finding.teachers)
+    is_guessed = failure.blames in ("path", "route")  # a document may name a path only to have it looked for
+    is_taught = bool(finding.teachers) and (not is_guessed or bool(finding.fix and finding.fix.correction))
     if finding.bypass:
         return finding
     if found and found.kind == "step":
@@ -124,7 +128,8 @@ def weighed(finding: ToolFinding, episode: Episode, settled: Settled | None) -> 
             is_definite = failure.blames not in ("timeout", "size") and (
                 found is not None or failure.blames == "nothing"
             )
-            finding.base = DEFINITE if is_same_job and is_definite else FUZZY
+            says_enough = bool(finding.fix.remedy or finding.fix.correction) and not (is_guessed and not is_taught)
+            finding.base = DEFINITE if is_same_job and is_definite and says_enough else FUZZY
     if finding.fix and finding.fix.proof and finding.rule:
         finding.base, finding.one_off = DEFINITE, False
     if finding.one_off:
@@ -139,13 +144,24 @@ def _stands_without_a_fix(episode: Episode, finding: ToolFinding) -> bool:
     if failure.blames == "nothing":
         names_files = "*" in failure.word and not failure.word.startswith("-")  # a pattern that merely matched no file
         return "{new}" not in finding.advice and not names_files
+    if failure.blames == "module" and failure.command and failure.command.wrapper[-1:] != ("-m",):
+        return bool(finding.word) and len(failure.command.head) == 1  # code that is still being written imports it
     return bool(finding.word) and failure.blames in (*_DEFINITE, "module", "path", "size")
+
+
+def _is_a_usual_name(episode: Episode, found: Difference) -> bool:
+    """Any agent would look for a project's settings under their usual name, so the next one will do it too."""
+    old, new = (episode.place.relative(words[0]) or "" for words in (found.old, found.new))
+    is_at_the_top = "/" not in old or (old.startswith(".") and old.count("/") == 1)
+    return bool(old) and is_at_the_top and old != new and splitext(old)[0] == splitext(new)[0]
 
 
 def _may_be_a_slip(episode: Episode, found: Difference | None) -> bool:
     """A wrong guess at a path or route, a typing error, or the project's own program being tested with bad input."""
     failure = episode.failure
-    if failure.blames == "path" or (failure.blames in ("route", "value") and not found):
+    if failure.blames == "path":
+        return not (found and found.kind == "path" and _is_a_usual_name(episode, found))
+    if failure.blames == "route" or (failure.blames == "value" and not found):
         return True
     if failure.blames == "value" and failure.command and found and found.kind == "value":
         return not found.option

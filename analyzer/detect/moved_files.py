@@ -17,6 +17,8 @@ REACH = 10
 def find(episode: Episode) -> Settled | None:
     failure = episode.failure
     wrong = resolve(failure.word, failure.attempt.folder)
+    if wrong == episode.place.checkout:
+        return None
     used = list(_paths_used(episode))
     if any(path == wrong for _, _, path in used):
         return RECOVERED

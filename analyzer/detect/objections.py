@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from analyzer.clients.events import Prompt, seconds
 from analyzer.model import ToolFinding
 
+LONGEST = 600  # characters; a longer prompt is a new task, unless it opens with an objection
 RECENT = 300  # seconds between a fix and a bare "no" that may still be about it
 
 _OPENS_AGAINST = re.compile(
@@ -34,16 +35,18 @@ class Objection:
         fix = finding.fix
         if not fix or not fix.remedy or fix.kind in _OF_NO_CONSEQUENCE or not self.since <= fix.at <= self.at:
             return False
+        if fix.remedy.startswith("as ") and not finding.teachers:
+            return False  # it is a rule's own remedy, and not the agent's choice
         told = [fix.correction.new] if fix.correction else re.findall(r"`([^`]+)`", fix.remedy)
         came = set(_WORD.findall(" ".join(told))) - set(_WORD.findall(finding.problem))
         is_mentioned = any(word in self.words or (len(word) > 4 and word.lstrip("-") in self.words) for word in came)
-        is_fresh = bool(finding.teachers) or (seconds(fix.at, self.at) < RECENT and not fix.remedy.startswith("as "))
+        is_fresh = bool(finding.teachers) or seconds(fix.at, self.at) < RECENT
         return is_mentioned or (self.is_outright and is_fresh)
 
 
 def objection_in(prompt: Prompt, since: str) -> Objection | None:
     text = prompt.text[:1000]
     is_outright = bool(_OPENS_AGAINST.match(text))
-    if not is_outright and not _AGAINST.search(text):
-        return None
-    return Objection(since, prompt.at, is_outright, frozenset(_WORD.findall(text)))
+    sentences = re.split(r"[.!?]\s|\n", text) if len(prompt.text) < LONGEST else []
+    against = text if is_outright else " ".join(filter(_AGAINST.search, sentences))
+    return Objection(since, prompt.at, is_outright, frozenset(_WORD.findall(against))) if against else None

@@ -78,7 +78,8 @@ def _in_a_list(old: list[str], new: list[str]) -> list[tuple[str, str]]:
     gone, came = [name for name in old if name not in new], [name for name in new if name not in old]
     pairs = {}
     for name in gone:
-        if kin := next((other for other in came if names.alike(name, other) or names.overlap(name, other)), ""):
+        akin = [other for other in came if names.alike(name, other) or names.overlap(name, other)]
+        if kin := min(akin, key=len, default=""):
             pairs[name] = kin
             came.remove(kin)
     unpaired = [name for name in gone if name not in pairs]

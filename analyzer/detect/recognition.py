@@ -32,7 +32,7 @@ def _worth_reading(call: Call) -> str:
     """The part of a result in which an error may stand; empty if it cannot hold one."""
     text = call.output
     if call.state == "ok":
-        if call.command and call.tool == "Bash" and not may_hide_failure(call.command):
+        if call.command and call.tool == "Bash" and not (call.exit_unknown or may_hide_failure(call.command)):
             return ""
         if not call.command and not _OPENS_WITH_AN_ERROR.match(text):
             return ""
@@ -55,4 +55,4 @@ def _hides_a_complaint(call: Call, text: str) -> bool:
         return False
     if not call.command:
         return call.tool.startswith("mcp__")
-    return "2>&1 |" in call.command and symptoms.complains(text) and bool(workers(call))
+    return (call.exit_unknown or "2>&1 |" in call.command) and symptoms.complains(text) and bool(workers(call))

@@ -26,6 +26,12 @@ def remedy(failure: Failure, found: Difference, known: Witnesses) -> str:
     if found.kind in ("launcher", "program") and command:
         if not new:
             return f"it worked without {code(*old[:1])}"
+        if failure.word in old and failure.word != found.failed.program and found.kind == "launcher":
+            is_same_launcher = len(old) == len(new) and old[1:] == new[1:]
+            if is_same_launcher:
+                return f"{_span([_program(new[0], found.working, known)])} worked"
+            started = _span(_start(found.working, known, with_script=False))
+            return f"{started} worked in place of {code(*old[:2], found.failed.program)}"
         return f"{_span(_start(found.working, known, with_script=len(new) > len(command.wrapper) + 1))} worked"
     if found.kind in ("subcommand", "other") and command:
         parts = [invocation(attempt, known, new) for attempt in (found.working, *found.steps)]
@@ -48,6 +54,8 @@ def remedy(failure: Failure, found: Difference, known: Witnesses) -> str:
     if found.kind == "value" and old and new:
         return _value(found, known)
     if found.kind in ("value", "order") and command:
+        if not new:
+            raise Unquotable  # leaving an argument out is no remedy
         return f"{_span(form(command, known))} worked"
     return _option(failure, found, known)
 
@@ -161,7 +169,7 @@ def _option(failure: Failure, found: Difference, known: Witnesses) -> str:
     if new[:1] == ["--"]:
         return f"{_span([*failure.names, *map(plain, new[:2])])} worked"
     if not new:
-        if found.kept_value is not None and command:
+        if found.kept_value is not None and command and harmless.only_labels_its_value(old[0]):
             return f"pass its value as an argument: {_span([*failure.names, values.placeholder(old[0])])}"
         return "it worked without it" if old[:1] == [failure.word] else f"it worked without {code(*old[:1])}"
     words = [plain(new[0])]

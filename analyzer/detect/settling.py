@@ -38,8 +38,8 @@ _CURES = {
     "field": ("field",),
     "column": ("field",),
     "table": ("field",),
-    "route": ("route", "host", "value", "field", "option"),
-    "timeout": ("option", "subcommand", "variable", "value"),
+    "route": ("route", "host", "value", "field"),
+    "timeout": ("option", "subcommand", "variable"),
 }
 _LESSER = vocabulary.READING | vocabulary.RESTRAINTS - {"test", "dev", "local"} | {"fast", "quick", "smoke", "changed"}
 _LISTS_COMMANDS = re.compile(r"(?i)package\.json|makefile|justfile|taskfile|mise\.toml|pyproject|readme")
@@ -65,26 +65,28 @@ def difference(failure: Failure, later: Attempt) -> Difference | None:
 
 def other_form(episode: Episode, is_another_step: Callable[[Attempt], bool]) -> Settled | None:
     """`is_another_step` says whether the document that taught the failed command lists a later one too."""
-    failure, guess = episode.failure, None
+    failure, best, is_sure = episode.failure, None, False
     for attempt in episode.attempts(REACH if failure.rule else UNEXPLAINED_REACH):
+        if is_sure and best and attempt.call is not best.working.call:
+            break
         if not (found := difference(failure, attempt)):
             continue
-        if (guess or not failure.rule) and episode.edited_before(attempt.call):
+        if (best or not failure.rule) and episode.edited_before(attempt.call):
             break
         if found.kind == "step":
-            return _settled(episode, guess, False) if guess else RECOVERED
+            return _settled(episode, best, is_sure) if best else RECOVERED
         likeness = _likeness(episode, found) if _may_cure(episode, found) else "other"
-        if likeness == "same":
-            return _settled(episode, found, True)
-        if episode.is_new_request(attempt.call):
+        if episode.is_new_request(attempt.call) and likeness != "same":
             break
-        if likeness == "other" or (found.kind in ("subcommand", "other") and is_another_step(attempt)):
+        if likeness != "same" and found.kind in ("subcommand", "other") and is_another_step(attempt):
             continue
-        if not guess or _is_better_informed(episode, guess, found):
-            guess = found
-        elif _goes_on_with_the_job(episode, guess, found):
-            guess = _in_two_parts(guess, found)
-    return _settled(episode, guess, False) if guess else None
+        if best and _goes_on_with_the_job(episode, best, found):
+            best, is_sure = _in_two_parts(best, found), False
+        elif likeness == "same" and not is_sure:
+            best, is_sure = found, True
+        elif likeness == "guess" and (not best or _is_better_informed(episode, best, found)):
+            best = found
+    return _settled(episode, best, is_sure) if best else None
 
 
 def _settled(episode: Episode, found: Difference, is_sure: bool) -> Settled:
@@ -128,7 +130,7 @@ def _likeness(episode: Episode, found: Difference) -> Likeness:
     if relation == "other" and not (found.kind in ("option", "field") and _only_what_is_shown(found, old, new)):
         return "other"
     if found.kind not in ("subcommand", "other", "tool"):
-        return "same"
+        return "same" if found.is_clear else "guess"
     return "other" if _is_lesser(episode.failure, old, new) else "guess"
 
 
@@ -165,10 +167,12 @@ def _goes_on_with_the_job(episode: Episode, guess: Difference, found: Difference
         return False
     if not (first.command and second.command) or second.command.words in episode.tried:
         return False
+    old, one, other = (" ".join(words) for words in (guess.old, guess.new, found.new))
+    if names.respelled(old, one):
+        return False
     if first.call is second.call:
         return first.command.then == "&&" and second.command.position == first.command.position + 1
     is_next = episode.later.index(second.call) == episode.later.index(first.call) + 1
-    old, one, other = (" ".join(words) for words in (guess.old, guess.new, found.new))
     checks = {*names.parts(other)} & vocabulary.HARMLESS and not {*names.parts(one)} & vocabulary.HARMLESS
     return is_next and not checks and (names.overlap(one, other) or names.overlap(old, other))
 

@@ -10,6 +10,7 @@ from analyzer.detect.failure import workers
 from analyzer.detect.rulebook import Rule
 from analyzer.detect.settling import Settled
 from analyzer.safety import names
+from analyzer.shell import vocabulary
 from analyzer.shell.command import Command
 from analyzer.shell.parse import parse
 from analyzer.shell.programs import BYSTANDERS
@@ -19,6 +20,7 @@ FORMATTING = "format-first"  # the one step that edits may follow, since they me
 
 _TEARS_DOWN = re.compile(r"r(?<!\wr)m -\w*r|compose\b.* down\b")
 _ENTERS_AN_ENVIRONMENT = re.compile(r"(?:source|\.) \S+|nvm use\b|(?:conda|pyenv) (?:activate|shell)\b")
+_CHECKS = frozenset().union(*vocabulary.CHECKING_JOBS)
 _IS_ASKED_FOR = re.compile(r"(?i)\b(?:run|running|try|use|fix|first)\b")
 
 
@@ -68,7 +70,8 @@ def _may_be_a_step(episode: Episode, command: Command) -> bool:
         return False
     is_named = len(command.head) > 1 or "/" in command.head[0]
     installs_a_package = not {"add", "install"}.isdisjoint(command.head)  # that is done once, and not time and again
-    return is_named and not installs_a_package and not names.only_reads(" ".join(command.name))
+    only_checks = not _CHECKS.isdisjoint(names.parts(" ".join(command.name)))
+    return is_named and not (installs_a_package or only_checks or names.only_reads(" ".join(command.name)))
 
 
 def _settled(episode: Episode, failed: Attempt, step: Attempt, rule: Rule | None, rerun: Attempt) -> Settled | None:

@@ -37,7 +37,7 @@ def _of_a_one_off(best: ToolFinding, evidence: Evidence, others: int) -> Score:
     """What may have been chance is none once another session meets it. Only the same fix bears a fix out."""
     if evidence.agreeing > 1:
         return [("another session repeated that very mistake and fix", FUZZY)]
-    if best.fix and others and not evidence.dissenting:
+    if best.fix and not best.rule and others and not evidence.dissenting:
         return [("a workaround worked, and another session met the same error", FUZZY)]
     return []
 

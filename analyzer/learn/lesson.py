@@ -114,7 +114,9 @@ def _for_several(best: ToolFinding, failures: list[ToolFinding]) -> str:
         instead = f" (use `{finding.fix.instead}`)" if finding.fix and finding.fix.instead else ""
         named.append(f"`{word.rpartition('/')[2]}`{instead}")
     words = f"{', '.join(named[:-1])} {'or' if 'has no' in best.several else 'and'} {named[-1]}"
-    return best.several.format(words=words, first=f"`{best.word}`")
+    return best.several.format(
+        words=words, first=f"`{best.word if 'Paths' in best.several else best.word.rpartition('/')[2]}`"
+    )
 
 
 def _earned(lesson: Lesson, best: ToolFinding, thresholds: Thresholds) -> Status:

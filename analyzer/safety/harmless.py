@@ -65,6 +65,10 @@ def job_is_harmless(attempt: Attempt) -> bool:
     return _is_harmless_name(" ".join(word for word in command.name if word != "run"))
 
 
+def only_labels_its_value(option: str) -> bool:
+    return set(names.parts(option)) <= _LABELS
+
+
 def _is_harmless_name(name: str) -> bool:
     words = {*names.parts(name), *("".join(names.parts(word)) for word in name.split())}
     risky = (vocabulary.JOB_WORDS - vocabulary.HARMLESS) | vocabulary.DRASTIC | vocabulary.ENVIRONMENT_WORDS
@@ -136,7 +140,7 @@ def _option(difference: Difference, place: Place) -> str:
     if gained & vocabulary.DRASTIC or lost & vocabulary.RESTRAINTS or (lost and (lost | gained) & vocabulary.UNITS):
         return MAY_DIFFER
     if old and not new and difference.kept_value is not None:
-        return "" if set(names.parts(old[0])) <= _LABELS else MAY_DIFFER
+        return "" if only_labels_its_value(old[0]) or job_is_harmless(difference.working) else MAY_DIFFER
     if all(map(names.only_shows, old + new)) or (old and new and names.relation(old[0], new[0]) == "same"):
         return "" if difference.exact or job_is_harmless(difference.working) else MAY_DIFFER
     if new and set(names.parts(" ".join(new))) <= _LABELS | {"description", "summary"} and not lost - _LABELS:

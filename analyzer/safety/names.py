@@ -72,11 +72,14 @@ def relation(old: str, new: str) -> Relation:
     lost, gained = changed(old, new)
     known_lost, known_gained = lost & vocabulary.KNOWN, gained & vocabulary.KNOWN
     near = any(known_lost | known_gained <= group for group in vocabulary.NEIGHBOURS)
-    if are_opposites(old, new) or gained & vocabulary.DRASTIC or (known_lost and known_gained and not near):
+    # A job can only be swapped for a job, and a thing for a thing: `db:migrate` may well have become `migrate:up`.
+    kinds = (vocabulary.JOB_WORDS, vocabulary.KNOWN - vocabulary.JOB_WORDS)
+    is_swapped = any(known_lost & kind and known_gained & kind for kind in kinds)
+    if are_opposites(old, new) or gained & vocabulary.DRASTIC or (is_swapped and not near):
         return "other"
     if lost & vocabulary.RESTRAINTS and not gained:
         return "other"
-    if (lost | gained) & vocabulary.UNITS:
+    if (lost | gained) & (vocabulary.UNITS | vocabulary.READING):
         return "unknown"
     return "same" if parts(old) and parts(new) and not (lost | gained) - vocabulary.FILLERS else "unknown"
 
