@@ -131,7 +131,7 @@ def test_a_bypass_is_never_advice_however_often_it_works(world, failed, error, b
         session.bash(failed, fails=error)
         session.bash(bypass, prints="done")
     [lesson] = world.learn()
-    assert (lesson.status, lesson.best.fixes, lesson.best.swap) == ("withheld", [], None)
+    assert (lesson.status, lesson.fix, lesson.recalled) == ("withheld", None, False)
     assert "bypass" in lesson.reason
 
 
@@ -174,7 +174,7 @@ def test_a_word_with_another_meaning_is_no_fix(world, failed, error, other):
         session = world.session()
         session.bash(failed, fails=error)
         session.bash(other, prints="done")
-    assert world.advice() == []
+    assert [advice for advice in world.advice() if ";" in advice] == []  # the fact alone may be told
 
 
 @pytest.mark.parametrize(

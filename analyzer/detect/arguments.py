@@ -199,6 +199,8 @@ def _letter_of_a_cluster(
     pair: Difference, blamed: str, gone: list[str], came: list[str], new: list[str]
 ) -> Difference | None:
     letter = blamed[1:]
+    assert pair.failed.command and pair.working.command
+    has_same_arguments = pair.failed.command.operands == pair.working.command.operands
     if any(word == blamed or (_CLUSTER.fullmatch(word) and letter in word) for word in new):
         return None
     was = next((flag for flag in gone if letter in flag), "")
@@ -206,7 +208,7 @@ def _letter_of_a_cluster(
     now = [f"-{letters[0]}"] if len(letters) == 1 else []
     whole = [Replacement([was], came)] if was and len(gone) == 1 and len(came) <= 1 else []
     found = replace(pair, kind="option", old=[blamed], new=now, exact=False, replacements=whole)
-    return replace(found, is_clear=bool(whole))
+    return replace(found, is_clear=bool(whole) and has_same_arguments)
 
 
 def _argument(failure: Failure, pair: Difference, old: list[str], new: list[str], was: str) -> Difference | None:

@@ -9,6 +9,7 @@ from analyzer.detect import request, rulebook, symptoms
 from analyzer.detect.failure import Failure, suspects, workers
 from analyzer.detect.rulebook import Sighting
 from analyzer.project.paths import resolve
+from analyzer.safety.words import SECRET_NAME
 from analyzer.shell.command import Command, Words, is_flag
 from analyzer.shell.parse import parse
 from analyzer.shell.programs import BYSTANDERS, INTERPRETERS, SYSTEM, family
@@ -164,7 +165,8 @@ def _only_stranger(command: Command, usage: str) -> str | None:
 
 def _word_in(command: Command, word: str) -> str | None:
     if word in command.argv[1:]:
-        return word
+        may_be_a_secret = any(map(SECRET_NAME.search, command.argv[1 : command.argv.index(word, 1)]))
+        return None if may_be_a_secret and word not in command.head else word
     return next((part for part in command.argv[1:3] if word.endswith(f":{part}") or word.startswith(f"{part}:")), None)
 
 

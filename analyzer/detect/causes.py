@@ -88,6 +88,8 @@ def _blamed(episode: Episode, found: Difference | None) -> str:
     if failure.blames in ("path", "size"):
         path = resolve(word, failure.attempt.folder)
         return plain(episode.place.relative(path) or basename(path))
+    if failure.blames == "route" and found and found.kind == "route":
+        return plain(found.old[0])
     if failure.blames == "nothing":
         return _as_a_folder(word) if failure.rule and "{word}" in failure.rule.advice else ""
     if failure.blames in ("value", "argument") and failure.command and not is_flag(word):
@@ -175,7 +177,12 @@ def _fact(episode: Episode, word: str) -> str:
         template = f"{{command}} runs through {code(failure.through)} here, which has no {{word}}."
     elif failure.blames == "option" and failure.key in SYSTEM:
         template = template.replace(".", " here.")
-    unnamed = {"module": "that it imports", "missing": "one more option", "value": "one of the values given"}
+    unnamed = {
+        "module": "that it imports",
+        "missing": "one more option",
+        "variable": "a variable",
+        "value": "one of the values given",
+    }
     if "{word}" in template and not word and failure.blames not in unnamed:
         template = "{command} refuses its arguments."
     filled = {

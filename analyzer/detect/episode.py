@@ -67,6 +67,10 @@ class Episode:
         """Whether the person has spoken since the failure."""
         return call.turn != self.call.turn
 
+    def leaves_the_project(self, later: Attempt) -> bool:
+        here = self.failure.attempt.folder
+        return later.folder != here and bool(self.place.relative(here)) and not self.place.relative(later.folder)
+
     def resembles(self, call: Call) -> bool:
         """Whether a call is the failed command line, partly rewritten."""
         before, after = (set(_WORD.findall(one.command[:5000])) for one in (self.call, call))
@@ -95,7 +99,7 @@ class Episode:
         is_hidden = command.then in ("&", "||") or (command.quiet and not command.checked)
         if command.is_probe or is_hidden or command.conditional or (before and before[-1].then == "||"):
             return False
-        if symptoms.did_nothing(call.output):
+        if symptoms.did_nothing(call.output) or self.leaves_the_project(Attempt(call, command)):
             return False
         failure = self.failure_of(call)
         if failure and failure.rule:

@@ -69,7 +69,13 @@ class Failure:
 def suspects(call: Call) -> list[Command]:
     """The commands of a call that can have failed: behind exit 0, only those whose status was thrown away."""
     heard = (command for command in parse(call.command) if not command.is_probe and not command.quiet)
-    return [command for command in heard if call.state != "ok" or call.exit_unknown or not command.checked]
+    is_in_doubt = call.state != "ok" or call.exit_unknown or is_forgiven(call)
+    return [command for command in heard if is_in_doubt or not command.checked]
+
+
+def is_forgiven(call: Call) -> bool:
+    """Claude Code takes exit 1 of a search for "nothing found", even where the shell never started it."""
+    return call.output.startswith(("(eval):", "zsh:"))
 
 
 def workers(call: Call) -> list[Command]:

@@ -23,7 +23,7 @@ def of_step(episode: Episode, settled: Settled, found: Difference) -> ToolFindin
     failure, step, goal = episode.failure, found.steps[0], found.failed.command
     assert step.command and goal
     rule = rulebook.by_id(settled.evidence[0]) if settled.evidence else None
-    is_explained = rule and (settled.named or rule.id == steps.FORMATTING)
+    is_explained = rule and (settled.named or rule.id in (steps.FORMATTING, steps.INSTALLING))
     title = code(*(word.rpartition("/")[2] for word in goal.head[:3]))
     why = rule.fact if rule and is_explained else "it fails otherwise"
     named = " ".join(step.command.name)
@@ -125,6 +125,11 @@ def _worded(finding: ToolFinding, episode: Episode, found: Difference, known: Wi
         remedy = ""  # the fact says it all
     else:
         remedy = remedy_wording.remedy(episode.failure, found, known)
+    if finding.rule == "program-not-found" and found.kind in ("launcher", "program") and remedy.endswith("` worked"):
+        form, name = remedy.removesuffix(" worked"), code(finding.word)
+        if found.kind == "launcher" and finding.word == found.failed.program:
+            return f"Run {name} as {form}: it is not on PATH.", remedy
+        return f"Use {form}: {name} is not on PATH.", remedy
     return f"{fact}; {remedy}." if remedy else finding.advice, remedy or "as the error asks"
 
 
@@ -137,8 +142,11 @@ def _skipped(episode: Episode, settled: Settled) -> str:
     if not found:
         return ""
     before, after = (attempt.command.flags if attempt.command else [] for attempt in (found.failed, found.working))
-    if bypass.dropped_guard(before, after) and not harmless.job_is_harmless(found.working):
-        return "drops an option that kept it from acting"
+    if not harmless.job_is_harmless(found.working):
+        if bypass.dropped_guard(before, after) or (found.old == ["-n"] and not found.new):
+            return "drops an option that kept it from acting"
+        if found.new == ["-f"] and found.kept_value is None:
+            return "uses force"
     is_open_to_doubt = failure.blames in ("", "missing", "step", "timeout") and found.kind != "step"
     insists = found.kind == "parameter" and found.new and found.working.call.input.get(found.new[0]) is True
     is_guarded = symptoms.is_guard(failure.line) or (insists and failure.blames in ("", "missing"))

@@ -13,7 +13,7 @@ from analyzer.project.paths import resolve
 from analyzer.safety import names
 from analyzer.shell import vocabulary
 from analyzer.shell.command import is_flag
-from analyzer.shell.programs import BYSTANDERS, INTERPRETERS
+from analyzer.shell.programs import BYSTANDERS, INTERPRETERS, WELL_KNOWN
 
 LONGEST_REFUSAL = 3000  # characters; a longer output is a report on the work
 
@@ -71,13 +71,16 @@ def is_a_candidate(episode: Episode, found: Difference | None) -> bool:
     is_report = symptoms.is_report(failure.call.output)
     if not found:
         return not is_report and "Traceback" not in failure.call.output
-    changed = set(names.parts(" ".join(word for word in found.new if is_flag(word))))
-    is_evasive = (
-        found.kind == "option" and not found.old and (changed & _EVASIVE or all(map(names.only_shows, found.new[:1])))
-    )
     is_noise = found.kind == "variable" and all(map(_NOISE.search, found.new))
     is_other_work = is_report and found.kind in ("value", "path", "field")
-    return not (is_evasive or is_noise or is_other_work)
+    return not (is_evasive(found) or is_noise or is_other_work)
+
+
+def is_evasive(found: Difference) -> bool:
+    """Whether an added option only asks for less, or for other output. `--run` asks for no watching."""
+    if found.kind != "option" or found.old or found.new == ["--run"]:
+        return False
+    return bool(set(names.parts(found.new[0])) & _EVASIVE) or names.only_shows(found.new[0])
 
 
 def names_the_change(episode: Episode, found: Difference | None) -> bool:
@@ -87,6 +90,10 @@ def names_the_change(episode: Episode, found: Difference | None) -> bool:
     error = "\n".join(line for line in episode.call.output.split("\n") if not line.startswith((">", "$")))
     is_value = found.kind in ("value", "path", "field", "host")
     words = [found.old[0].lstrip(":")] if is_value and found.old else [*found.old[:1], *found.new[:1]]
+    if found.kind == "option" and not found.old:
+        words += [word.lstrip("-") for word in words if len(word) > 5]
+    if not found.failed.command and found.option:
+        return symptoms.names(error, found.option) or symptoms.names(error, found.old[0])
     if found.kind in ("folder", "launcher", "program", "order"):
         words = found.new[:1] if found.kind != "folder" else []
     is_unknown = re.search(
@@ -96,7 +103,9 @@ def names_the_change(episode: Episode, found: Difference | None) -> bool:
 
 
 def is_chance(episode: Episode, found: Difference) -> bool:
-    """Whether the fix only made up for a slip: the shell had strayed into another folder."""
+    """Whether the fix did less than the job, or only made up for the shell having strayed into another folder."""
+    if episode.failure.blames == "timeout" and is_evasive(found):
+        return True
     if found.kind != "folder":
         return False
     here, there = (episode.place.relative(attempt.folder) for attempt in (found.failed, found.working))
@@ -115,7 +124,7 @@ def weighed(finding: ToolFinding, episode: Episode, settled: Settled | None) -> 
         finding.base, finding.one_off = FUZZY, not (settled and settled.is_sure)
     elif not finding.rule:
         is_named = names_the_change(episode, found)
-        is_a_value = bool(found) and found is not None and found.kind in ("value", "path", "field", "host", "order")
+        is_a_value = bool(found and found.failed.command and found.kind in ("value", "path", "field", "host", "order"))
         holds_the_word = is_taught and bool(found and found.old and finding.fix and finding.fix.correction)
         finding.base = FUZZY if finding.fix else CANDIDATE
         finding.one_off = not (holds_the_word or (is_named and not is_a_value))
@@ -143,7 +152,13 @@ def _stands_without_a_fix(episode: Episode, finding: ToolFinding) -> bool:
         return failure.status in _REFUSES and "<" not in failure.word
     if failure.blames == "nothing":
         names_files = "*" in failure.word and not failure.word.startswith("-")  # a pattern that merely matched no file
-        return "{new}" not in finding.advice and not names_files
+        return (
+            "{new}" not in finding.advice
+            and not names_files
+            and not (failure.rule and failure.rule.tool and failure.rule.line)
+        )
+    if failure.blames == "program" and failure.command and len(failure.command.words) == 1:
+        return finding.word in WELL_KNOWN or bool(finding.teachers)  # a lone word may be a password, typed astray
     if failure.blames == "module" and failure.command and failure.command.wrapper[-1:] != ("-m",):
         return bool(finding.word) and len(failure.command.head) == 1  # code that is still being written imports it
     return bool(finding.word) and failure.blames in (*_DEFINITE, "module", "path", "size")

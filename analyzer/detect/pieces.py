@@ -134,7 +134,13 @@ def _route(pair: Difference, before: Request, after: Request) -> Difference | No
         return replace(found, replacements=[*found.replacements, wider] if found.replacements else [])
     while start and (start == len(old) - end or start == len(new) - end or before.is_record(old[start])):
         start -= 1
-    return _routes(pair, before, after, start, max(end - 1, 0) if not all(changed) and not start else end)
+    return _routes(
+        pair,
+        before,
+        after,
+        start,
+        max(end - 1, 0) if not all(changed) and (not start or any(map(before.is_record, changed[0]))) else end,
+    )
 
 
 def _routes(pair: Difference, before: Request, after: Request, start: int, end: int) -> Difference:

@@ -4,7 +4,7 @@ import re
 
 from analyzer.clients.events import Call
 from analyzer.detect import blame, rulebook, symptoms
-from analyzer.detect.failure import Failure, workers
+from analyzer.detect.failure import Failure, is_forgiven, workers
 from analyzer.detect.rulebook import Sighting
 from analyzer.hook.masking import may_hide_failure
 from analyzer.safety.prose import ANSI
@@ -32,7 +32,8 @@ def _worth_reading(call: Call) -> str:
     """The part of a result in which an error may stand; empty if it cannot hold one."""
     text = call.output
     if call.state == "ok":
-        if call.command and call.tool == "Bash" and not (call.exit_unknown or may_hide_failure(call.command)):
+        may_hide_one = call.exit_unknown or may_hide_failure(call.command) or is_forgiven(call)
+        if call.tool == "Bash" and not may_hide_one:
             return ""
         if not call.command and not _OPENS_WITH_AN_ERROR.match(text):
             return ""
@@ -46,7 +47,7 @@ def _suits(sighting: Sighting, call: Call) -> bool:
     rule = sighting.rule
     if call.command:
         return bool(re.fullmatch(rule.tool or ".*", "Bash")) and bool(re.search(rule.line, call.command[:5000], re.M))
-    return bool(rule.tool and re.fullmatch(rule.tool, call.tool))
+    return bool(rule.tool and re.fullmatch(rule.tool, call.tool) and re.search(rule.line, str(call.input)[:5000]))
 
 
 def _hides_a_complaint(call: Call, text: str) -> bool:

@@ -89,7 +89,8 @@ def workaround(episode: Episode) -> Settled | None:
             return None
         commands = parse(call.command)
         repeats_it = failed and any(command.words == failed.words for command in commands)
-        proves_nothing = repeats_it or any(command.is_probe or command.then == "||" for command in commands)
+        proves_nothing = bool(repeats_it) or any(command.is_probe or command.then == "||" for command in commands)
+        proves_nothing |= any(episode.leaves_the_project(Attempt(call, command)) for command in commands[-1:])
         if call.tool not in EDITS and not proves_nothing and _has_the_same_subject(episode, call):
             return Settled([call])
     return None

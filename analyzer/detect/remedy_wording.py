@@ -13,11 +13,6 @@ from analyzer.shell.command import Command, is_flag
 
 ELIDED = "…"
 _WRITES = ("--write", "--fix", "-w", "-d", "--build")
-_SHAPES = {
-    "a UUID": re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"),
-    "an absolute path": re.compile(r"/[^\n]*"),
-    "a full URL": re.compile(r"https?://\S+"),
-}
 
 
 def remedy(failure: Failure, found: Difference, known: Witnesses) -> str:
@@ -121,6 +116,8 @@ def _program(word: str, attempt: Attempt, known: Witnesses) -> str:
 
 def behind_a_launcher(found: Difference) -> str:
     """For a launcher that the shell parser does not know, whose arguments are never stored."""
+    if harmless.is_local(" ".join(found.new)):
+        return f"{code(*found.new, found.failed.program)} worked"
     named = [word for word in found.new[:3] if word.isalpha()][:2]
     command = found.working.command
     named = [word for word in named if command and word in command.head]
@@ -155,10 +152,7 @@ def _value(found: Difference, known: Witnesses) -> str:
     is_shell = bool(found.working.command)
     if known.may_tell(new, option):
         return f"{code(option, new) if option and is_shell else code(new)} worked{'' if is_shell else f' as {code(option)}'}"
-    shape = next(
-        (name for name, pattern in _SHAPES.items() if pattern.fullmatch(new) and not pattern.fullmatch(found.old[0])),
-        "",
-    )
+    shape = values.shape(new) if values.shape(new) != values.shape(found.old[0]) else ""
     if not option:
         raise Unquotable
     return f"{code(option)} worked with {shape or 'another value'}"

@@ -16,6 +16,7 @@ from analyzer.shell.parse import parse
 from analyzer.shell.programs import BYSTANDERS
 
 REACH = 14
+INSTALLING = "install-first"  # the sequence alone shows it, whatever the error
 FORMATTING = "format-first"  # the one step that edits may follow, since they mend what else the check found
 
 _TEARS_DOWN = re.compile(r"r(?<!\wr)m -\w*r|compose\b.* down\b")
@@ -94,4 +95,10 @@ def _settled(episode: Episode, failed: Attempt, step: Attempt, rule: Rule | None
     before_it = [Replacement(first, [*step.command.words, "&&", *first])]
     found = Difference("step", failed, rerun, new=list(step.command.name), steps=[step], replacements=before_it)
     calls = list(dict.fromkeys((step.call, rerun.call)))
-    return Settled(calls, found, bool(sign) or is_asked, named=sign, evidence=[rule.id] if rule else [])
+    return Settled(
+        calls,
+        found,
+        bool(sign) or is_asked or bool(rule and rule.id == INSTALLING),
+        named=sign,
+        evidence=[rule.id] if rule else [],
+    )

@@ -83,7 +83,13 @@ def _from_tool_calls(
         lesson.status, lesson.reason = "declined", "you turned its edit down"
         return
     # Without its remedy, only a fact that a rule has worded says anything.
-    says_something = not hold or (bool(best.rule) and not best.cause.startswith("step "))
+    has_a_remedy = bool(best.fix and best.fix.remedy and not hold)
+    says_something = (
+        has_a_remedy
+        or best.cause.startswith(("rule ", "argument "))
+        or "confirmed" in decisions
+        or bool(best.rule and best.word)
+    )
     is_a_lasting_fact = bool(best.rule) and not best.one_off and lesson.sessions > 1 and lesson.points >= UNFIXED
     lesson.recalled = says_something and bool(
         best.fix or is_a_lasting_fact or lesson.teachers or "confirmed" in decisions

@@ -7,7 +7,7 @@ from posixpath import basename
 from analyzer.attempts import Attempt, Difference
 from analyzer.project import manifests
 from analyzer.project.paths import Place
-from analyzer.safety import bypass, names
+from analyzer.safety import bypass, names, values
 from analyzer.shell import vocabulary
 from analyzer.shell.command import Command, is_flag
 from analyzer.shell.programs import INCIDENTAL_WRAPPERS, INTERPRETERS, PACKAGE_MANAGERS, family
@@ -145,7 +145,7 @@ def _option(difference: Difference, place: Place) -> str:
         return "" if difference.exact or job_is_harmless(difference.working) else MAY_DIFFER
     if new and set(names.parts(" ".join(new))) <= _LABELS | {"description", "summary"} and not lost - _LABELS:
         return ""
-    does_less = gained & (vocabulary.NARROWING | vocabulary.NEGATIONS) and not old
+    does_less = gained & (vocabulary.NARROWING | vocabulary.NEGATIONS) and not old and difference.new != ["--run"]
     hides_a_place = any(len(flag) == 2 for flag in new) and not old and len(difference.new) > len(new)
     is_plain = job_is_harmless(difference.working) and not (does_less or hides_a_place or lost & vocabulary.PLACES)
     return "" if is_plain else MAY_DIFFER
@@ -162,6 +162,8 @@ def _value(difference: Difference, place: Place) -> str:
     words = set(names.parts(f"{difference.option} {old} {new}"))
     if words & (vocabulary.PLACES | vocabulary.ENVIRONMENT_WORDS):
         return "may change where the command acts, or as whom"
+    if not difference.failed.command and values.shape(new) and not values.shape(old):
+        return ""  # the advice names the form that a tool wants, and no value
     if difference.option and names.only_shows(difference.option):
         return ""
     is_kin = names.alike(old, new) or is_listed

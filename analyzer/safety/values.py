@@ -25,6 +25,11 @@ _USUAL_PLACE = re.compile(
     r"(?:/usr(?:/local)?(?:/go)?|/opt/(?:homebrew(?:/opt/[\w@.-]+)?|local|go)|/c/Program Files/\w+|~/go|"
     r"~/\.(?:local|cargo|bun|deno|dotnet|volta|foundry|pyenv|rbenv|asdf))?(?:/s?bin|/shims|/tools)?(?:/[\w.+-]{1,30})?"
 )
+_SHAPES = {
+    "a UUID": re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"),
+    "an absolute path": re.compile(r"/[^\n]*"),
+    "a full URL": re.compile(r"https?://\S+"),
+}
 _PORT = re.compile(r"\d{4,5}")
 _PIECES = re.compile(r"[^\s,;=()!<>|&{}\"']+")
 
@@ -84,6 +89,11 @@ def usual_place(path: str) -> str:
     """An absolute path where programs are installed on many machines, with `~` for the home; empty for any other."""
     spelled = from_home(path)
     return spelled if _USUAL_PLACE.fullmatch(spelled) else ""
+
+
+def shape(value: str) -> str:
+    """What kind of thing a value is, where that can be told from its form alone."""
+    return next((name for name, pattern in _SHAPES.items() if pattern.fullmatch(value)), "")
 
 
 def placeholder(option: str = "") -> str:

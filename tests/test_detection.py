@@ -1,4 +1,4 @@
-"""Each family of errors: what it learns, in what words, and what it must leave alone."""
+"""Each kind of error: what is learned from it, in what words, and what must be left alone."""
 
 import pytest
 
@@ -58,7 +58,7 @@ def test_an_unrelated_flag_is_not_named_as_the_replacement(session):
     session.bash("lint run --out-format json", fails="unknown flag: --out-format")
     session.bash("lint run --timeout 5m", prints="0 issues")
     [lesson] = session.world.learn()
-    assert (lesson.advice, lesson.best.swap) == ("`lint run` has no `--out-format`.", None)
+    assert (lesson.advice, lesson.fix.remedy) == ("`lint run` has no `--out-format`.", "")
 
 
 def test_another_use_of_the_program_names_no_replacement(session):
@@ -83,7 +83,7 @@ def test_another_script_is_not_the_missing_one(session, other):
 def test_a_missing_script_can_be_replaced_by_its_tool(session):
     session.bash("npm run typecheck", fails='npm error Missing script: "typecheck"')
     session.bash("npx tsc --noEmit")
-    assert session.advice() == ["There is no `typecheck` script for `npm`; `npx tsc` worked."]
+    assert session.advice() == ["There is no `typecheck` script; `npx tsc --noEmit` worked."]
 
 
 def test_a_subcommand_with_another_meaning_is_not_the_fix(session):
@@ -95,38 +95,38 @@ def test_a_subcommand_with_another_meaning_is_not_the_fix(session):
 def test_a_route_that_moved_is_learned(session):
     session.bash("curl -f https://api.example.com/v1/builds/41", fails="The requested URL returned error: 404", code=22)
     session.bash("curl -f https://api.example.com/v2/builds/41", prints="{}")
-    assert session.advice() == ["`curl` gets HTTP 404 for `/v1/builds` on `api.example.com`; `/v2/builds` worked."]
+    assert session.advice() == ["`curl` gets 404 for `/v1/builds`; `/v2/builds` worked."]
 
 
-def test_a_route_that_fails_with_5xx_is_learned(session):
+def test_a_route_that_fails_with_5xx_may_only_be_down(session):
     session.bash("curl -si https://api.example.com/v1/status", prints="HTTP/1.1 500 Internal Server Error")
     session.bash("curl -si https://api.example.com/v2/status", prints="HTTP/1.1 200 OK")
-    assert [lesson.points for lesson in session.world.learn()] == [9]
+    assert session.world.learn() == []
 
 
 def test_a_fetch_tool_is_understood(session):
     session.tool("WebFetch", url="https://example.com/docs/v1/setup", fails="Request failed with status code 404")
     session.tool("WebFetch", url="https://example.com/docs/v2/setup", prints="Setup")
-    assert [lesson.best.remedy for lesson in session.world.learn()] == ["/v2/setup"]
+    assert session.advice() == ["`WebFetch` gets 404 for `/v1/setup`; `/v2/setup` worked."]
 
 
 def test_a_tool_error_behind_a_success_is_understood(session):
     session.tool("mcp__db__query", sql="select name from users", prints="Error: no such column: name")
     session.tool("mcp__db__query", sql="select login from users", prints="[]")
-    assert session.advice() == ["The table `users` has no column `name`; `login` worked."]
+    assert session.advice() == ["There is no column `name` in `users`; `login` worked."]
 
 
 def test_a_timeout_that_a_changed_command_cured(session):
     session.bash("npx vitest", fails="Command timed out after 2m 0s", code=143)
     session.bash("npx vitest --run", prints="3 passed")
-    assert session.advice() == ["`vitest` timed out; it finished with `--run`."]
+    assert session.advice() == ["`vitest` timed out; it worked with `--run`."]
 
 
 def test_a_timeout_that_the_client_moved_to_the_background(session):
     moved = "Command did not complete within its 120s timeout and was moved to the background (ID: b1)."
     session.bash("npm test", prints=moved)
     session.bash("CI=1 npm test", prints="3 passed")
-    assert session.advice() == ["`npm test` timed out; it finished with `CI=1`."]
+    assert session.advice() == ["`npm test` timed out; it worked with `CI` set."]
 
 
 def test_a_prerequisite_is_learned(session):
@@ -160,19 +160,19 @@ def test_a_wrong_parameter(session):
     refusal = "<tool_use_error>InputValidationError: An unexpected parameter `file` was provided</tool_use_error>"
     session.tool("Grep", pattern="main", file="a.py", fails=refusal)
     session.tool("Grep", pattern="main", path="a.py")
-    assert session.advice() == ["`Grep` has no parameter `file`; use `path`."]
+    assert session.advice() == ["`Grep` has no parameter `file`; `path` worked."]
 
 
 def test_an_unknown_agent_type(session):
     session.tool("Agent", subagent_type="reviewer", description="Review", fails="Agent type 'reviewer' not found.")
     session.tool("Agent", subagent_type="team:reviewer", description="Review")
-    assert session.advice() == ["There is no `reviewer` agent type; use `team:reviewer`."]
+    assert session.advice() == ["There is no `reviewer` agent type; `team:reviewer` worked."]
 
 
 def test_an_unknown_skill(session):
     session.tool("Skill", skill="rebase", fails="<tool_use_error>Unknown skill: rebase</tool_use_error>")
     session.bash("git rebase main")
-    assert session.advice() == ["There is no `rebase` skill; run `git rebase` directly."]
+    assert session.advice() == ["There is no `rebase` skill; `git rebase` worked."]
 
 
 def test_a_file_too_large_to_read(session):
@@ -185,20 +185,29 @@ def test_a_file_too_large_to_read(session):
 def test_a_guessed_path_is_advice_only_once_it_recurs(world):
     def guess():
         session = world.session()
-        session.tool("Read", file_path=f"{world.project}/lint.yml", fails="File does not exist.")
-        session.tool("Read", file_path=f"{world.project}/lint.yaml")
+        session.tool("Read", file_path=f"{world.project}/src/parse.py", fails="File does not exist.")
+        session.tool("Read", file_path=f"{world.project}/src/parser.py")
 
     guess()
     assert [(lesson.points, lesson.status) for lesson in world.learn()] == [(3, "logged")]
     guess()
-    assert [(x.points, x.advice) for x in world.learn()] == [(8, "There is no `lint.yml`; it is `lint.yaml`.")]
+    assert [(x.points, x.advice) for x in world.learn()] == [
+        (8, "There is no `src/parse.py`; it is `parser.py` in that folder.")
+    ]
+
+
+def test_settings_under_their_usual_name_are_advice_at_once(session):
+    session.tool("Read", file_path=f"{session.cwd}/lint.yml", fails="File does not exist.")
+    session.tool("Read", file_path=f"{session.cwd}/lint.yaml")
+    assert session.advice() == ["There is no `lint.yml`; it is `lint.yaml`."]
 
 
 def test_a_refusal_in_an_unknown_grammar_is_never_definite(session):
     session.bash("./report", fails="There is more than one region here.")
     session.bash("./report --region north", prints="42")
     [lesson] = session.world.learn()
-    assert (lesson.points, lesson.advice) == (7, "`./report` failed until it was run with `--region=north`.")
+    assert (lesson.points, lesson.status) == (7, "waiting")
+    assert lesson.fix.advice == "`./report` failed; it worked with `--region <region>`."
 
 
 @pytest.mark.parametrize("rerun", ["./report --verbose", "./report --only a", "./report other.csv", "DEBUG=1 ./report"])
@@ -215,16 +224,22 @@ def test_an_install_is_known_by_the_sequence_whatever_the_error(session):
     assert session.advice()[0].startswith("Run `bun install` before `bun run check`")
 
 
-def test_a_record_that_turns_up_by_another_route(session):
-    session.bash("gh api repos/a/b/pulls/7/notes/90210", fails="gh: Not Found (HTTP 404)")
-    session.bash("gh api repos/a/b/pulls/7/notes", prints='[{"id": 90210}]')
-    assert session.advice() == ["`gh api` gets HTTP 404 for `/pulls/<id>/notes/<id>`; `/pulls/<id>/notes` worked."]
+def test_another_route_is_a_lesson_once_a_second_session_needs_it(world):
+    for expected in (3, 8):
+        session = world.session()
+        session.bash("gh api repos/a/b/pulls/7/notes/90210", fails="gh: Not Found (HTTP 404)")
+        session.bash("gh api repos/a/b/pulls/notes/90210", prints='{"id": 90210}')
+        [lesson] = world.learn()
+        assert lesson.points == expected, lesson
+    assert lesson.fix.advice == "`gh api` gets 404 for `/pulls/<id>/notes`; `/pulls/notes` worked."
 
 
-def test_another_package_manager(session):
-    session.bash("npm install 2>&1 | tail", prints='npm error Unsupported URL Type "workspace:": workspace:*')
-    session.bash("pnpm install 2>&1 | tail", prints="Done in 2s")
-    assert session.advice() == ["`npm install` failed until it was run as `pnpm install`."]
+def test_an_error_that_no_rule_knows_is_a_lesson_once_a_second_session_meets_it(world):
+    for advice in ([], ["`./check` failed; `uv run ./check` worked."]):
+        session = world.session()
+        session.bash("./check", fails=f"The toolchain at /tmp/{session.id} is of the wrong vintage")
+        session.bash("uv run ./check", prints="fine")
+        assert world.advice() == advice
 
 
 def test_a_private_repository_needs_gh(session):
@@ -236,20 +251,21 @@ def test_a_private_repository_needs_gh(session):
 def test_a_value_of_the_wrong_shape(session):
     session.tool("mcp__tracker__link", title="Docs", parent="APP-5", fails="The parent is not a valid identifier")
     session.tool("mcp__tracker__link", title="Docs", parent="0b8f1c2e-7d3a-4e5f-9a6b-1c2d3e4f5a6b")
-    assert session.advice() == ["`mcp__tracker__link` takes `parent` as a UUID."]
+    assert session.advice() == ["`mcp__tracker__link` failed; `parent` worked with a UUID."]
 
 
 def test_a_flag_that_only_its_place_speaks_for_is_never_swapped_in_unasked(session):
     session.bash("./shipit push --gently", fails="unknown flag: --gently")
     session.bash("./shipit push --rolling", prints="pushed")
     [lesson] = session.world.learn()
-    assert (lesson.points, lesson.best.swap.kind) == (7, "value")
+    assert (lesson.status, lesson.fix.proof, lesson.advice) == ("waiting", "", "`./shipit push` has no `--gently`.")
 
 
-def test_a_name_that_the_error_says_is_unknown(session):
-    session.bash("cargo build -p core", fails="error: package ID specification `core` did not match any packages")
-    session.bash("cargo build -p app-core 2>&1 | tail", prints="Finished")
-    assert session.advice() == ["`cargo build` failed until it was run with `app-core` in place of `core`."]
+def test_a_value_is_not_told(session):
+    session.bash("cargo build -p engine", fails="error: package ID specification `engine` did not match any packages")
+    session.bash("cargo build -p app-engine 2>&1 | tail", prints="Finished")
+    [lesson] = session.world.learn()
+    assert "engine" not in lesson.advice + lesson.fix.advice
 
 
 def test_a_step_that_the_error_asks_for(session):
@@ -283,7 +299,9 @@ def test_a_glob_that_merely_matched_nothing_is_no_lesson(session):
 
 
 def anomalies(world):
-    return [(lesson.best.family, lesson.points, lesson.status) for lesson in world.learn()]
+    return [
+        (lesson.best.cause.split()[0], lesson.points, lesson.status) for lesson in world.learn() if lesson.points > 1
+    ]
 
 
 def test_over_three_retries_are_logged(session):
