@@ -1,6 +1,7 @@
 """Whether a failure will happen again, or belongs to its moment, and how much one occurrence of it is worth."""
 
 import re
+from posixpath import splitext
 
 from analyzer.attempts import Difference
 from analyzer.detect import symptoms
@@ -12,7 +13,7 @@ from analyzer.project.paths import resolve
 from analyzer.safety import names
 from analyzer.shell import vocabulary
 from analyzer.shell.command import is_flag
-from analyzer.shell.programs import BYSTANDERS, INTERPRETERS
+from analyzer.shell.programs import BYSTANDERS, INTERPRETERS, WELL_KNOWN
 
 LONGEST_REFUSAL = 3000  # characters; a longer output is a report on the work
 
@@ -35,6 +36,8 @@ def may_last(episode: Episode) -> bool:
         return bool(call.command) or (call.tool not in _OWN_TOOLS and len(call.output) < LONGEST_REFUSAL)
     if failure.blames in ("path", "size"):
         path = resolve(failure.word, failure.attempt.folder)
+        if not episode.place.relative(path) and failure.blames == "size":
+            return False
         has_strayed = failure.word[0] not in "/~$" and episode.place.relative(call.cwd) != "."
         return not has_strayed and not _DOUBLED.search(episode.place.relative(path) or "")
     if failure.blames == "missing" and not call.command:  # the agent knows its own tools, and only slipped
@@ -68,13 +71,16 @@ def is_a_candidate(episode: Episode, found: Difference | None) -> bool:
     is_report = symptoms.is_report(failure.call.output)
     if not found:
         return not is_report and "Traceback" not in failure.call.output
-    changed = set(names.parts(" ".join(word for word in found.new if is_flag(word))))
-    is_evasive = (
-        found.kind == "option" and not found.old and (changed & _EVASIVE or all(map(names.only_shows, found.new[:1])))
-    )
     is_noise = found.kind == "variable" and all(map(_NOISE.search, found.new))
     is_other_work = is_report and found.kind in ("value", "path", "field")
-    return not (is_evasive or is_noise or is_other_work)
+    return not (is_evasive(found) or is_noise or is_other_work)
+
+
+def is_evasive(found: Difference) -> bool:
+    """Whether an added option only asks for less, or for other output. `--run` asks for no watching."""
+    if found.kind != "option" or found.old or found.new == ["--run"]:
+        return False
+    return bool(set(names.parts(found.new[0])) & _EVASIVE) or names.only_shows(found.new[0])
 
 
 def names_the_change(episode: Episode, found: Difference | None) -> bool:
@@ -84,6 +90,10 @@ def names_the_change(episode: Episode, found: Difference | None) -> bool:
     error = "\n".join(line for line in episode.call.output.split("\n") if not line.startswith((">", "$")))
     is_value = found.kind in ("value", "path", "field", "host")
     words = [found.old[0].lstrip(":")] if is_value and found.old else [*found.old[:1], *found.new[:1]]
+    if found.kind == "option" and not found.old:
+        words += [word.lstrip("-") for word in words if len(word) > 5]
+    if not found.failed.command and found.option:
+        return symptoms.names(error, found.option) or symptoms.names(error, found.old[0])
     if found.kind in ("folder", "launcher", "program", "order"):
         words = found.new[:1] if found.kind != "folder" else []
     is_unknown = re.search(
@@ -93,7 +103,9 @@ def names_the_change(episode: Episode, found: Difference | None) -> bool:
 
 
 def is_chance(episode: Episode, found: Difference) -> bool:
-    """Whether the fix only made up for a slip: the shell had strayed into another folder."""
+    """Whether the fix did less than the job, or only made up for the shell having strayed into another folder."""
+    if episode.failure.blames == "timeout" and is_evasive(found):
+        return True
     if found.kind != "folder":
         return False
     here, there = (episode.place.relative(attempt.folder) for attempt in (found.failed, found.working))
@@ -104,14 +116,15 @@ def is_chance(episode: Episode, found: Difference) -> bool:
 def weighed(finding: ToolFinding, episode: Episode, settled: Settled | None) -> ToolFinding | None:
     """The finding with its base score; None if it is worth nothing."""
     failure, found = episode.failure, settled.difference if settled else None
-    is_taught = bool(finding.teachers)
+    is_guessed = failure.blames in ("path", "route")  # a document may name a path only to have it looked for
+    is_taught = bool(finding.teachers) and (not is_guessed or bool(finding.fix and finding.fix.correction))
     if finding.bypass:
         return finding
     if found and found.kind == "step":
         finding.base, finding.one_off = FUZZY, not (settled and settled.is_sure)
     elif not finding.rule:
         is_named = names_the_change(episode, found)
-        is_a_value = bool(found) and found is not None and found.kind in ("value", "path", "field", "host", "order")
+        is_a_value = bool(found and found.failed.command and found.kind in ("value", "path", "field", "host", "order"))
         holds_the_word = is_taught and bool(found and found.old and finding.fix and finding.fix.correction)
         finding.base = FUZZY if finding.fix else CANDIDATE
         finding.one_off = not (holds_the_word or (is_named and not is_a_value))
@@ -124,7 +137,8 @@ def weighed(finding: ToolFinding, episode: Episode, settled: Settled | None) -> 
             is_definite = failure.blames not in ("timeout", "size") and (
                 found is not None or failure.blames == "nothing"
             )
-            finding.base = DEFINITE if is_same_job and is_definite else FUZZY
+            says_enough = bool(finding.fix.remedy or finding.fix.correction) and not (is_guessed and not is_taught)
+            finding.base = DEFINITE if is_same_job and is_definite and says_enough else FUZZY
     if finding.fix and finding.fix.proof and finding.rule:
         finding.base, finding.one_off = DEFINITE, False
     if finding.one_off:
@@ -138,14 +152,31 @@ def _stands_without_a_fix(episode: Episode, finding: ToolFinding) -> bool:
         return failure.status in _REFUSES and "<" not in failure.word
     if failure.blames == "nothing":
         names_files = "*" in failure.word and not failure.word.startswith("-")  # a pattern that merely matched no file
-        return "{new}" not in finding.advice and not names_files
+        return (
+            "{new}" not in finding.advice
+            and not names_files
+            and not (failure.rule and failure.rule.tool and failure.rule.line)
+        )
+    if failure.blames == "program" and failure.command and len(failure.command.words) == 1:
+        return finding.word in WELL_KNOWN or bool(finding.teachers)  # a lone word may be a password, typed astray
+    if failure.blames == "module" and failure.command and failure.command.wrapper[-1:] != ("-m",):
+        return bool(finding.word) and len(failure.command.head) == 1  # code that is still being written imports it
     return bool(finding.word) and failure.blames in (*_DEFINITE, "module", "path", "size")
+
+
+def _is_a_usual_name(episode: Episode, found: Difference) -> bool:
+    """Any agent would look for a project's settings under their usual name, so the next one will do it too."""
+    old, new = (episode.place.relative(words[0]) or "" for words in (found.old, found.new))
+    is_at_the_top = "/" not in old or (old.startswith(".") and old.count("/") == 1)
+    return bool(old) and is_at_the_top and old != new and splitext(old)[0] == splitext(new)[0]
 
 
 def _may_be_a_slip(episode: Episode, found: Difference | None) -> bool:
     """A wrong guess at a path or route, a typing error, or the project's own program being tested with bad input."""
     failure = episode.failure
-    if failure.blames == "path" or (failure.blames in ("route", "value") and not found):
+    if failure.blames == "path":
+        return not (found and found.kind == "path" and _is_a_usual_name(episode, found))
+    if failure.blames == "route" or (failure.blames == "value" and not found):
         return True
     if failure.blames == "value" and failure.command and found and found.kind == "value":
         return not found.option

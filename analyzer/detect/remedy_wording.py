@@ -13,11 +13,6 @@ from analyzer.shell.command import Command, is_flag
 
 ELIDED = "…"
 _WRITES = ("--write", "--fix", "-w", "-d", "--build")
-_SHAPES = {
-    "a UUID": re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"),
-    "an absolute path": re.compile(r"/[^\n]*"),
-    "a full URL": re.compile(r"https?://\S+"),
-}
 
 
 def remedy(failure: Failure, found: Difference, known: Witnesses) -> str:
@@ -26,6 +21,12 @@ def remedy(failure: Failure, found: Difference, known: Witnesses) -> str:
     if found.kind in ("launcher", "program") and command:
         if not new:
             return f"it worked without {code(*old[:1])}"
+        if failure.word in old and failure.word != found.failed.program and found.kind == "launcher":
+            is_same_launcher = len(old) == len(new) and old[1:] == new[1:]
+            if is_same_launcher:
+                return f"{_span([_program(new[0], found.working, known)])} worked"
+            started = _span(_start(found.working, known, with_script=False))
+            return f"{started} worked in place of {code(*old[:2], found.failed.program)}"
         return f"{_span(_start(found.working, known, with_script=len(new) > len(command.wrapper) + 1))} worked"
     if found.kind in ("subcommand", "other") and command:
         parts = [invocation(attempt, known, new) for attempt in (found.working, *found.steps)]
@@ -48,6 +49,8 @@ def remedy(failure: Failure, found: Difference, known: Witnesses) -> str:
     if found.kind == "value" and old and new:
         return _value(found, known)
     if found.kind in ("value", "order") and command:
+        if not new:
+            raise Unquotable  # leaving an argument out is no remedy
         return f"{_span(form(command, known))} worked"
     return _option(failure, found, known)
 
@@ -113,6 +116,8 @@ def _program(word: str, attempt: Attempt, known: Witnesses) -> str:
 
 def behind_a_launcher(found: Difference) -> str:
     """For a launcher that the shell parser does not know, whose arguments are never stored."""
+    if harmless.is_local(" ".join(found.new)):
+        return f"{code(*found.new, found.failed.program)} worked"
     named = [word for word in found.new[:3] if word.isalpha()][:2]
     command = found.working.command
     named = [word for word in named if command and word in command.head]
@@ -147,10 +152,7 @@ def _value(found: Difference, known: Witnesses) -> str:
     is_shell = bool(found.working.command)
     if known.may_tell(new, option):
         return f"{code(option, new) if option and is_shell else code(new)} worked{'' if is_shell else f' as {code(option)}'}"
-    shape = next(
-        (name for name, pattern in _SHAPES.items() if pattern.fullmatch(new) and not pattern.fullmatch(found.old[0])),
-        "",
-    )
+    shape = values.shape(new) if values.shape(new) != values.shape(found.old[0]) else ""
     if not option:
         raise Unquotable
     return f"{code(option)} worked with {shape or 'another value'}"
@@ -161,7 +163,7 @@ def _option(failure: Failure, found: Difference, known: Witnesses) -> str:
     if new[:1] == ["--"]:
         return f"{_span([*failure.names, *map(plain, new[:2])])} worked"
     if not new:
-        if found.kept_value is not None and command:
+        if found.kept_value is not None and command and harmless.only_labels_its_value(old[0]):
             return f"pass its value as an argument: {_span([*failure.names, values.placeholder(old[0])])}"
         return "it worked without it" if old[:1] == [failure.word] else f"it worked without {code(*old[:1])}"
     words = [plain(new[0])]
