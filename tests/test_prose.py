@@ -65,6 +65,18 @@ def test_what_only_looks_like_an_identifier_stays(text):
     assert scrub(text) == text
 
 
+@pytest.mark.parametrize("command", ["mkdir -p build", "git push -u origin HEAD", "cargo test -p core", "ls -a docs"])
+def test_an_everyday_short_option_is_not_taken_for_a_credential(command):
+    assert scrub(f"Run `{command}` first.") == f"Run `{command}` first."
+
+
+@pytest.mark.parametrize(
+    "command", ["mysql -p walrus", "mkdir -p db && mysql -p walrus", "cargo run -- -p walrus", "redis-cli -a walrus"]
+)
+def test_a_short_option_of_any_other_command_is(command):
+    assert "walrus" not in scrub(f"Run `{command}` first.")
+
+
 def test_no_source_stores_an_identifier(world):
     text = "Always bill " + " or ".join(identifier for identifier, _ in IDENTIFIERS[:1] + IDENTIFIERS[11:16])
     for _ in range(2):

@@ -22,6 +22,11 @@ _CUE = re.compile(
     r"|cookie|\bunlock|identified by|[\s`]-[pua](?=\S{4}|\s)",
     re.I,
 )
+# For `mysql` or `curl`, `-p`, `-u` and `-a` bring a credential. In a code span of one of these programs they never do.
+_HARMLESS_OPTION = re.compile(
+    r"`(?:mkdir|cp|ls|tsc|(?:python3? -m |uv run )?pytest|cargo (?:build|check|clippy|test)"
+    r"|git (?:add|branch|commit|log|push|stash)) -[pua]\Z"
+)
 # Names that advice may quote, but that in free text could as well be a password.
 _COINED = re.compile(
     r"(?<![a-z])(?:[A-Z][a-z]+){3}|^(?=\w{11})[A-Z][a-z]+[A-Z]|[A-Za-z]{4}[-_]?\d{2}"
@@ -98,7 +103,8 @@ def _visible(text: str) -> str:
 
 
 def _safe_words(sentence: str) -> Iterator[str]:
-    cue = _CUE.search(sentence)
+    cues = (cue for cue in _CUE.finditer(sentence) if not _HARMLESS_OPTION.search(sentence, 0, cue.end()))
+    cue = next(cues, None)
     words = sentence.split() if not cue else sentence[: cue.end()].split()
     if cue and re.search(r"[`'\"=]", sentence[: cue.start()]):  # a quoted value may come before the word for it
         words = re.sub(r"([`'\"])(?<!\w.).*?(?:\1|$)", GAP, " ".join(words)).split()
