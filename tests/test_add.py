@@ -47,6 +47,18 @@ def test_a_replacement_can_be_reworded_in_review_and_stays_in_its_place(world, s
     assert body(world) == BODY.replace("Push", "Test and push")
 
 
+@pytest.mark.parametrize("personal", [False, True])
+def test_a_skill_of_another_client_takes_a_step(world, step, personal):
+    skill = (world.home if personal else world.project) / ".agents/skills/ship/SKILL.md"
+    skill.parent.mkdir(parents=True)
+    skill.write_text(BODY)
+    by_name = add(world, step | {"skill": "ship", "before": "Push"})
+    by_path = add(world, step | {"skill": "", "document": str(skill), "before": "Push"})
+    assert by_name["change"] == by_path["change"]
+    world.run("apply", by_path["change"])
+    assert "2. Run `make test`.\n3. Push" in skill.read_text()
+
+
 def test_a_step_whose_place_has_gone_is_not_applied(world, step):
     found = add(world, step | {"after": "Push the walrus"})
     world.skill("make-pr", "1. Commit.\n")

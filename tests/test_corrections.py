@@ -5,9 +5,11 @@ import pytest
 from analyzer import pipeline
 from analyzer.clients.events import Prompt
 from analyzer.model import Finding
-from analyzer.people import corrections, similarity
+from analyzer.people import corrections, similarity, transcripts
 from analyzer.store import findings
 from tests.people import SECRET, repository, snapshot, stored
+from tests.real_codex import codex, direct  # noqa: F401
+from tests.real_gemini import gemini, shell  # noqa: F401
 from tests.stories import missing_program, wrong_flag
 
 REFUSED = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n"
@@ -243,6 +245,27 @@ def test_reflect_reads_the_session_that_calls_it_and_no_other(world, monkeypatch
 
     ours.path.unlink()
     assert "no session" in world.run("reflect", check=False).stderr
+
+
+def test_corrections_in_codex_and_gemini_are_reflected_on_and_offered_in_their_words(world, codex, gemini):
+    repository(world)
+    for client, call in ((codex, direct), (gemini, shell)):
+        client([call("echo 'no schema' >&2; exit 3")], "Never squash commits")
+        pack = world.json("reflect")
+        assert [prompt["text"] for prompt in pack["prompts"]] == ["Never squash commits"]
+        assert ["no schema" in failed["error"] for failed in pack["failed_calls"]] == [True]
+        world.run("replay")
+    assert "+- Never squash commits." in world.run("review", stdin="s\n").stdout
+
+
+def test_a_long_session_keeps_every_call_in_order(session):
+    count = transcripts.BATCH + 2
+    slow = session.use("Bash", {"command": "make all"})
+    for number in range(count):
+        session.bash(f"echo {number}")
+    session.result(slow, "Built.")
+    commands = [call.command for call in transcripts.read(session.path).calls]
+    assert commands == [*(f"echo {number}" for number in range(count)), "make all"]
 
 
 def test_recurring_failures_with_no_fix_are_handed_over_until_one_is_explained(world):

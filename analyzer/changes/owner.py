@@ -8,6 +8,7 @@ from glob import escape
 from pathlib import Path
 from typing import Literal
 
+from analyzer.clients.table import CLIENTS
 from analyzer.documents import disk
 from analyzer.hook import places
 from analyzer.model import Finding
@@ -150,11 +151,20 @@ def skill_named(name: str, checkout: Path) -> Owner | None:
     if not re.fullmatch(r"\w[\w.-]*", short) or not re.fullmatch(r"[\w.-]*", plugin):
         return None
     claude = Path(places.claude_folder())
-    installed = [] if plugin else [checkout / ".claude/skills" / short, claude / "skills" / short]
+    installed = [] if plugin else [folder / short for folder in (*_project_skills(checkout), *personal_skills())]
     cached = claude.glob(f"plugins/cache/*/{escape(plugin) or '*'}/*/skills/{short}")
     folders = (*installed, *sorted(cached, key=os.path.getmtime, reverse=True))
     copies = [file for folder in folders if os.path.isfile(file := _skill_file(folder))]
     return _source(name.lstrip("/"), checkout, *copies) or (_owner("skill", *copies) if copies else None)
+
+
+def personal_skills() -> list[Path]:
+    """The folders from which any client loads skills in every project."""
+    return [folder for client in CLIENTS.values() for folder in client.personal_skills()]
+
+
+def _project_skills(checkout: Path) -> list[Path]:
+    return [checkout / folder for client in CLIENTS.values() for folder in client.SKILLS]
 
 
 def _source(name: str, checkout: Path, *copies: Path) -> Owner | None:

@@ -37,14 +37,14 @@ def reflect(transcript: Path | None, as_json: bool) -> None:
       skillmend reflect
     """
     from analyzer.cli import replay
-    from analyzer.clients.claude import locate
+    from analyzer.clients.transcripts import usual_places, with_subagents
     from analyzer.people import evidence, transcripts
     from analyzer.people.reflect import suggestions
 
     if not (transcript := transcripts.choose(transcript)):
-        raise UserError(f"{locate.user_folder()} has no session to reflect on. Name a transcript's *.jsonl file.")
+        raise UserError(f"There is no session to reflect on under {usual_places()}. Name a transcript's *.jsonl file.")
     conversation, cwd = transcripts.read(transcript), str(Path.cwd())
-    learned, project = replay.run(locate.with_subagents(transcript), dry_run=True), project_of(cwd)
+    learned, project = replay.run(with_subagents(transcript), dry_run=True), project_of(cwd)
     with database.reading() as db:
         found = suggestions(db, conversation, learned)
         sections = {kind: [_entry(s) for s in found if s.owner.kind == kind] for kind in _SECTIONS}

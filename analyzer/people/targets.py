@@ -22,7 +22,8 @@ def document(named: str, skill: str) -> Path:
         path = Path(os.path.abspath(checkout / named))
     if not path.is_file():
         raise CannotEdit("there is no such document")
-    if not (path.is_relative_to(checkout) or path.is_relative_to(claude_folder())):
+    folders = [checkout, Path(claude_folder()), *owner.personal_skills()]
+    if not any(path.is_relative_to(folder) for folder in folders):
         raise CannotEdit("the document is neither this project's nor one of your own")
     if not owner.is_document(path):
         raise CannotEdit("the file is no skill, and no instruction, rules or command file")
