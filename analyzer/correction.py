@@ -24,6 +24,8 @@ Kind = Literal[
     "other",  # the job was done by other means
 ]
 
+ANY_ID = "<id>"  # in a route, a segment that picks one record
+
 _SLOT = re.compile(r"<\d+>")
 
 
@@ -34,6 +36,11 @@ def slot(number: int) -> str:
 
 def is_slot(word: str) -> bool:
     return bool(_SLOT.fullmatch(word))
+
+
+def with_slots_filled(word: str, own: dict[str, str]) -> str:
+    """A slot may be a part of a new word, as in `pulls/<0>`."""
+    return _SLOT.sub(lambda found: own.get(found[0], found[0]).strip("\"'"), word)
 
 
 @dataclass(slots=True)

@@ -14,6 +14,7 @@ from analyzer.project.paths import resolve
 from analyzer.safety import names
 from analyzer.shell import vocabulary
 from analyzer.shell.command import SUBCOMMAND, is_flag
+from analyzer.shell.parse import parse
 from analyzer.shell.programs import FOLDER_OPTIONS
 
 LONGEST_SPAN = 10  # words that one edit of a line may rearrange
@@ -29,6 +30,8 @@ def compare(failure: Failure, pair: Difference, old: list[str], new: list[str]) 
     if not gone and not came:
         return _rearranged(replace(pair, kind="order", old=old, new=new), failure, old, new)
     is_script = failure.blames in ("script", "subcommand") or (failure.blames == "renamed" and not is_flag(word))
+    if is_script and word in new and any(map(is_flag, came)):  # the same script, of another package
+        return _option(replace(failure, word=""), pair, old, new)
     if is_script or _verbs(failure, old) != _verbs(failure, new)[: len(_verbs(failure, old))]:
         return (
             _subcommand(failure, pair, old, new)
@@ -99,6 +102,8 @@ def _subcommand(failure: Failure, pair: Difference, old: list[str], new: list[st
     if failure.word in was[:-1] and len(was) > len(now) > 0 and was[-1] not in now:
         was = was[: max(was.index(failure.word) + 1, len(now))] if failure.blames == "script" else was
     is_exact = old[start + len(was) :] == new[start + len(now) :]
+    if not now and failure.blames == "script" and was == [failure.word]:
+        return _script_of_a_package(pair, failure, old, new)
     if not now and new[start:] and is_flag(new[start]) and was == [failure.word]:  # it became an option
         now, is_exact = new[start : start + 1], old[start + 1 :] == new[start + 1 :]
     if not was and now and start:  # another word came after the last of its name
@@ -106,6 +111,17 @@ def _subcommand(failure: Failure, pair: Difference, old: list[str], new: list[st
     if not was or was == now or (failure.blames == "script" and not now):
         return None
     return replace(pair, kind="subcommand", old=was, new=now, exact=is_exact, replacements=[Replacement(was, now)])
+
+
+def _script_of_a_package(pair: Difference, failure: Failure, old: list[str], new: list[str]) -> Difference | None:
+    """Options now say whose script it is: `build:web` may have become `--filter web build`."""
+    _, was, now = _span(old, new)
+    job = " ".join(word for word in now if not is_flag(word))
+    if was != [failure.word] or not names.overlap(failure.word, job):
+        return None
+    return replace(
+        pair, kind="subcommand", old=was, new=[job], exact=False, is_clear=False, replacements=[Replacement(was, now)]
+    )
 
 
 def _may_be_a_subcommand(word: str) -> bool:
@@ -162,7 +178,19 @@ def _option(failure: Failure, pair: Difference, old: list[str], new: list[str]) 
     if takes_an_argument or has_moved or (is_rewritten and _is_one_stretch(old, new)):
         return _rearranged(found, failure, old, new, drop=[] if is_rewritten else rest_gone, add=not takes_an_argument)
     found.replacements = _option_replacements(old_words, new_words)
+    if was and not now and value and (taker := _taken_over_by(pair, value)):
+        return replace(found, is_clear=False, replacements=[Replacement([was, slot(0)], [*taker, slot(0)])])
     return found
+
+
+def _taken_over_by(pair: Difference, value: str) -> list[str]:
+    """The pipe or redirection that now gets a dropped option's value: `--jq X` may have become `| jq X`."""
+    command, line = pair.working.command, pair.working.call.command
+    assert command
+    following = parse(line)[command.position + 1 :][:1]
+    if command.then == "|" and following and following[0].words[-1] == value:
+        return ["|", *following[0].words[:-1]]
+    return [">"] if re.search(rf"[^2]> ?['\"]?{re.escape(value)}", line) else []
 
 
 def _are_kin(one: str, other: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 from posixpath import basename
 
 from analyzer.clients.events import Call
@@ -129,7 +130,9 @@ def _head(command: Command, word: str, usage: str) -> Words:
     if basename(head[start - 1]) not in listed[:2] or re.search(r"[<\[]?COMMAND|<command>|\[command\]|\{\w", usage):
         return head
     named = list(head[:start])
-    for part in (part for part in command.argv[start:] if part in head or not part.startswith("-")):
+    for before, part in pairwise(command.argv[start - 1 :]):
+        if part not in head and (part.startswith("-") or (is_flag(before) and part not in listed)):
+            continue
         if part not in listed or part == word:
             break
         named.append(part)
@@ -189,6 +192,8 @@ def _renamed(call: Call, sighting: Sighting) -> Failure | None:
 
 def _program(call: Call, sighting: Sighting) -> Failure | None:
     word = sighting.named("word")
+    if "Not Found" in sighting.match[0]:
+        return None  # in capitals, it is the server's answer that the program passes on
     for command in suspects(call):
         for name in (command.words[0], command.argv[0]):
             is_ours = word in (name, family(name).title())  # Windows says "Python" for `python3`

@@ -17,11 +17,13 @@ from analyzer.safety.values import Witnesses
 from analyzer.safety.words import SECRET_NAME, is_plain
 from analyzer.shell.command import is_flag
 from analyzer.shell.parse import parse
-from analyzer.shell.programs import BYSTANDERS, SYSTEM, family
+from analyzer.shell.programs import BYSTANDERS, SYSTEM, WELL_KNOWN, family
 
 _HOLDS_SECRETS = re.compile(
     r"\.env(?!\.(?:example|sample|template))|\benv\b|printenv|secret|credential|rc\b|\.ssh|history"
 )
+_PARTS = re.compile(r"[,/\s()]")
+_OPERATORS = ("&&", "|", ">")
 _NAMED_KINDS = ("subcommand", "tool", "parameter", "variable")
 
 
@@ -53,8 +55,12 @@ def draft(episode: Episode, found: Difference) -> Correction | None:
     failure, place, failed = episode.failure, episode.place, found.failed.command
     folder = place.relative(found.failed.folder) or ""
     named = failed.head if failed and found.kind in ("step", "folder", "variable") else failure.head
+    if failed and failure.blames == "nothing":
+        named = failed.head
     command = [_in_a_project(word, found.failed.folder, place) for word in named]
     replacements, kind = found.replacements, found.kind
+    if kind != "route":
+        replacements = [_portable(one, place) for one in replacements]
     if kind in ("program", "launcher") and failed and replacements:
         command = command if len(replacements[0].old) > len(failed.wrapper) + 1 else command[:1]
         command = [failed.argv[0]] if not replacements[0].new[1:] and kind == "launcher" else command
@@ -72,6 +78,16 @@ def draft(episode: Episode, found: Difference) -> Correction | None:
         return None
     request = request_of(failure.call, failed) if kind == "route" else None
     return Correction(kind, command, replacements, found.context, folder, server_of(request.host) if request else "")
+
+
+def _portable(one: Replacement, place: Place) -> Replacement:
+    """A new word that is an absolute path is spelled from the project's root, or else from the home folder."""
+    new = [
+        place.spell(word) if word[:1] == "/" and word.count("/") > 2 and word not in one.old else word
+        for word in one.new
+    ]
+    is_a_program = new[:1] != one.new[:1] and "/" not in new[0]
+    return replace(one, new=[f"./{new[0]}", *new[1:]] if is_a_program else new)
 
 
 def _in_a_project(word: str, folder: str, place: Place) -> str:
@@ -129,23 +145,30 @@ def _kept(
     if not all(is_slot(word) or values.may_keep_for_undo(word) for word in one.old):
         return None
     if one.inside or correction.kind in ("route", "tool") or (correction.kind == "parameter" and not found.option):
-        is_name = all(is_plain(part) for word in one.new for part in re.split(r"[,/\s]", word) if part)
+        fresh = {part for word in one.new for part in _PARTS.split(word) if part} - {*_PARTS.split(" ".join(one.old))}
+        is_name = all(map(is_plain, fresh))
         return one if is_name else None
     if correction.kind == "host":
         return one if known.may_propose(one.new[0].lstrip(":"), "port" if one.new[0][0] == ":" else "") else None
     commands = [attempt.command for attempt in (found.working, *found.steps) if attempt.command]
-    named = {"&&", "cd", "--", *one.old, *(word for command in commands for word in command.head)}
+    named = {"cd", "--", *one.old, *(word for command in commands for word in command.head)}
     named |= {*found.new} if correction.kind in _NAMED_KINDS else set()
     named |= {word for command in commands for word in command.wrapper if harmless.is_local(" ".join(command.wrapper))}
     new: list[str] = []
     for before, word in zip(["", *one.new], one.new, strict=False):
         option = before if is_flag(before) else found.option
-        if is_slot(word) or word in one.old or word == "&&" or word.endswith("=<value>"):
+        if before == "|" and word in WELL_KNOWN:
+            named.add(word)
+        if is_slot(word) or word in one.old or word in _OPERATORS or word.endswith("=<value>"):
             new.append(word)
         elif (
             "/" in word
             and word[0] != "@"
-            and (path := _path(word, found, known, shared, word in named or before == "cd"))
+            and (
+                path := _path(
+                    word, found, known, shared, word in named or before == "cd" or word.startswith("~/") or not new
+                )
+            )
         ):
             new.append(path)
         elif (

@@ -7,7 +7,7 @@ import re
 from posixpath import basename, dirname
 
 from analyzer.attempts import Difference
-from analyzer.detect import pieces, usage
+from analyzer.detect import usage
 from analyzer.detect.episode import Episode
 from analyzer.detect.failure import Failure
 from analyzer.model import UNFIXED, Forms, Scope, ToolFinding, Trigger, short_id
@@ -15,6 +15,7 @@ from analyzer.project import manifests
 from analyzer.project.paths import resolve
 from analyzer.safety.values import Witnesses
 from analyzer.safety.words import Unquotable, code, is_plain, plain
+from analyzer.shell import sql
 from analyzer.shell.command import is_flag
 from analyzer.shell.programs import PACKAGE_MANAGERS, PACKAGE_OPTIONS, RUN_SCRIPTS, SYSTEM, WELL_KNOWN, family
 
@@ -165,7 +166,7 @@ def _package(episode: Episode) -> str:
 
 
 def _table(failure: Failure) -> str:
-    tables = pieces.tables(failure.call.command or str(failure.call.input))
+    tables = sql.tables(failure.call.command or str(failure.call.input))
     return tables[0] if len(tables) == 1 and is_plain(tables[0]) else ""
 
 

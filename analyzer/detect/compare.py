@@ -3,11 +3,12 @@
 First comes how the command is started: its launcher and program. Where that is the same, `arguments` takes over.
 """
 
+import re
 from dataclasses import replace
 from posixpath import basename, splitext
 
 from analyzer.attempts import Attempt, Difference
-from analyzer.correction import Replacement
+from analyzer.correction import Replacement, slot
 from analyzer.detect import arguments
 from analyzer.detect.failure import Failure
 from analyzer.project.paths import resolve
@@ -153,6 +154,20 @@ def _other_program(
             return replace(pair, kind="program", old=old_name, new=new_name, replacements=whole)
         return replace(pair, kind="other", old=[job], new=[other_job], replacements=whole, exact=bool(shared))
     return None
+
+
+def rewritten(failure: Failure, later: Attempt) -> Difference | None:
+    """The whole of one command for the whole of another, with a slot for each argument that the two share."""
+    failed, working = failure.command, later.command
+    if not failed or not working or max(len(failed.words), len(working.words)) > arguments.LONGEST_SPAN:
+        return None
+    slots = {word: slot(number) for number, word in enumerate(failed.operands) if word}
+    shared = re.compile(rf"(?<![\w.-])(?:{'|'.join(map(re.escape, slots)) or chr(0)})(?![\w.-])")
+    new = [shared.sub(lambda found: slots[found[0]], word) for word in working.words]
+    old = [slots.get(word, word) for word in failed.words]
+    if old == new or not all(mark in " ".join(new) for mark in slots.values()):
+        return None  # it does not work on all that the failed command named
+    return Difference("other", failure.attempt, later, exact=False, replacements=[Replacement(old, new)])
 
 
 def _job(command: Command, blamed: str) -> str:

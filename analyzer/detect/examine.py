@@ -8,14 +8,14 @@ from itertools import takewhile
 
 from analyzer.clients.events import Call
 from analyzer.clients.reader import Reader
-from analyzer.detect import anomalies, causes, fixes, lasting, moved_files, remedies, settling, steps
+from analyzer.detect import anomalies, causes, fixes, lasting, moved_files, remedies, settling, steps, symptoms
 from analyzer.detect.episode import Episode
 from analyzer.detect.failure import Failure, workers
 from analyzer.detect.recognition import recognise
 from analyzer.detect.settling import RECOVERED, Settled
 from analyzer.detect.teachers import Shelf
 from analyzer.hook.places import checkout_of, project_of
-from analyzer.model import NEVER, ToolFinding
+from analyzer.model import CANDIDATE, DOUBTFUL, NEVER, ToolFinding
 from analyzer.project.paths import Place
 from analyzer.safety.words import Unquotable
 
@@ -47,6 +47,7 @@ class Examiner:
     def __init__(self, reader: Reader) -> None:
         self.reader = reader
         self.known: dict[Call, Failure | None] = {}
+        self.guesses: set[Call] = set()
 
     def failure(self, call: Call) -> Failure | None:
         if call not in self.known and call.state != "pending":
@@ -56,6 +57,7 @@ class Examiner:
     def forget(self, calls: Iterable[Call]) -> None:
         for call in calls:
             self.known.pop(call, None)
+            self.guesses.discard(call)
 
     def finding(self, failure: Failure, following: Sequence[Call]) -> ToolFinding | None:
         call = failure.call
@@ -69,7 +71,20 @@ class Examiner:
             with suppress(Unquotable):
                 anomaly = anomalies.explain(episode)
                 found = anomaly if anomaly and (anomaly.bypass or not found or not found.rule) else found
+        if found and failure.word and call.command:
+            self._note_guesses(episode)
+        if found and call in self.guesses and not found.teachers:
+            found.one_off, found.base = True, min(found.base, DOUBTFUL if found.fix else CANDIDATE)
         return self._in_its_session(found, call) if found else None
+
+    def _note_guesses(self, episode: Episode) -> None:
+        """A word that was only tried in place of a refused one is no habit of its own."""
+        failure = episode.failure
+        for call in episode.later[:3]:
+            other = self.failure(call)
+            is_alike = other and (other.rule, other.key) == (failure.rule, failure.key) and other.word != failure.word
+            if other and is_alike and not symptoms.names(failure.call.command, other.word):
+                self.guesses.add(call)
 
     def _in_its_session(self, finding: ToolFinding, call: Call) -> ToolFinding:
         reader = self.reader

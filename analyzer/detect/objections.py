@@ -16,9 +16,10 @@ _OPENS_AGAINST = re.compile(
 )
 _AGAINST = re.compile(
     r"(?i)\b(?:not|never|don['\u2019]?t|isn['\u2019]t|wasn['\u2019]t|shouldn['\u2019]t|doesn['\u2019]t|wrong|instead|undo|revert|"
-    r"stop|mistake|different|only|just (?:for|this)|temporar\w+|one-off|outdated|old|back)\b"
+    r"stop|mistake|different|only|just (?:for|this)|temporar\w+|one-off|outdated|old|back|was right|leave|keep|downgrad\w+|ancient|shadow\w*|today|for now)\b"
 )
 _WORD = re.compile(r"-{0,2}\w[\w:.-]*\w")
+_COMMON = {"run", "test", "build", "make", "add", "list", "git"}
 _OF_NO_CONSEQUENCE = ("quoting", "order")
 
 
@@ -40,6 +41,8 @@ class Objection:
         told = [fix.correction.new] if fix.correction else re.findall(r"`([^`]+)`", fix.remedy)
         came = set(_WORD.findall(" ".join(told))) - set(_WORD.findall(finding.problem))
         is_mentioned = any(word in self.words or (len(word) > 4 and word.lstrip("-") in self.words) for word in came)
+        spoken_of = {"skill", "SKILL.md", "doc", "docs", "edit", *_WORD.findall(finding.problem)}
+        is_mentioned |= bool(finding.teachers) and not self.words.isdisjoint(spoken_of - _COMMON)
         is_fresh = bool(finding.teachers) or seconds(fix.at, self.at) < RECENT
         return is_mentioned or (self.is_outright and is_fresh)
 

@@ -10,11 +10,12 @@ from analyzer.correction import Replacement
 from analyzer.detect import symptoms
 from analyzer.detect.request import Request, request_of
 from analyzer.safety import names
+from analyzer.shell import sql
 
+LONGEST_CLAUSE = 160  # characters of a query that one edit may replace
 MOST_TOKENS = 400  # of one argument
 
 _TOKEN = re.compile(r"[A-Za-z_][\w-]*|\d+|\s+|.")
-_TABLE = re.compile(r"\b(?:from|join|into|update)\s+(?:\w+\.)?\\?\"?(\w+)", re.I)
 _KEYWORD = re.compile(r"(?i)and|as|by|count|distinct|from|group|limit|not|null|or|order|select|substr|sum|where")
 _VERSION = re.compile(r"v\d{1,3}")
 
@@ -41,10 +42,6 @@ def shared_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
     return start, next((at for at in range(most - start) if old[-1 - at] != new[-1 - at]), most - start)
 
 
-def tables(query: str) -> list[str]:
-    return list(dict.fromkeys(_TABLE.findall(query)))
-
-
 def of_text(pair: Difference, was: str, now: str, blamed: str) -> Difference | None:
     """Names that gave way to others. The blamed one comes first, and must be among them if there is one."""
     old, new = (_TOKEN.findall(text)[:MOST_TOKENS] for text in (was, now))
@@ -65,12 +62,17 @@ def of_text(pair: Difference, was: str, now: str, blamed: str) -> Difference | N
     is_list = "," in was and " " not in was
     kept = [change for change in changes if change is changes[0] or (is_list and all(change))]
     replacements = [Replacement([gone], [came], inside=True) for gone, came in kept]
+    if not is_list and not is_swap and blamed:
+        start, end = shared_ends(old, new)
+        stretch = ("".join(tokens[start : len(tokens) - end]) for tokens in (old, new))
+        replacements, changes = [Replacement([next(stretch)], [next(stretch)], inside=True)], changes[:1]
+        came = ""
     if is_list and not came:
         replacements[0] = Replacement([f",{gone}" if f",{gone}" in was else f"{gone},"], [""], inside=True)
     found = replace(pair, kind="field", old=[gone if is_swap else blamed or gone], new=[came] if is_swap else [])
-    is_small = len(changes) <= 3 and (is_swap or is_list or not came)
+    is_small = len(changes) <= 3 and len(replacements[0].old[0]) < LONGEST_CLAUSE
     exact = pair.exact and len(changes) == 1
-    return replace(found, replacements=replacements if is_small else [], context=tables(was), exact=exact)
+    return replace(found, replacements=replacements if is_small else [], context=sql.tables(was), exact=exact)
 
 
 def _in_a_list(old: list[str], new: list[str]) -> list[tuple[str, str]]:
@@ -105,7 +107,8 @@ def of_request(pair: Difference, gone: list[str], came: list[str]) -> Difference
     pair = replace(pair, exact=len(gone) == len(came) == 1)
     if before.segments != after.segments:
         is_same_request = before.host == after.host and before.method == after.method
-        return _route(pair, before, after) if is_same_request else None
+        asks_the_same = "?" not in " ".join(gone) or "?" in pair.working.text or _has_its_values(gone, came)
+        return _route(pair, before, after) if is_same_request and asks_the_same else None
     if before.host != after.host:
         names_and_ports = [request.host.partition(":") for request in (before, after)]
         is_port = names_and_ports[0][0] == names_and_ports[1][0] and all(port for *_, port in names_and_ports)
@@ -116,6 +119,11 @@ def of_request(pair: Difference, gone: list[str], came: list[str]) -> Difference
         whole = [Replacement([old], [new])] if old in gone else []
         return replace(pair, kind="value", old=[old], new=[new], option="--method", replacements=whole)
     return of_text(pair, gone[0], came[0], "") if pair.exact else None
+
+
+def _has_its_values(gone: list[str], came: list[str]) -> bool:
+    """Whether what a query asked for has moved elsewhere in the request."""
+    return any(value in " ".join(came) for value in re.findall(r"=([^&\s]{2,})", " ".join(gone)))
 
 
 def _route(pair: Difference, before: Request, after: Request) -> Difference | None:
@@ -134,18 +142,14 @@ def _route(pair: Difference, before: Request, after: Request) -> Difference | No
         return replace(found, replacements=[*found.replacements, wider] if found.replacements else [])
     while start and (start == len(old) - end or start == len(new) - end or before.is_record(old[start])):
         start -= 1
-    return _routes(
-        pair,
-        before,
-        after,
-        start,
-        max(end - 1, 0) if not all(changed) and (not start or any(map(before.is_record, changed[0]))) else end,
-    )
+    only_grew_or_shrank = not all(changed)
+    needs_its_end = not start or any(before.is_record(segment) for side in changed for segment in side)
+    return _routes(pair, before, after, start, max(end - 1, 0) if only_grew_or_shrank and needs_its_end else end)
 
 
 def _routes(pair: Difference, before: Request, after: Request, start: int, end: int) -> Difference:
     old, new = (request.route(start, len(request.segments) - end) for request in (before, after))
-    replacements = [Replacement([old], [new])] if "<" not in old + new and "/" not in (old, new) else []
+    replacements = [Replacement([old], [new])] if "/" not in (old, new) else []
     return replace(
         pair, kind="route", old=[old], new=[new], replacements=replacements, context=[before.route(0, start)]
     )

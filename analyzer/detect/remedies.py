@@ -1,11 +1,12 @@
 """Fixes that are no other form of the failed command: a rule's known remedy, or the job done by other means."""
 
 import re
+from dataclasses import replace
 from posixpath import basename
 
 from analyzer.attempts import Attempt, Difference
 from analyzer.clients.events import Call
-from analyzer.detect import blame, settling
+from analyzer.detect import blame, compare, request, rulebook, settling
 from analyzer.detect.episode import EDITS, Episode
 from analyzer.detect.rulebook import Rule
 from analyzer.detect.settling import Settled
@@ -18,7 +19,7 @@ DEFAULT_LIMIT = 120_000  # the shell tool's, in milliseconds
 
 def known(episode: Episode, rule: Rule) -> Settled | None:
     """The call that did what a rule advises."""
-    failure = episode.failure
+    failure, first = episode.failure, None
     for attempt in episode.attempts(12):
         command, failed = attempt.command, failure.command
         if command and failed and (command.env, command.typed) == (failed.env, failed.typed) and not rule.line:
@@ -28,10 +29,24 @@ def known(episode: Episode, rule: Rule) -> Settled | None:
         if match and match.groups() and not (episode.succeeded(attempt.call) and command and command.checked):
             continue  # the advice would name an option that was not seen to work
         if match or (not rule.working and _is_rewritten(episode, rule, attempt)):
-            found = settling.difference(failure, attempt)
-            named = "".join(match.groups()) if match else ""
-            return Settled([attempt.call], found if found and found.kind != "step" else None, True, named)
-    return None
+            settled = Settled(
+                [attempt.call], _difference(episode, attempt), True, "".join(match.groups()) if match else ""
+            )
+            if settled.difference or not (match and command):
+                return replace(settled, calls=[*first.calls, *settled.calls][-2:]) if first else settled
+            first = first or settled  # it may only have looked, and a later call does the whole job
+    return first
+
+
+def _difference(episode: Episode, attempt: Attempt) -> Difference | None:
+    """What a document would need, which the rule's advice does not say."""
+    failure = replace(episode.failure, head=())
+    is_a_request = failure.command and request.request_of(failure.call, failure.command)
+    as_a_route = replace(failure, rule=rulebook.by_id("refused-request")) if is_a_request else failure
+    found = settling.difference(as_a_route, attempt)
+    if found and found.kind != "step" and (found.kind == "route" or not is_a_request):
+        return found if found.replacements or found.kind in ("variable", "folder") else None
+    return None if found or is_a_request else compare.rewritten(failure, attempt)
 
 
 def _is_rewritten(episode: Episode, rule: Rule, attempt: Attempt) -> bool:

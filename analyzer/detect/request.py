@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from analyzer.clients.events import Call
+from analyzer.correction import ANY_ID
 from analyzer.safety.words import is_plain
 from analyzer.shell.command import Command
 from analyzer.shell.programs import BYSTANDERS
 
-ANY_ID = "<id>"
 EXIT_ZERO = ("curl", "http", "https")  # whatever the server answers
 UNTOLD = "4xx or 5xx"  # all that a silent `curl -f` lets on
 

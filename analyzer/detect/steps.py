@@ -20,7 +20,7 @@ INSTALLING = "install-first"  # the sequence alone shows it, whatever the error
 FORMATTING = "format-first"  # the one step that edits may follow, since they mend what else the check found
 
 _TEARS_DOWN = re.compile(r"r(?<!\wr)m -\w*r|compose\b.* down\b")
-_ENTERS_AN_ENVIRONMENT = re.compile(r"(?:source|\.) \S+|nvm use\b|(?:conda|pyenv) (?:activate|shell)\b")
+_ENTERS_AN_ENVIRONMENT = re.compile(r"(?:source|\.) \S+|eval |nvm use\b|(?:conda|pyenv) (?:activate|shell)\b")
 _CHECKS = frozenset().union(*vocabulary.CHECKING_JOBS)
 _IS_ASKED_FOR = re.compile(r"(?i)\b(?:run|running|try|use|fix|first)\b")
 
@@ -92,7 +92,7 @@ def _settled(episode: Episode, failed: Attempt, step: Attempt, rule: Rule | None
     if not (sign or is_asked) and symptoms.is_passing(episode.failure.line):
         return None
     first = list(failed.command.words[:1])
-    before_it = [Replacement(first, [*step.command.words, "&&", *first])]
+    before_it = [Replacement(first, [*step.command.typed, "&&", *first])]
     found = Difference("step", failed, rerun, new=list(step.command.name), steps=[step], replacements=before_it)
     calls = list(dict.fromkeys((step.call, rerun.call)))
     return Settled(

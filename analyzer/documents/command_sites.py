@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from posixpath import basename
 
-from analyzer.correction import Correction, Replacement, is_slot
+from analyzer.correction import Correction, Replacement, is_slot, with_slots_filled
 from analyzer.documents import examples, path_sites
 from analyzer.documents.catalog import Document
 from analyzer.documents.examples import Example
@@ -238,7 +238,7 @@ def _matches(piece: Piece, word: str) -> bool:
 
 def _spelled(words: list[str], own: dict[str, str], document: Document) -> list[str] | None:
     """The new words, with the document's own spelling of those that stay. None if it cannot spell a path."""
-    spelled = [own.get(word) or path_sites.spell_argument(word, document) for word in words]
+    spelled = [own.get(word) or path_sites.spell_argument(with_slots_filled(word, own), document) for word in words]
     return spelled if all(spelled) else None
 
 

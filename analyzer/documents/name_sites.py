@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from analyzer.correction import Correction, Replacement
+from analyzer.correction import ANY_ID, Correction, Replacement
 from analyzer.documents import examples, markdown
 from analyzer.documents.splices import Splice
+from analyzer.shell import sql
 from analyzer.model import short_id
 
 _URL = re.compile(r"""["'<(\[]?(?:https?://(?:[^/@\s]*@)?([^/\s]*)|localhost[:\d]*|[\d.:]{7,}|\$\{?\w+\}?|<[^>]*>)?""")
+_QUERY = re.compile(r"(?i)\b(?:select|insert into|update|delete from)\s[^;`]{1,2000}")
 _IN_CAPITALS_OR_PARTS = re.compile(r"[A-Z]{3}|\w[-_:]\w|[a-z][A-Z]")
 _CALL_ARGUMENTS = re.compile(r"`? ?\((?:[^()]|\([^()]{0,500}\)){0,2000}\)")
 _NEXT_TOOL = re.compile(r"mcp__\w|\n#{1,6} ")
@@ -39,24 +41,53 @@ def names(text: str, one: Replacement) -> Iterator[Splice]:
 
 
 def routes(text: str, correction: Correction) -> list[Splice]:
+    """`<id>` in a route stands for whatever the document writes in that segment."""
     old, new = correction.old, correction.new
+    pattern = re.compile(re.escape(old).replace(ANY_ID, "([^/]+)") + "(?=/|$)")
     found: dict[Splice, str] = {}  # each with the part of the URL's path that comes before it
-    for word, _ in examples.taught_words(text, old.lstrip("/")):
+    for word, _ in examples.taught_words(text, max(old.split(ANY_ID), key=len).strip("/")):
         written = word[0][word[0].find("http") :] if "=http" in word[0].replace('"', "") else word[0]
         url = _URL.match(written)
         assert url, "every part of the pattern may be absent"
-        path = re.split(r"""[?#"'\s]""", written[url.end() :])[0].rstrip(">.,)]*")
+        path = re.split(r"""[?#"'\s]""", written[url.end() :])[0].rstrip(".,)]*")
+        path = path.removesuffix(">") if path.count(">") > path.count("<") else path
         lacks_slash = not path.startswith("/")  # as in `gh api repos/...`
         path = f"/{path}" if lacks_slash else path
-        at = f"{path}/".find(f"{old}/")
-        is_mended = f"{new}/" in f"{path}/" and new not in old
-        is_other_server = is_of_another_server(written, correction)
-        if at >= 0 and not (is_mended or is_other_server or re.search(r"^/[@.~]|[=:]", path[:at])):
+        if not (hit := pattern.search(path)):
+            continue
+        at, spelled = hit.start(), _with_its_ids(new, hit.groups(), text)
+        is_mended = f"{spelled}/" in f"{path}/" and new not in old
+        is_other_server = correction.server and server_of(url[1] or "") not in ("", correction.server)
+        if not (is_mended or is_other_server or re.search(r"^/[@.~]|[=:]", path[:at])):
             start = word.end() - len(written) + url.end() + at + 1 - lacks_slash
             if not lacks_slash or "/" in path[1:]:
-                found[Splice(start, old[1:], new[1:])] = path[:at]
+                found[Splice(start, hit[0][1:], spelled[1:])] = path[:at]
     ends_alike = len(set(found.values())) > 1  # then only the whole path is surely the one that failed
     return [splice for splice, before in found.items() if not (ends_alike and before not in ("", *correction.context))]
+
+
+def _with_its_ids(route: str, own: tuple[str, ...], text: str) -> str:
+    """A route with the document's own placeholders: those of this line, or else one that it uses after that segment."""
+    if route.count(ANY_ID) == len(own):
+        return route.replace(ANY_ID, "{}").format(*own)
+
+    def usual(slot: re.Match[str]) -> str:
+        elsewhere = re.search(rf"{re.escape(slot[1])}([<{{$][^/\s\"'`]+)", text)
+        return slot[1] + elsewhere[1] if elsewhere else slot[0]
+
+    return re.sub(rf"([\w-]+/){ANY_ID}", usual, route)
+
+
+def in_queries(text: str, correction: Correction) -> list[Splice]:
+    """A column or a clause in a query that a document shows by itself, without the command that runs it."""
+    old, new = correction.old, correction.new
+    name = re.compile(rf"(?<![\w$<-]){re.escape(old)}(?![\w>-])" if old.isidentifier() else re.escape(old))
+    found = []
+    for block in markdown.blocks(text):
+        for query in _QUERY.finditer(text, block.start, block.end):
+            if sorted(sql.tables(query[0])) == sorted(correction.context):
+                found += [Splice(hit.start(), old, new) for hit in name.finditer(text, query.start(), query.end())]
+    return found
 
 
 def parameters(text: str, tool: str, one: Replacement) -> Iterator[Splice]:

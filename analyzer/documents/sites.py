@@ -67,6 +67,8 @@ def _locate(text: str, correction: Correction, document: Document) -> Sites:
         if splices := command_sites.mend(text, line, correction, document):
             sites.taught += splices
             uses.add(line.leading_words)
+    if not sites.taught and correction.kind == "field" and correction.context:
+        return Sites(name_sites.in_queries(text, correction))
     if len(uses) > 1 and correction.kind != "subcommand":
         sites.doubt = "the document also has the command with other words after it, which may be other subcommands"
     return sites

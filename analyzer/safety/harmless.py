@@ -36,6 +36,7 @@ _OWN_DEPENDENCIES = re.compile(
     r"|go mod (?:download|tidy)|mix deps\.get|dotnet (?:tool )?restore|(?:terraform|tofu) init"
     r"|(?:uv )?pip3? install (?:-r \S+|-e \.\S*|\.\S*))(?: --frozen-lockfile| --locked| -q| --quiet| --silent)*"
 )
+_REWRITES = re.compile(r"update|snapshot|accept|bless|record|allow|pass-?with|ignore", re.I)
 _ACTIVATES = re.compile(r"(?:source|\.) [\w./-]*/activate|nvm use")
 # An option of these words only says what its value is, so the value means the same without it.
 _LABELS = vocabulary.FILLERS | {"body", "input", "label", "m", "message", "prompt", "query", "text", "title"}
@@ -145,10 +146,22 @@ def _option(difference: Difference, place: Place) -> str:
         return "" if difference.exact or job_is_harmless(difference.working) else MAY_DIFFER
     if new and set(names.parts(" ".join(new))) <= _LABELS | {"description", "summary"} and not lost - _LABELS:
         return ""
-    does_less = gained & (vocabulary.NARROWING | vocabulary.NEGATIONS) and not old and difference.new != ["--run"]
+    does_less = gained & (vocabulary.NARROWING | vocabulary.NEGATIONS) and difference.new != ["--run"]
     hides_a_place = any(len(flag) == 2 for flag in new) and not old and len(difference.new) > len(new)
-    is_plain = job_is_harmless(difference.working) and not (does_less or hides_a_place or lost & vocabulary.PLACES)
-    return "" if is_plain else MAY_DIFFER
+    if does_less or hides_a_place or lost & vocabulary.PLACES or not job_is_harmless(difference.working):
+        return MAY_DIFFER
+    # Another option of a check or a build changes what is checked or built, unless the tool itself asks for it.
+    is_asked_for = all(
+        len(flag) > 2 and flag in difference.failed.call.output and not _REWRITES.search(flag) for flag in new
+    )
+    return "" if is_asked_for or difference.new == ["--run"] or _only_reads(difference.working) else MAY_DIFFER
+
+
+def _only_reads(attempt: Attempt) -> bool:
+    command = attempt.command
+    name = " ".join(command.name) if command else attempt.call.tool
+    is_a_reader = command.program in _READING_PROGRAMS if command else name in _READING_TOOLS
+    return is_a_reader or names.only_reads(name)
 
 
 def _value(difference: Difference, place: Place) -> str:

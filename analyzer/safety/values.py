@@ -20,6 +20,7 @@ _COMMON = frozenset(
     "all auto csv false get head html json jsonl latest main markdown master md none origin patch post put text "  # noqa: SIM905
     "true tsv xml yaml yml".split()
 )
+_ROUTE_WORDS = frozenset(("api", "comments", "issues", "owner", "pulls", "repo", "repos"))
 _NUMBER = re.compile(r"\d{1,3}(?:\.\d{1,3}){0,2}[a-z]{0,2}|[1-9]\d{0,2}0{2,4}|\.")
 _USUAL_PLACE = re.compile(
     r"(?:/usr(?:/local)?(?:/go)?|/opt/(?:homebrew(?:/opt/[\w@.-]+)?|local|go)|/c/Program Files/\w+|~/go|"
@@ -55,7 +56,7 @@ class Witnesses:
 
     def may_propose(self, value: str, option: str = "") -> bool:
         """Whether a proposed edit may hold a value. One made of pieces, such as a list, is judged piece by piece."""
-        pieces = _PIECES.findall(value)
+        pieces = [piece for piece in _PIECES.findall(re.sub(r"<\d+>", "", value)) if piece.strip("$@/")]
         return len(value) <= 160 and all(self._may_propose_piece(piece, option) for piece in pieces)
 
     def _may_propose_piece(self, piece: str, option: str) -> bool:
@@ -67,6 +68,14 @@ class Witnesses:
             return True
         if not is_plain(piece) or not self.documents:
             return False
+        parts = [part for part in piece.strip("@").split("/") if part]
+        if len(parts) > 1 or parts != [piece]:  # a route, or a path, of words that are known one by one
+            return (
+                all(part in _ROUTE_WORDS or self._may_propose_piece(part, option) for part in parts)
+                or self._is_in_project(piece)
+                or _holds(self.lookups, piece)
+                or _holds(self.documents, piece.strip("@"))
+            )
         is_described = bool(option) and set(names.parts(option)) <= _DESCRIPTIVE | vocabulary.FILLERS - {"name", "id"}
         return is_described or _holds(self.lookups, piece) or self._is_in_project(piece)
 
@@ -103,6 +112,6 @@ def placeholder(option: str = "") -> str:
 
 def may_keep_for_undo(text: str) -> bool:
     """Whether the words that an edit takes out of a document may be stored."""
-    words = _PIECES.findall(re.sub(r"<[^<>\n]*>|\$\{?\w+\}?|https?://|\\\s", " ", text))
+    words = _PIECES.findall(re.sub(r"[%*]|<[^<>\n]*>|\$\{?\w+\}?|https?://|\\\s", " ", text))
     has_secret_value = any(SECRET_NAME.search(word) and word[0] == "-" for word in words[:-1])
     return not has_secret_value and all(is_plain(part) for word in words for part in word.split("/") if part)
