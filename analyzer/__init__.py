@@ -1,3 +1,3 @@
 """skillmend: learn from failed tool calls, mend the skill that taught them, tell the next session."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

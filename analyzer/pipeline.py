@@ -2,16 +2,29 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from analyzer import config as settings
 from analyzer.config import Config
 from analyzer.detect.pool import read_all
 from analyzer.detect.reading import Reading, read
+from analyzer.hook import notices
 from analyzer.model import Lesson, PersonFinding, ToolFinding
 from analyzer.people import corrections, recurrence
-from analyzer.store import database, findings, readings, relearn, sessions, stale
+from analyzer.store import (
+    bookkeeping,
+    database,
+    erasure,
+    findings,
+    readings,
+    relearn,
+    safekeeping,
+    sessions,
+    stale,
+    succession,
+)
+from analyzer.store import lessons as lesson_store
 from analyzer.store.database import Db
 
 
@@ -38,14 +51,15 @@ def analyze(
     given the size of each file that is done.
     """
     config, result = settings.load(), Result()
+    if not dry_run:
+        upgrade(config)
     with database.reading() as db:
         bookmarks = {path: sessions.bookmark(db, path) for path in paths}
     fresh = read_all(bookmarks, budget, None if dry_run else corrections.find, progress)
     with database.scratch_copy() if dry_run else database.writing() as db:
         with database.transaction(db):
-            projects = {project for reading in fresh for project in _store(db, reading, config, result, budget)}
-            readings.touch_projects(db, projects)
-            _learn(db, config, propose_only, plan=not dry_run)
+            _store_all(db, fresh, config, result, budget)
+            _learn(db, config, propose_only or _after_a_rebuild(db, fresh), plan=not dry_run)
         if not dry_run:
             _publish(db, config)
         if collect:
@@ -59,7 +73,7 @@ def editing() -> Iterator[Db]:
 
     Ask a person nothing inside: the daemon waits for the lock.
     """
-    config = settings.load()
+    upgrade(config := settings.load())
     with database.writing() as db:
         with database.transaction(db):
             yield db
@@ -67,8 +81,59 @@ def editing() -> Iterator[Db]:
         _publish(db, config)
 
 
-def _store(db: Db, reading: Reading, config: Config, result: Result, budget: int | None) -> set[str]:
-    """Store one reading, and return the projects that it speaks of."""
+def upgrade(config: Config) -> None:
+    """Bring an earlier release's data folder up to date, or go on from where a crash stopped that."""
+    if not database.needs_upgrade():
+        return
+    from analyzer.upgrade import conversion, finishing
+
+    with database.writing() as db:
+        if database.is_outdated(db):
+            conversion.convert(db)
+        if not finishing.is_owed(db):  # another process got there first
+            return
+        fresh = read_all(dict.fromkeys(finishing.transcripts(db), b""), None, corrections.find, None)
+        with database.transaction(db):
+            _store_all(db, fresh, config, Result(), None)
+            _learn(db, config, finishing.PROPOSE_ONLY)
+            finishing.finish(db, config)
+        _publish(db, config)
+
+
+def forget(typed: str) -> Lesson:
+    """Erase a lesson from the store and from every file of the data folder. Returns it as it was."""
+    from analyzer.publish import erasing
+
+    with editing() as db:
+        lesson = lesson_store.find(db, typed)
+        erasing.erase_lesson(db, lesson)
+        erasure.forget(db, lesson)
+    return lesson
+
+
+def _after_a_rebuild(db: Db, fresh: list[Reading]) -> str:
+    """A lost database may have held decisions against what its sessions teach, so those apply nothing."""
+    rebuilt = bookkeeping.recall(db, safekeeping.REBUILT) or ""
+    is_from_before = any(finding.at < rebuilt for reading in fresh for finding in reading.findings)
+    return "it was found in past sessions, as the database was rebuilt" if is_from_before else ""
+
+
+def _store_all(db: Db, fresh: list[Reading], config: Config, result: Result, budget: int | None) -> None:
+    earlier = sessions.read_by_an_older_release(db, [reading.path for reading in fresh if not reading.since])
+    stored = [kept for reading in fresh if (kept := _store(db, reading, config, result, budget))]
+    found = [finding for reading in stored for finding in reading.findings]
+    reread = [
+        earlier[one.path].number
+        for one in stored
+        if one.path in earlier and not one.unfinished and one.session.calls >= earlier[one.path].calls
+    ]
+    if found or reread:
+        succession.settle(db, [finding for finding in found if isinstance(finding, ToolFinding)], reread)
+    readings.touch_projects(db, {one.session.project for one in stored} | {finding.project for finding in found})
+
+
+def _store(db: Db, reading: Reading, config: Config, result: Result, budget: int | None) -> Reading | None:
+    """Store one reading, and return what was kept of it."""
     if (bookmark := sessions.bookmark(db, reading.path)) != reading.since:  # another process got there first
         reading = read(reading.path, bookmark, budget, corrections.find)
     result.bad_lines += reading.bad_lines
@@ -76,7 +141,7 @@ def _store(db: Db, reading: Reading, config: Config, result: Result, budget: int
     if reading.error:
         result.unreadable[reading.path] = reading.error
     if reading.error or reading.bookmark == reading.since or config.ignores(reading.session.project):
-        return set()
+        return None
     number = readings.put(db, reading)
     kept = [finding for finding in reading.findings if not config.ignores(finding.project)]
     findings.add(db, [finding for finding in kept if isinstance(finding, ToolFinding)], number)
@@ -84,11 +149,13 @@ def _store(db: Db, reading: Reading, config: Config, result: Result, budget: int
         if isinstance(finding, PersonFinding):
             findings.add(db, [recurrence.match(db, finding)], number)
     readings.note_objections(db, reading)
-    return {reading.session.project, *(finding.project for finding in kept)}
+    return replace(reading, findings=kept)
 
 
 def _learn(db: Db, config: Config, propose_only: str = "", *, plan: bool = True) -> None:
-    lessons = [lesson for lesson in relearn.refresh(db, config) if not config.ignores(lesson.project)]
+    if config.ignored_projects and (dropped := erasure.drop_ignored(db, config)) and plan:
+        notices.withdraw(dropped)
+    lessons = relearn.refresh(db, config)
     if plan:
         from analyzer.changes import planning
 
@@ -101,7 +168,10 @@ def _publish(db: Db, config: Config) -> None:
 
     applying.carry_out(db)
     with database.transaction(db):
+        erasure.blank_changes(db)
         views.refresh(db, config)
         index.refresh(db, config)
         stale.clear(db, "lesson")
         stale.clear(db, "session")
+    safekeeping.save(db)
+    database.wipe(db)

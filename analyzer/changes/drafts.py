@@ -24,7 +24,7 @@ class Draft:
         return diffs.whole(change.path, self.before or "", self.after or "")
 
     def stored_diff(self, change: Change) -> str:
-        return diffs.stored(change.path, change.edit, change.lesson, self.before or "", self.after or "")
+        return diffs.stored(change.path, change.edit, change.tag, self.before or "", self.after or "")
 
     def stale_lines(self) -> list[int]:
         before, after = (
@@ -39,7 +39,7 @@ def document_of(change: Change) -> Document:
 
 def to_apply(change: Change) -> Draft:
     before = disk.read(Path(change.path)) if change.skill or os.path.lexists(change.path) else None
-    patched = editor.patch(before or "", change.edit, change.lesson, document_of(change), skill=change.skill)
+    patched = editor.patch(before or "", change.edit, change.tag, document_of(change), skill=change.skill)
     return Draft(before, patched.text, patched.marks)
 
 
@@ -55,5 +55,5 @@ def to_undo(change: Change) -> Draft:
     if not os.path.lexists(change.path):
         return Draft(None, None)
     before = disk.read(Path(change.path))
-    after = editor.unpatch(before, change.edit, change.lesson, change.marks, skill=change.skill)
+    after = editor.unpatch(before, change.edit, change.tag, change.marks, skill=change.skill)
     return Draft(before, None if change.created and before and not after else after)

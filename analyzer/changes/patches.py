@@ -77,10 +77,10 @@ def obstacle(change: Change, lesson: Lesson) -> str:
     return ""
 
 
-def reason_to_ask(one: Wanted, config: Config) -> str:
-    """Why a change that its file could take needs approval; empty if it does not."""
+def reason_to_ask(one: Wanted, config: Config, text: str | None = None) -> str:
+    """Why a change that its file could take needs approval; empty if it does not. `text` stands in for the file's."""
     change, correction = one.change, one.change.edit.correction
-    text = disk.read_or_empty(Path(change.path))
+    text = disk.read_or_empty(Path(change.path)) if text is None else text
     candidate = unattended.Candidate(
         lesson=one.lesson,
         finding=one.finding,

@@ -37,6 +37,7 @@ def plan(db: Db, lessons: list[Lesson], config: Config, propose_only: str = "") 
             _take_back(db, known)
         elif lesson.teachers and lesson.status in _WORTH_AN_EDIT:
             for wanted in patches.wanted(db, lesson, config):
+                _take_earlier_id(wanted.change, known, wanted.finding.word if wanted.finding.several else "")
                 if wanted.change.id in known:
                     _keep_in_step(db, known, wanted)
                 else:
@@ -45,6 +46,14 @@ def plan(db: Db, lessons: list[Lesson], config: Config, propose_only: str = "") 
             _note(db, lesson, folder, known)
     for wanted in sorted(new, key=lambda one: (one.change.at, one.change.id)):
         _decide(db, wanted, config, propose_only)
+
+
+def _take_earlier_id(change: Change, known: dict[str, Change], word: str = "") -> None:
+    """A change's id comes from its lesson's, so the one that a lesson made under a former id is known by its file."""
+    earlier = [one for one in known.values() if one.first_lesson and one.path == change.path and not one.undoes]
+    again = {short_id("again", one.id) for one in earlier}
+    if same := next((one for one in earlier if word in one.diff and one.id not in again), None):
+        change.id, change.first_lesson = same.id, same.first_lesson
 
 
 def _decide(db: Db, wanted: Wanted, config: Config, propose_only: str) -> None:
@@ -143,6 +152,7 @@ def undo_of(change: Change, why: str) -> Change:
 
 def _note(db: Db, lesson: Lesson, folder: str, known: dict[str, Change]) -> None:
     change = patches.bare(lesson, owner.skill_at(folder).path, lesson.best, Edit(line=lesson.advice))
+    _take_earlier_id(change, known)
     if change.id in known:
         return
     if patches.is_needed(change):

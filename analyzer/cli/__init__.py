@@ -48,6 +48,7 @@ COMMANDS = {
         "completion": ("completion", "Print the completion script for your shell."),
     },
 }
+_NEVER_UPGRADE = ("completion", "daemon", "demo", "uninstall")
 _MODULES = {name: module for group in COMMANDS.values() for name, (module, _) in group.items()}
 
 
@@ -80,10 +81,27 @@ def cli(ctx: click.Context, as_json: bool) -> None:
     Example:
       skillmend replay && skillmend lessons
     """
+    if ctx.invoked_subcommand not in _NEVER_UPGRADE and {"--dry-run", "--help", "-h"}.isdisjoint(sys.argv):
+        _upgrade()
     if ctx.invoked_subcommand is None:
         from analyzer.cli.status import status
 
         status(as_json)
+
+
+def _upgrade() -> None:
+    """The first command after an upgrade converts the data folder, so that none shows what must be wiped from it."""
+    from analyzer.store import database
+
+    try:
+        if not database.needs_upgrade():
+            return
+    except (UserError, OSError, sqlite3.Error):  # the command meets that too, and has its own way to say so
+        return
+    from analyzer import config, pipeline
+
+    click.echo("Upgrading the data of an earlier release. This reads your past sessions again.", err=True)
+    pipeline.upgrade(config.load())
 
 
 def main() -> None:

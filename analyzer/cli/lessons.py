@@ -122,9 +122,9 @@ def show(lesson_id: str, as_json: bool) -> None:
 @click.command()
 @click.argument("lesson_id", metavar="ID")
 def forget(lesson_id: str) -> None:
-    """Stop advising a lesson, for good: more evidence does not bring it back.
+    """Erase a lesson, for good: more evidence does not bring it back.
 
-    It leaves the logs, the patterns and the lists. An edit that it made to a skill stays until you undo it.
+    Its text leaves the database, the logs and the patterns. An edit that it made to a skill stays until you undo it.
 
     \b
     Example:
@@ -133,13 +133,14 @@ def forget(lesson_id: str) -> None:
     from analyzer import pipeline
 
     with database.reading() as db:
-        lesson = stored.find(db, lesson_id)
-    with pipeline.editing() as db:
-        stored.decide(db, lesson.id, "forgotten")
+        stored.find(db, lesson_id)  # so that a mistyped id creates no data folder
+    lesson = pipeline.forget(lesson_id)
+    with database.reading() as db:
         applied = [change for change in changes.of_lesson(db, lesson.id) if change.status == "applied"]
-    click.echo(
-        f"{'Already forgot' if lesson.status == 'forgotten' else 'Forgot'} {lesson.id}: {say.line(lesson.advice)}"
-    )
+    if lesson.status == "forgotten":
+        click.echo(f"Already forgot {lesson.id}.")
+    else:
+        click.echo(f"Forgot {lesson.id}: {say.line(lesson.advice)}")
     for change in applied:
         click.echo(f"Its edit to {say.place(change.path)} stays; `skillmend undo {change.id}` takes it back.")
 
@@ -173,7 +174,7 @@ def _print_lesson(lesson: Lesson, pattern: str | None, evidence: Sequence[Findin
         "Category": lesson.category,
         "Project": say.place(lesson.project),
         "Taught by": ", ".join(say.place(teacher.path, lesson.project) for teacher in lesson.teachers),
-        "Failure": say.failure(best) if best.source == TRANSCRIPT else "",
+        "Failure": say.failure(best) if best.source == TRANSCRIPT and best.problem else "",
         "Held fix": lesson.fix.advice
         if lesson.fix and lesson.fix.advice != lesson.advice and lesson.status == "waiting"
         else "",

@@ -1,5 +1,6 @@
 """Making an edit in a text, and taking it back. Pure functions that splice, so every other byte stays."""
 
+import re
 from bisect import bisect_right
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
@@ -14,7 +15,7 @@ from analyzer.documents.errors import CannotEdit
 from analyzer.documents.placement import Placement
 from analyzer.documents.splices import Splice, whole
 from analyzer.safety import inert, values
-from analyzer.safety.prose import is_whole
+from analyzer.safety.prose import GAP, is_whole
 
 
 @dataclass(slots=True)
@@ -75,7 +76,7 @@ def unpatch(text: str, edit: Edit, lesson: str, marks: list[Mark], *, skill: boo
     if edit.placement:
         restored = placement.take_back(text, edit.placement, edit.line)
     else:
-        restored = section.remove(text, learned_line(edit.line, lesson))
+        restored = section.remove(text, _as_written(text, learned_line(edit.line, lesson)))
     if not inert.acts_alike(text, restored, skill=skill):
         raise CannotEdit("the edit is now part of something that Claude Code runs, attaches or expands")
     return restored
@@ -83,6 +84,12 @@ def unpatch(text: str, edit: Edit, lesson: str, marks: list[Mark], *, skill: boo
 
 def learned_line(line: str, lesson: str) -> str:
     return f"- {inert.quote_mentions(line)} [{lesson}]"
+
+
+def _as_written(text: str, line: str) -> str:
+    """The file's own words for a line, where some of ours have since been erased from the store."""
+    found = re.search(r"[^\r\n]+".join(map(re.escape, line.split(GAP))), text) if GAP in line else None
+    return found[0] if found else line
 
 
 def _checked(line: str) -> str:

@@ -22,7 +22,7 @@ Trigger = tuple[str, list[str], list[str]]  # tool, words of the call, pieces of
 Entry = tuple[str, str, str, float, list[str], list[Trigger], str, list[str], list[tuple[str, list[int]]]]
 # An entry is a plain tuple, which `marshal` can store. These are its places.
 ID: "Final" = 0
-CAUSE: "Final" = 1
+CAUSE: "Final" = 1  # as a hash
 LINE: "Final" = 2  # of advice; empty to silence that cause in this project
 RANK: "Final" = 3  # for the brief; 0 to stay out of it
 SKILLS: "Final" = 4  # the skills and commands that teach the mistake
@@ -52,10 +52,23 @@ def load() -> dict[str, bytes] | None:
     return marshal.loads(body) if seal == _FORMAT + crc32(body).to_bytes(4) else None
 
 
+def is_outdated() -> bool:
+    """Whether another release wrote the index. The analyzer then has the data folder to upgrade."""
+    try:
+        with open(path(), "rb") as file:
+            return file.read(len(_FORMAT)) != _FORMAT
+    except OSError:
+        return False
+
+
+def ignored(parts: dict[str, bytes]) -> list[str]:
+    return marshal.loads(parts[_IGNORED]) if _IGNORED in parts else []
+
+
 def entries(project: str, client: str) -> list[Entry]:
     """What a project hears: its own lessons, and the machine's on any other cause."""
     parts = load() or {}
-    if _IGNORED in parts and places.is_among(project, marshal.loads(parts[_IGNORED])):
+    if _IGNORED in parts and places.is_among(project, ignored(parts)):
         return []
     own: list[Entry] = marshal.loads(parts[project]) if project in parts else []
     shared: list[Entry] = marshal.loads(parts[EVERYWHERE]) if EVERYWHERE in parts else []

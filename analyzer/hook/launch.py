@@ -5,7 +5,7 @@ import os
 import sys
 import time
 
-from . import jobs, notices, places
+from . import index, jobs, notices, places
 
 LOCK = "daemon.lock"
 STARTS = "daemon.starts"  # a byte for each start since a daemon last got through its work
@@ -70,7 +70,7 @@ def start() -> bool:
 def resume() -> None:
     """See that queued work gets done, and tell the user if it does not."""
     try:
-        if jobs.owed() and not start() and (since := stuck_since()):
+        if (jobs.owed() or index.is_outdated()) and not start() and (since := stuck_since()):
             notices.post(f"stalled-{since}", STALLED)
     except OSError:  # the data folder cannot be written, which `doctor` reports
         pass

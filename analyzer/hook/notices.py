@@ -15,6 +15,14 @@ def post(key: str, text: str) -> None:
         os.replace(draft, os.path.join(folder, key))
 
 
+def withdraw(ids: list[str]) -> None:
+    """Delete the messages about these lessons and changes, shown or not."""
+    for folder, _, keys in os.walk(os.path.join(places.home(), places.NOTICES)):
+        for key in keys:
+            if key.removesuffix(".headless").rpartition("-")[2] in ids:
+                os.unlink(os.path.join(folder, key))
+
+
 def take(most: int = 5, *, headless: bool = False) -> list[str]:
     """The messages to show now. Nobody may be watching a headless run, so what it shows stays queued for a terminal."""
     folder = os.path.join(places.home(), places.NOTICES)

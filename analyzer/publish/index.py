@@ -10,7 +10,7 @@ from pathlib import Path
 from analyzer import files
 from analyzer.config import Config
 from analyzer.hook import index, places
-from analyzer.model import ADVISED, RETIRED, Lesson, ToolFinding
+from analyzer.model import ADVISED, RETIRED, Lesson, ToolFinding, short_id
 from analyzer.store import changes, lessons, stale
 from analyzer.store.changes import Change
 from analyzer.store.database import Db
@@ -21,7 +21,8 @@ CLAIM_DAYS = 30  # how long the hooks remember what a session was told
 
 
 def refresh(db: Db, config: Config) -> None:
-    if not stale.keys(db, "lesson") and index.load() is not None:
+    ignored = config.ignored_patterns()
+    if not stale.keys(db, "lesson") and (parts := index.load()) is not None and index.ignored(parts) == ignored:
         return
     edits: dict[str, list[Change]] = defaultdict(list)
     for change in changes.select(db):
@@ -37,10 +38,13 @@ def refresh(db: Db, config: Config) -> None:
             if best.scope != "project" and lesson.status != "waiting" and lesson.advice == best.safe_advice:
                 portable[best.cause, lesson.advice].append((lesson, entry))
         elif lesson.status in RETIRED and best.scope != "project":
-            entries[lesson.project].append((lesson.id, best.cause, "", 0, [], [], "", [], []))
+            entries[lesson.project].append((lesson.id, short_id(best.cause), "", 0, [], [], "", [], []))
+    for key, cause in lessons.erased(db).items():
+        if cause and (forgotten := lessons.get(db, key)):
+            entries[forgotten.project].append((key, cause, "", 0, [], [], "", [], []))
     entries[index.EVERYWHERE] = _shared(list(portable.values()))
     places.data_folder()
-    files.replace(Path(index.path()), index.pack(entries, config.ignored_patterns()))
+    files.replace(Path(index.path()), index.pack(entries, ignored))
     _drop_old_claims()
 
 
@@ -51,7 +55,7 @@ def _entry(lesson: Lesson, best: ToolFinding, edits: list[Change], config: Confi
     is_mended = bool(edits) and all(change.status in ("applied", "rejected") for change in edits)
     mended = [(change.in_checkout, change.stale_lines) for change in edits] if is_mended else []
     triggers = [astuple(trigger) for trigger in lesson.triggers]
-    return lesson.id, best.cause, line, lesson.rank, names, triggers, best.client, best.missing, mended
+    return lesson.id, short_id(best.cause), line, lesson.rank, names, triggers, best.client, best.missing, mended
 
 
 def _shared(groups: list[list[tuple[Lesson, index.Entry]]]) -> list[index.Entry]:

@@ -43,6 +43,11 @@ def sync(db: Db, wanted: Wanted) -> set[str]:
     return theirs
 
 
+def untouched(db: Db) -> set[str]:
+    """The views that are still as we wrote them."""
+    return {path for path, digests in views.everything(db).items() if _digest(read(path)) in digests.split()}
+
+
 def read(path: str) -> bytes | None:
     try:
         return Path(places.home(), path).read_bytes()

@@ -107,8 +107,7 @@ def _config() -> str:
 
 def _database() -> str:
     with database.reading() as db:
-        (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
-    return "" if verdict == "ok" else f"{database.path()} is damaged. Move it aside, then run `skillmend replay`."
+        return "" if database.is_sound(db) else str(database.damaged())
 
 
 def _advice() -> str:

@@ -12,3 +12,7 @@ def remember(db: Db, key: str, value: str) -> bool:
     """Keep a memo, and say whether it is new or differs from the last."""
     query = "INSERT INTO memos VALUES (?1, ?2) ON CONFLICT (key) DO UPDATE SET value = ?2 WHERE value != ?2"
     return db.execute(query, (key, value)).rowcount > 0
+
+
+def drop(db: Db, key: str) -> None:
+    db.execute("DELETE FROM memos WHERE key = ?", (key,))

@@ -42,6 +42,12 @@ class Change:
     created: bool = False  # the file did not exist
     approved: str = ""  # when
     findings: int = 0  # how many the lesson had by then
+    first_lesson: str = ""  # the id that its lesson had when it was made, if that has another now
+
+    @property
+    def tag(self) -> str:
+        """The lesson's id as a note shows it in the file."""
+        return self.first_lesson or self.lesson
 
     @property
     def is_open(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import orjson
 
 from analyzer.learn.evidence import once
-from analyzer.model import TRANSCRIPT, AnyFinding, PersonFinding, ToolFinding, load_finding
+from analyzer.model import TRANSCRIPT, AnyFinding, PersonFinding, ToolFinding, load_finding, short_id
 from analyzer.store import stale
 from analyzer.store.database import Db
 
@@ -13,13 +13,55 @@ NO_TRANSCRIPT = 0
 
 
 def add(db: Db, findings: Iterable[AnyFinding], transcript: int = NO_TRANSCRIPT) -> None:
-    """Store findings; one with the same call and lesson is replaced."""
+    """Store findings, except those of a forgotten lesson. One with the same call and lesson is replaced."""
     rows = [
         (transcript, f.call, f.lesson, f.session, f.project, f.source, f.at, _failing_form(f), orjson.dumps(f))
         for f in findings
+        if not _is_turned_away(db, f)
     ]
     db.executemany("INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
     stale.mark(db, "evidence", (row[2] for row in rows))
+
+
+def turn_away(db: Db, lesson: str) -> None:
+    """Delete a lesson's findings, and store no more of them."""
+    for number, data in db.execute("SELECT transcript, data FROM findings WHERE lesson = ?", (lesson,)).fetchall():
+        finding = load_finding(orjson.loads(data))
+        digests = [short_id(finding.cause), short_id("call", finding.call)]
+        if number < NO_TRANSCRIPT:  # today's detector gives the same mistake another cause
+            digests.append(short_id("problem", finding.problem))
+        db.executemany("INSERT OR IGNORE INTO turned_away VALUES (?, ?)", [(finding.project, one) for one in digests])
+    db.execute("DELETE FROM findings WHERE lesson = ?", (lesson,))
+
+
+def _is_turned_away(db: Db, finding: AnyFinding) -> bool:
+    digests = (short_id(finding.cause), short_id("call", finding.call), short_id("problem", finding.problem))
+    query = "SELECT 1 FROM turned_away WHERE project = ? AND digest IN (?, ?, ?)"
+    return bool(db.execute(query, (finding.project, *digests)).fetchone())
+
+
+def inherited(transcript: int) -> int:
+    """The number under which the findings are kept that an older detector made of a transcript."""
+    return -transcript
+
+
+def all_inherited(db: Db) -> list[tuple[int, ToolFinding]]:
+    rows = db.execute("SELECT transcript, data FROM findings WHERE transcript < ?", (NO_TRANSCRIPT,))
+    loaded = ((number, load_finding(orjson.loads(data))) for number, data in rows)
+    return [(number, finding) for number, finding in loaded if isinstance(finding, ToolFinding)]
+
+
+def has_current(db: Db, lesson: str) -> bool:
+    """Whether a lesson has a finding that is not inherited."""
+    query = "SELECT 1 FROM findings WHERE lesson = ? AND transcript >= ?"
+    return bool(db.execute(query, (lesson, NO_TRANSCRIPT)).fetchone())
+
+
+def remove(db: Db, transcript: int, finding: AnyFinding) -> None:
+    query = "DELETE FROM findings WHERE transcript = ? AND call = ? AND lesson = ?"
+    db.execute(query, (transcript, finding.call, finding.lesson))
+    stale.mark(db, "evidence", [finding.lesson])
+    stale.mark(db, "session", [finding.session])
 
 
 def retract(db: Db, transcript: int, calls: Iterable[str]) -> None:

@@ -15,6 +15,8 @@ Decision = Literal[
     "confirmed",
     "reworded",  # the value is the user's own advice
     "forgotten",
+    "erased",  # its text is gone too; the value is a hash of its cause, if other projects may share that
+    "declined",  # an edit was turned down, and the record of that edit is gone
     "merged",  # the value is the lesson that speaks for it
     "published",  # its pattern is written whatever the caps
     "noted",  # the value is the folder of a skill that should be offered its advice as a note
@@ -27,7 +29,13 @@ def get(db: Db, lesson: str) -> Lesson | None:
 
 def find(db: Db, typed: str) -> Lesson:
     """The lesson whose id, or the start of it, a person typed."""
-    return ids.only(_select(db, ids.TEST, ids.bounds(typed)), typed, "lesson", "lessons")
+    (lesson,) = _select(db, "id = ?", [ids.only(listing.named(db, typed), typed, "lesson", "lessons")])
+    return lesson
+
+
+def current_id(db: Db, lesson: str) -> str:
+    row = db.execute("SELECT lesson FROM former_ids WHERE id = ?", (lesson,)).fetchone()
+    return str(row[0]) if row else lesson
 
 
 def select(db: Db, *, project: str | None = None, statuses: Sequence[Status] = ()) -> list[Lesson]:
@@ -70,6 +78,10 @@ def decide(db: Db, lesson: str, kind: Decision, value: str = "") -> None:
 
 def decisions(db: Db, lesson: str) -> dict[str, str]:
     return dict(db.execute("SELECT kind, value FROM decisions WHERE lesson = ?", (lesson,)))
+
+
+def erased(db: Db) -> dict[str, str]:
+    return dict(db.execute("SELECT lesson, value FROM decisions WHERE kind = 'erased'"))
 
 
 def merged_into(db: Db, lesson: str) -> list[str]:

@@ -43,8 +43,9 @@ def matching(db: Db, words: Sequence[str]) -> list[Row]:
 
 
 def named(db: Db, typed: str) -> list[str]:
-    """The ids of the lessons that a person may mean."""
-    return [key for (key,) in db.execute(f"SELECT id FROM lessons WHERE {ids.TEST}", ids.bounds(typed))]
+    """The ids of the lessons that a person may mean, by the id that each has now or had before."""
+    query = f"SELECT id FROM lessons WHERE {ids.TEST} OR id IN (SELECT lesson FROM former_ids WHERE {ids.TEST})"
+    return [key for (key,) in db.execute(query, ids.bounds(typed) * 2)]
 
 
 def regressions(db: Db) -> list[str]:

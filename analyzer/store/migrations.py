@@ -1,5 +1,7 @@
 """The schema. Append a step for each change; never edit one that was released."""
 
+import sqlite3
+
 STEPS = [
     """
     CREATE TABLE transcripts (
@@ -45,4 +47,17 @@ STEPS = [
     CREATE TABLE memos (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
     CREATE TABLE stale (kind TEXT NOT NULL, key TEXT NOT NULL, PRIMARY KEY (kind, key)) WITHOUT ROWID;
     """,
+    # The records changed too. `analyzer.upgrade` converts them in the same transaction.
+    """
+    CREATE TABLE former_ids (id TEXT PRIMARY KEY, lesson TEXT NOT NULL) WITHOUT ROWID;
+    CREATE TABLE turned_away (project TEXT NOT NULL, digest TEXT NOT NULL, PRIMARY KEY (project, digest)) WITHOUT ROWID;
+    """,
 ]
+
+
+def extend(db: sqlite3.Connection, since: int) -> None:
+    """Take the steps after a version, inside the caller's transaction."""
+    for step in STEPS[since:]:
+        for statement in step.split(";"):
+            db.execute(statement)
+    db.execute(f"PRAGMA user_version = {len(STEPS)}")

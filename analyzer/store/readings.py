@@ -21,7 +21,7 @@ def put(db: Db, reading: Reading) -> int:
         " DO UPDATE SET first = MIN(first, excluded.first), last = MAX(last, excluded.last)",
         [(mark, number, first, last) for mark, first, last in reading.uses],
     )
-    delivered = [(lesson, session.id, at) for lesson, at in reading.advised.items()]
+    delivered = [(lessons.current_id(db, lesson), session.id, at) for lesson, at in reading.advised.items()]
     db.executemany(
         "INSERT INTO deliveries VALUES (?, ?, ?) ON CONFLICT (lesson, session) DO UPDATE SET at = MIN(at, excluded.at)",
         delivered,

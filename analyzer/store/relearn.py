@@ -43,7 +43,8 @@ def refresh(db: Db, config: Config) -> list[Lesson]:
     concluded = []
     for key in stale.keys(db, "evidence"):
         if not (copies := findings.with_copies(db, key)):
-            lessons.remove(db, key)
+            if "erased" not in lessons.decisions(db, key):  # of that, the id alone is kept
+                lessons.remove(db, key)
             continue
         for merged in lessons.merged_into(db, key):
             copies += [replace(finding, cause=copies[0].cause) for finding in findings.with_copies(db, merged)]
@@ -61,7 +62,7 @@ def refresh(db: Db, config: Config) -> list[Lesson]:
             (history.program_ran,) = db.execute(last, (program,)).fetchone()
             history.worked = uses(best.project, WORKED, forms.failing)
             history.refused = findings.refusals_of(db, forms.working, best.project)
-            history.declined = _is_declined(edits)
+            history.declined = _is_declined(edits) or "declined" in history.decisions
             history.delivered = _loaded_mended(edits, uses, evidence.failures) | listing.deliveries(db, key)
         concluded.append(conclude(evidence, history, config.thresholds))
         lessons.put(db, concluded[-1])

@@ -2,9 +2,10 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 import orjson
 
@@ -15,9 +16,20 @@ from analyzer.store.database import Db
 _SUMMED = ("records", "replies", "bad_lines", "calls", "errors", "retries")
 
 
+class EarlierReading(NamedTuple):
+    number: int
+    calls: int
+
+
 def bookmark(db: Db, path: Path) -> bytes:
     row = db.execute("SELECT bookmark FROM transcripts WHERE path = ?", (os.fsencode(path),)).fetchone()
     return bytes(row[0]) if row else b""
+
+
+def read_by_an_older_release(db: Db, paths: Iterable[Path]) -> dict[Path, EarlierReading]:
+    query = "SELECT id, data FROM transcripts WHERE path = ? AND bookmark = x''"
+    rows = {path: db.execute(query, (os.fsencode(path),)).fetchone() for path in paths}
+    return {path: EarlierReading(row[0], orjson.loads(row[1])["calls"]) for path, row in rows.items() if row}
 
 
 def number(db: Db, path: Path) -> int | None:

@@ -8,6 +8,10 @@ def owned(db: Db, owner: str) -> dict[str, str]:
     return dict(db.execute("SELECT path, digest FROM views WHERE owner = ?", (owner,)))
 
 
+def everything(db: Db) -> dict[str, str]:
+    return dict(db.execute("SELECT path, digest FROM views"))
+
+
 def put(db: Db, path: str, owner: str, digest: str) -> None:
     db.execute("INSERT OR REPLACE INTO views VALUES (?, ?, ?)", (path, owner, digest))
 
