@@ -23,7 +23,7 @@ def of_step(episode: Episode, settled: Settled, found: Difference) -> ToolFindin
     failure, step, goal = episode.failure, found.steps[0], found.failed.command
     assert step.command and goal
     rule = rulebook.by_id(settled.evidence[0]) if settled.evidence else None
-    is_explained = rule and (settled.named or rule.id == steps.FORMATTING)
+    is_explained = rule and (settled.named or rule.id in (steps.FORMATTING, steps.INSTALLING))
     title = code(*(word.rpartition("/")[2] for word in goal.head[:3]))
     why = rule.fact if rule and is_explained else "it fails otherwise"
     named = " ".join(step.command.name)
@@ -70,6 +70,8 @@ def attach(finding: ToolFinding, episode: Episode, settled: Settled | None, shel
             fix.correction = carrying.kept(draft, found, carrying.witnesses(episode, found, teachers), teachers)
     if fix.remedy and teachers:
         fix.note = fix.advice
+    if not finding.rule and not (fix.remedy or fix.correction):
+        finding.fix = None  # with no rule to word the fact, and no remedy to name, there is nothing to say
 
 
 def _by_the_rule(finding: ToolFinding, fix: Fix, episode: Episode, settled: Settled) -> None:
@@ -98,7 +100,10 @@ def _by_the_difference(
     if finding.forms.working == finding.forms.failing:
         finding.forms.working = ""
     with suppress(Unquotable):
-        fix.advice, fix.remedy = _worded(finding, episode, found, carrying.witnesses(episode, found, []))
+        if found.is_clear:
+            fix.advice, fix.remedy = _worded(finding, episode, found, carrying.witnesses(episode, found, []))
+    if fix.advice == finding.advice and not failure.command:
+        fix.hold = ""  # the tool's own refusal says no less
     if found.kind in ("launcher", "program", "variable", "folder", "path", "value") or "<" in fix.remedy:
         finding.scope = "project"
     if found.kind in ("option", "field", "parameter") and found.new and not fix.hold:
@@ -114,18 +119,17 @@ def _worded(finding: ToolFinding, episode: Episode, found: Difference, known: Wi
         return f"Run `{step}` {when}: {fact.partition(': ')[2]}.", step
     if found.kind == "parameter" and command:
         remedy = "it finished with a longer `timeout`"
-    elif (found.kind == "launcher" and command and len(found.new) > len(command.wrapper) + 1) or (
-        found.kind == "launcher"
-        and command
-        and found.failed.command
-        and command.program != found.failed.command.program
-        and found.new
-    ):
+    elif found.kind == "launcher" and command and found.new and command.program != found.failed.program:
         remedy = remedy_wording.behind_a_launcher(found)
     elif episode.failure.blames == "value" and not command and episode.failure.word:
         remedy = ""  # the fact says it all
     else:
         remedy = remedy_wording.remedy(episode.failure, found, known)
+    if finding.rule == "program-not-found" and found.kind in ("launcher", "program") and remedy.endswith("` worked"):
+        form, name = remedy.removesuffix(" worked"), code(finding.word)
+        if found.kind == "launcher" and finding.word == found.failed.program:
+            return f"Run {name} as {form}: it is not on PATH.", remedy
+        return f"Use {form}: {name} is not on PATH.", remedy
     return f"{fact}; {remedy}." if remedy else finding.advice, remedy or "as the error asks"
 
 
@@ -138,8 +142,11 @@ def _skipped(episode: Episode, settled: Settled) -> str:
     if not found:
         return ""
     before, after = (attempt.command.flags if attempt.command else [] for attempt in (found.failed, found.working))
-    if bypass.dropped_guard(before, after) and not harmless.job_is_harmless(found.working):
-        return "drops an option that kept it from acting"
+    if not harmless.job_is_harmless(found.working):
+        if bypass.dropped_guard(before, after) or (found.old == ["-n"] and not found.new):
+            return "drops an option that kept it from acting"
+        if found.new == ["-f"] and found.kept_value is None:
+            return "uses force"
     is_open_to_doubt = failure.blames in ("", "missing", "step", "timeout") and found.kind != "step"
     insists = found.kind == "parameter" and found.new and found.working.call.input.get(found.new[0]) is True
     is_guarded = symptoms.is_guard(failure.line) or (insists and failure.blames in ("", "missing"))

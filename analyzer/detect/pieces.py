@@ -78,7 +78,8 @@ def _in_a_list(old: list[str], new: list[str]) -> list[tuple[str, str]]:
     gone, came = [name for name in old if name not in new], [name for name in new if name not in old]
     pairs = {}
     for name in gone:
-        if kin := next((other for other in came if names.alike(name, other) or names.overlap(name, other)), ""):
+        akin = [other for other in came if names.alike(name, other) or names.overlap(name, other)]
+        if kin := min(akin, key=len, default=""):
             pairs[name] = kin
             came.remove(kin)
     unpaired = [name for name in gone if name not in pairs]
@@ -133,7 +134,13 @@ def _route(pair: Difference, before: Request, after: Request) -> Difference | No
         return replace(found, replacements=[*found.replacements, wider] if found.replacements else [])
     while start and (start == len(old) - end or start == len(new) - end or before.is_record(old[start])):
         start -= 1
-    return _routes(pair, before, after, start, max(end - 1, 0) if not all(changed) and not start else end)
+    return _routes(
+        pair,
+        before,
+        after,
+        start,
+        max(end - 1, 0) if not all(changed) and (not start or any(map(before.is_record, changed[0]))) else end,
+    )
 
 
 def _routes(pair: Difference, before: Request, after: Request, start: int, end: int) -> Difference:

@@ -7,7 +7,7 @@ from posixpath import basename
 from analyzer.attempts import Attempt, Difference
 from analyzer.project import manifests
 from analyzer.project.paths import Place
-from analyzer.safety import bypass, names
+from analyzer.safety import bypass, names, values
 from analyzer.shell import vocabulary
 from analyzer.shell.command import Command, is_flag
 from analyzer.shell.programs import INCIDENTAL_WRAPPERS, INTERPRETERS, PACKAGE_MANAGERS, family
@@ -63,6 +63,10 @@ def job_is_harmless(attempt: Attempt) -> bool:
     if command.program in ("sqlite3", "psql", "mysql", "duckdb"):
         return "select" in attempt.text.lower() and not _WRITING_SQL.search(attempt.call.command)
     return _is_harmless_name(" ".join(word for word in command.name if word != "run"))
+
+
+def only_labels_its_value(option: str) -> bool:
+    return set(names.parts(option)) <= _LABELS
 
 
 def _is_harmless_name(name: str) -> bool:
@@ -136,12 +140,12 @@ def _option(difference: Difference, place: Place) -> str:
     if gained & vocabulary.DRASTIC or lost & vocabulary.RESTRAINTS or (lost and (lost | gained) & vocabulary.UNITS):
         return MAY_DIFFER
     if old and not new and difference.kept_value is not None:
-        return "" if set(names.parts(old[0])) <= _LABELS else MAY_DIFFER
+        return "" if only_labels_its_value(old[0]) or job_is_harmless(difference.working) else MAY_DIFFER
     if all(map(names.only_shows, old + new)) or (old and new and names.relation(old[0], new[0]) == "same"):
         return "" if difference.exact or job_is_harmless(difference.working) else MAY_DIFFER
     if new and set(names.parts(" ".join(new))) <= _LABELS | {"description", "summary"} and not lost - _LABELS:
         return ""
-    does_less = gained & (vocabulary.NARROWING | vocabulary.NEGATIONS) and not old
+    does_less = gained & (vocabulary.NARROWING | vocabulary.NEGATIONS) and not old and difference.new != ["--run"]
     hides_a_place = any(len(flag) == 2 for flag in new) and not old and len(difference.new) > len(new)
     is_plain = job_is_harmless(difference.working) and not (does_less or hides_a_place or lost & vocabulary.PLACES)
     return "" if is_plain else MAY_DIFFER
@@ -158,6 +162,8 @@ def _value(difference: Difference, place: Place) -> str:
     words = set(names.parts(f"{difference.option} {old} {new}"))
     if words & (vocabulary.PLACES | vocabulary.ENVIRONMENT_WORDS):
         return "may change where the command acts, or as whom"
+    if not difference.failed.command and values.shape(new) and not values.shape(old):
+        return ""  # the advice names the form that a tool wants, and no value
     if difference.option and names.only_shows(difference.option):
         return ""
     is_kin = names.alike(old, new) or is_listed
