@@ -98,6 +98,7 @@ def upgrade(config: Config) -> None:
             _learn(db, config, finishing.PROPOSE_ONLY)
             finishing.finish(db, config)
         _publish(db, config)
+        finishing.mark_done(db)
 
 
 def forget(typed: str) -> Lesson:

@@ -10,6 +10,7 @@ from analyzer.detect import symptoms
 from analyzer.detect.episode import Episode
 from analyzer.detect.request import request_of
 from analyzer.detect.teachers import Source
+from analyzer.documents import section
 from analyzer.documents.name_sites import server_of
 from analyzer.project.paths import Place, resolve
 from analyzer.safety import harmless, values
@@ -32,7 +33,7 @@ def witnesses(episode: Episode, found: Difference, teachers: list[Source]) -> Wi
     offered = " ".join(word for word in re.findall(r"[\w.:@/-]+", episode.call.output[:4000]) if word not in own)
     looks = [call.output for call in between if not _HOLDS_SECRETS.search(call.command or str(call.input))]
     listings, lookups = (_without_secrets("\n".join(texts)) for texts in ([*helps, _choices(episode, offered)], looks))
-    documents = "\n".join(source.text for source in teachers)
+    documents = "\n".join(section.outside(source.text) for source in teachers)
     return Witnesses(episode.place, found.working.folder, listings, documents, lookups)
 
 

@@ -12,7 +12,6 @@ from analyzer.model import CANDIDATE, DEFINITE, DOUBTFUL, FUZZY, ToolFinding
 from analyzer.project.paths import resolve
 from analyzer.safety import names
 from analyzer.shell import vocabulary
-from analyzer.shell.command import is_flag
 from analyzer.shell.programs import BYSTANDERS, INTERPRETERS, WELL_KNOWN
 
 LONGEST_REFUSAL = 3000  # characters; a longer output is a report on the work

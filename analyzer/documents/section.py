@@ -19,6 +19,12 @@ def span(text: str) -> tuple[int, int] | None:
     return (start, end) if 0 <= start < end else None
 
 
+def outside(text: str) -> str:
+    """What people wrote. A value in a learned line is no sign that it may be known."""
+    start, end = span(text) or (0, 0)
+    return text[:start] + text[end:]
+
+
 def locate(text: str) -> tuple[int, int] | None:
     """From the start of one marker to the end of the other. Refuses a file whose state leaves that in doubt."""
     if _CONFLICT.search(text):

@@ -7,7 +7,7 @@ from analyzer import files
 from analyzer.hook import notices, places
 from analyzer.learn.evidence import fix_of
 from analyzer.model import Lesson
-from analyzer.publish import view_files, wording
+from analyzer.publish import names, view_files, wording
 from analyzer.safety.prose import GAP
 from analyzer.store import changes, findings
 from analyzer.store.database import Db
@@ -25,7 +25,7 @@ def rewrite(db: Db, clean: Callable[[str], str]) -> None:
 
 
 def erase_lesson(db: Db, lesson: Lesson) -> None:
-    texts = {lesson.advice}
+    texts = {lesson.advice, Path(names.pattern(lesson)).name.removesuffix(f"{lesson.id}.md")}
     for finding in findings.of_lesson(db, lesson.id):
         texts |= {finding.advice, wording.attempt(finding)}
         if fix := fix_of(finding):

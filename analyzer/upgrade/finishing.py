@@ -44,6 +44,9 @@ def finish(db: Db, config: Config) -> None:
     for lesson in lessons.select(db, statuses=["forgotten"]):
         if not any(change.status in ("rejected", "undone") for change in changes.of_lesson(db, lesson.id)):
             erasure.forget(db, lesson)
+
+
+def mark_done(db: Db) -> None:
     bookkeeping.drop(db, UPGRADING)
 
 

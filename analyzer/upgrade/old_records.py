@@ -75,7 +75,8 @@ def tool_finding(old: Json, values: Collection[str]) -> ToolFinding:
 def change(old: Json, values: Collection[str], checkout: str) -> Change:
     """A note that held a value keeps a gap in its place, by which an undo still finds the line."""
     swap, place = old["edit"]["swap"], old["edit"].get("placement")
-    new = Change(**old | {"edit": Edit(), "marks": []}, checkout=checkout, document=old["path"])
+    same = {name: value for name, value in old.items() if name not in ("edit", "marks")}
+    new = Change(**same, checkout=checkout, document=old["path"])
     new.notes = [prose.scrub(note) for note in new.notes]
     new.reason = without(new.reason, values)
     if swap:
