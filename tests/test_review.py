@@ -2,13 +2,14 @@
 
 import os
 import pty
+import re
 import select
 import subprocess
 
 import pytest
 
 from analyzer import pipeline
-from analyzer.model import Finding, now
+from analyzer.model import PersonFinding, now
 from analyzer.store import findings
 from tests.builder import PROGRAM
 from tests.test_patching import PUSH, changes, stumble
@@ -17,7 +18,16 @@ RULE = "Use pnpm for packages."
 
 
 def say(world, rule=RULE, *, occasion="first", source="retro", cause=None, **details):
-    finding = Finding(f"{occasion} {rule}", cause or rule, str(world.project), occasion, now(), rule, source, base=5)
+    finding = PersonFinding(
+        call=f"{occasion} {rule}",
+        cause=cause or rule,
+        project=str(world.project),
+        session=occasion,
+        at=now(),
+        advice=rule,
+        source=source,
+        base=5,
+    )
     finding.problem, finding.evidence, finding.details = "it went wrong", "a review comment", details
     with pipeline.editing() as db:
         findings.add(db, [finding])
@@ -145,3 +155,16 @@ def test_a_held_patch_shows_the_files_own_lines(world, session):
     shown = world.run("review", stdin="a\n").stdout
     assert f"-{PUSH}+{PUSH.replace('--target', '--env')}" in shown
     assert "--env" in skill.read_text()
+
+
+def test_the_failed_and_the_working_call_stand_beside_the_diff(world, session):
+    session.load(world.skill("deploy", PUSH, personal=True))
+    session.bash("./shipit push --target web --token hunter2", fails="Error: unknown flag: --target")
+    session.bash("./shipit push --env web --token hunter2", prints="done")
+    world.learn()
+    shown = world.run("review").stdout
+    assert re.search(r"Failed: +\./shipit push --target web .*\nError: .*\nWorked: +\./shipit push --env web ", shown)
+    assert f"-{PUSH}" in shown and "hunter2" not in shown
+
+    session.path.unlink()
+    assert re.search(r"Failed: +`\./shipit push --target`\nError: .*\nWorked: .*`--env`", world.run("review").stdout)

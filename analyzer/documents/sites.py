@@ -16,6 +16,7 @@ _ENGLISH = frozenset(
     "so that the their then this to use we what when which with you your".split()
 )
 _ENGLISH_ONLY = _ENGLISH - {"a", "an", "as", "do", "in", "is", "of", "on", "so", "to", "we", "for", "at", "be", "use"}
+_PROGRAM = re.compile(r"(?:\./)?[a-z][\w./-]*")
 # Words near a line that tie it to one version, platform or machine.
 _CONDITION = re.compile(
     r"(?i)\b(?:v\d+|version|\d+\.(?:\d+|x)|legacy|older|old|pinned|lts|mac ?os|linux|windows|bsd|gnu|fallback|"
@@ -126,7 +127,8 @@ def _shows_the_new_form(text: str, correction: Correction, document: Document) -
         return correction.new in text.replace(correction.old, "") if correction.old not in correction.new else False
     backwards = replace(correction, replacements=[Replacement(first.new, first.old, first.inside)])
     renamed = _renamed_word(correction)
-    is_mentioned = renamed and (f"`{renamed[1]}" in text or (is_flag(renamed[1]) and whole(renamed[1]).search(text)))
+    own = apply(text, _without_other_uses(text, renamed[1], correction)) if renamed else text
+    is_mentioned = renamed and (f"`{renamed[1]}" in own or (is_flag(renamed[1]) and whole(renamed[1]).search(own)))
     return bool(is_mentioned or (first.new and all(first.new) and _locate(text, backwards, document).taught))
 
 
@@ -140,12 +142,30 @@ def _speaks_of_the_old_word(mended: str, correction: Correction) -> bool:
         gone = list(set(correction.old.split("/")) - set(correction.new.split("/")))
     rest = mended.replace(correction.new, " ") if correction.old in correction.new else mended
     for word in gone:
+        rest = apply(rest, _without_other_uses(rest, word, correction))
         hits = [hit.start() for hit in whole(word).finditer(rest)]
         if hits and (_is_distinctive(word) or any(rest[at - 1 : at] in ("`", '"', "'", "*") for at in hits)):
             return True
         if correction.command and f"{basename(correction.command[-1])} {word}" in rest:
             return True
     return False
+
+
+def _without_other_uses(text: str, word: str, correction: Correction) -> list[Splice]:
+    """Blank out a word as another program's option, or in another server's route: the edit leaves those true."""
+    blanks = []
+    for found, example in examples.taught_words(text, word):
+        if correction.kind == "route":
+            is_foreign = name_sites.is_of_another_server(found[0], correction)
+        elif correction.kind == "option" and is_flag(word):
+            said = [one[0] for one in example.words]
+            names_ours = any(basename(ours) in " ".join(said) for ours in correction.command[:1])
+            is_foreign = bool(_PROGRAM.fullmatch(said[0])) and said[0] not in correction.command and not names_ours
+        else:
+            is_foreign = False
+        if is_foreign and example.in_code:
+            blanks.append(Splice(found.start(), found[0], "…"))
+    return blanks
 
 
 def _prose(text: str, start: int = 0, end: int | None = None) -> str:
