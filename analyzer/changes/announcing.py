@@ -23,8 +23,8 @@ def announce(db: Db) -> None:
         news = [change for group in by_lesson.values() for change in group]
         notices.post(_key(news), _summary(news))
     else:
-        for group in by_lesson.values():
-            notices.post(_key(group), _of_one_lesson(group))
+        for lesson, group in by_lesson.items():
+            notices.post(f"{_key(group)}-{lesson}", _of_one_lesson(group))
     with transaction(db):
         for change in untold:
             changes.put(db, replace(change, untold=False))

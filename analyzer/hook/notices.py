@@ -17,12 +17,17 @@ def post(key: str, text: str) -> None:
         os.replace(draft, os.path.join(folder, key))
 
 
-def withdraw(ids: list[str]) -> None:
-    """Delete the messages about these lessons and changes, shown or not."""
+def withdraw(signs: list[str]) -> None:
+    """Delete each message, shown or not, whose key or text holds one of these ids or paths."""
     for folder, _, keys in os.walk(os.path.join(places.home(), places.NOTICES)):
         for key in keys:
-            if key.removesuffix(".headless").rpartition("-")[2] in ids:
-                os.unlink(os.path.join(folder, key))
+            try:
+                with open(path := os.path.join(folder, key), encoding="utf-8", errors="replace") as file:
+                    text = f"{key} {file.read()}"
+                if any(sign in text for sign in signs):
+                    os.unlink(path)
+            except FileNotFoundError:  # a hook has just moved it among the shown ones, which come later in the walk
+                continue
 
 
 def take(most: int = 5, *, headless: bool = False) -> list[str]:

@@ -57,13 +57,14 @@ def _blank(change: Change) -> Change:
 
 
 def drop_ignored(db: Db, config: Config) -> list[str]:
-    """Delete all that is stored of the ignored projects, and return the ids of their lessons and changes.
+    """Delete all that is stored of the ignored projects, and return their folders and the ids that went.
 
     Decisions that hold no text stay, so that a project which is no longer ignored is not edited against them.
     """
     stored = db.execute("SELECT project FROM transcripts UNION SELECT project FROM lessons").fetchall()
     dropped = []
     for project in (project for (project,) in stored if config.ignores(project)):
+        dropped.append(f"{project}/")
         query = "SELECT lesson FROM findings WHERE project = ?1 UNION SELECT id FROM lessons WHERE project = ?1"
         for (key,) in db.execute(query, (project,)).fetchall():
             dropped += [key, *_drop_lesson(db, key)]

@@ -11,7 +11,7 @@ from analyzer.model import Fix, Json
 from analyzer.project.paths import Place
 from analyzer.safety import harmless, proofs
 from analyzer.shell.command import Command, is_flag
-from analyzer.upgrade.old_values import FIXED_WORDING
+from analyzer.upgrade.old_values import has_fixed_wording
 
 HELD_A_VALUE = "needs a value that skillmend no longer keeps"
 
@@ -42,7 +42,7 @@ def judge(fix: Fix, old: Json) -> None:
     """Give a fix its kind, and its proof or its reason to wait."""
     if not old["remedy"] and not old["swap"]:
         return
-    if old["family"] in (*FIXED_WORDING, "timeouts"):
+    if has_fixed_wording(old) or old["family"] == "timeouts":
         return
     place = Place(old["project"], old["project"])
     if not (difference := _swapped(old) if old["swap"] else _relaunched(old)):

@@ -25,7 +25,7 @@ from analyzer.model import (
 from analyzer.safety import identifiers, prose
 from analyzer.store.changes import Change
 from analyzer.upgrade import old_fixes
-from analyzer.upgrade.old_values import FIXED_WORDING, without
+from analyzer.upgrade.old_values import has_fixed_wording, without
 
 RULE = "release-0.1.0"  # stands for whichever rule of that release worded a fact
 
@@ -107,7 +107,7 @@ def _forms(old: Json) -> tuple[str, str, str]:
 def _fact(old: Json) -> str:
     """The advice without its remedy; empty where the two cannot be told apart."""
     advice: str = old["advice"]
-    if old["family"] in FIXED_WORDING or not (old["remedy"] or old["swap"]):
+    if has_fixed_wording(old) or not (old["remedy"] or old["swap"]):
         return advice
     if (found := _FACT_LAST.fullmatch(advice)) and old["family"] != "prerequisites":
         return f"{found[1]} {found[3]}" if found[2] == "it " else f"`{found[3]}"

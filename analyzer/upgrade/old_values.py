@@ -16,15 +16,19 @@ from analyzer.safety.values import Witnesses, usual_place
 from analyzer.safety.words import is_plain
 from analyzer.shell.command import ASSIGNMENT, Command, is_flag
 
-FIXED_WORDING = ("dialects", "policies")  # families whose advice holds no word of the call
-
+_FIXED_WORDING = ("dialects", "policies")  # families whose advice holds no word of the call
 _OF_VALUES = ("adjustments", "arguments", "values")  # families whose advice quotes an option's value
 _LAUNCHING_WORDS = ("compose", "exec", "run", "--", "&&", "&")
 _SPAN = re.compile(r"`([^`]+)`")
 
 
+def has_fixed_wording(old: Json) -> bool:
+    """Whether its remedy is in a rule's own words, which are harmless."""
+    return old["family"] in _FIXED_WORDING or old["cause"].startswith("large ")
+
+
 def in_finding(old: Json) -> set[str]:
-    if old["family"] in FIXED_WORDING:
+    if old["family"] in _FIXED_WORDING:
         return set()
     known = Witnesses(Place(old["project"], old["project"]), "")
     spans = [span.split() for text in (old["advice"], old["note"]) for span in _SPAN.findall(text)]
