@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from analyzer.attempts import Difference
 from analyzer.correction import Replacement, slot
-from analyzer.detect import pieces
+from analyzer.detect import pieces, rulebook
 from analyzer.detect.failure import Failure
 from analyzer.project.paths import resolve
 from analyzer.safety import names
@@ -39,13 +39,23 @@ def compare(failure: Failure, pair: Difference, old: list[str], new: list[str]) 
             else None
         )
     if failure.blames == "route" or any(map(pieces.is_url, gone)):
-        return pieces.of_request(pair, gone, came) or _option(failure, pair, old, new)
+        found = pieces.of_request(pair, gone, came)
+        is_same_address = not any(map(pieces.is_url, gone)) and all(map(is_flag, gone))
+        return found or (_option(replace(failure, word=""), pair, old, new) if is_same_address else None)
     holder = next((one for one in gone if word and not is_flag(one) and pieces.holds(one, word)), "")
     if holder or (not is_flag(word) and not any(map(is_flag, gone + came))):
         if _verbs(failure, old) != _verbs(failure, new) and not gone:
             return _subcommand(failure, pair, old, new)
         return _argument(failure, pair, old, new, holder or next(iter(gone), ""))
     return _option(failure, pair, old, new)
+
+
+def of_option(failure: Failure, pair: Difference, option: str) -> Difference | None:
+    """What became of one option of the failed command, whatever else changed."""
+    assert pair.failed.command and pair.working.command
+    old, new = _apart(list(pair.failed.command.argv[1:])), _apart(list(pair.working.command.argv[1:]))
+    blamed = replace(failure, word=option, rule=rulebook.by_id("unknown-option"))
+    return _option(blamed, Difference("option", pair.failed, pair.working), old, new)
 
 
 def quoting(pair: Difference) -> Difference | None:
@@ -178,9 +188,20 @@ def _option(failure: Failure, pair: Difference, old: list[str], new: list[str]) 
     if takes_an_argument or has_moved or (is_rewritten and _is_one_stretch(old, new)):
         return _rearranged(found, failure, old, new, drop=[] if is_rewritten else rest_gone, add=not takes_an_argument)
     found.replacements = _option_replacements(old_words, new_words)
+    if not was and (placed := _after_the_name(new_words, failure, new)):
+        found.replacements = [placed]
     if was and not now and value and (taker := _taken_over_by(pair, value)):
         return replace(found, is_clear=False, replacements=[Replacement([was, slot(0)], [*taker, slot(0)])])
     return found
+
+
+def _after_the_name(added: list[str], failure: Failure, new: list[str]) -> Replacement | None:
+    """An option that the agent put straight after the command's name goes there too. Any other goes at the end."""
+    at = new.index(added[0])
+    before, after = [failure.head[-1], *new][at], "".join(new[at + len(added) :][:1])
+    if after and before == failure.head[-1] and "/" not in before:
+        return Replacement([before], [before, *added])
+    return None
 
 
 def _taken_over_by(pair: Difference, value: str) -> list[str]:

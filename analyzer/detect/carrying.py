@@ -6,7 +6,7 @@ from posixpath import dirname
 
 from analyzer.attempts import Difference
 from analyzer.correction import Correction, Replacement, is_slot
-from analyzer.detect import symptoms
+from analyzer.detect import arguments, symptoms
 from analyzer.detect.episode import Episode
 from analyzer.detect.request import request_of
 from analyzer.detect.teachers import Source
@@ -16,9 +16,9 @@ from analyzer.project.paths import Place, resolve
 from analyzer.safety import harmless, values
 from analyzer.safety.values import Witnesses
 from analyzer.safety.words import SECRET_NAME, is_plain
-from analyzer.shell.command import is_flag
+from analyzer.shell.command import Command, is_flag
 from analyzer.shell.parse import parse
-from analyzer.shell.programs import BYSTANDERS, SYSTEM, WELL_KNOWN, family
+from analyzer.shell.programs import BYSTANDERS, INTERPRETERS, SYSTEM, WELL_KNOWN, family
 
 _HOLDS_SECRETS = re.compile(
     r"\.env(?!\.(?:example|sample|template))|\benv\b|printenv|secret|credential|rc\b|\.ssh|history"
@@ -36,7 +36,8 @@ def witnesses(episode: Episode, found: Difference, teachers: list[Source]) -> Wi
     looks = [call.output for call in between if not _HOLDS_SECRETS.search(call.command or str(call.input))]
     listings, lookups = (_without_secrets("\n".join(texts)) for texts in ([*helps, _choices(episode, offered)], looks))
     documents = "\n".join(section.outside(source.text) for source in teachers)
-    return Witnesses(episode.place, found.working.folder, listings, documents, lookups)
+    usage = "\n".join([episode.call.output[:4000], *helps])
+    return Witnesses(episode.place, found.working.folder, listings, documents, lookups, usage)
 
 
 def _choices(episode: Episode, offered: str) -> str:
@@ -58,7 +59,7 @@ def draft(episode: Episode, found: Difference) -> Correction | None:
     named = failed.head if failed and found.kind in ("step", "folder", "variable") else failure.head
     if failed and failure.blames == "nothing":
         named = failed.head
-    command = [_in_a_project(word, found.failed.folder, place) for word in named]
+    command = [_by_its_end(word) for word in named]
     replacements, kind = found.replacements, found.kind
     if kind != "route":
         replacements = [_portable(one, place) for one in replacements]
@@ -77,21 +78,48 @@ def draft(episode: Episode, found: Difference) -> Correction | None:
         kind, command = "parameter", [failure.call.tool.rpartition("__")[2]]
     if not replacements:
         return None
+    if failed and command and kind in ("option", "subcommand"):
+        replacements = [*replacements, *_also_refused(episode, found)]
+    if kind == "path" and (runners := _other_interpreter(found, place)):
+        kind, command, replacements = "program", runners.old[:1], [runners]
     request = request_of(failure.call, failed) if kind == "route" else None
     return Correction(kind, command, replacements, found.context, folder, server_of(request.host) if request else "")
 
 
+def _also_refused(episode: Episode, found: Difference) -> list[Replacement]:
+    """What became of the other options that an error named on the way. Any other change may be only for this run."""
+    failed, working = found.failed.command, found.working.command
+    assert failed and working
+    failures = filter(None, map(episode.failure_of, episode.until(found.working.call)))
+    errors = "\n".join(failure.line for failure in (episode.failure, *failures) if failure.blames)
+    gone = [flag for flag in failed.flags if flag not in (*working.flags, *found.old) and symptoms.names(errors, flag)]
+    changes = filter(None, (arguments.of_option(episode.failure, found, flag) for flag in gone))
+    return [one for change in changes for one in change.replacements]
+
+
+def _other_interpreter(found: Difference, place: Place) -> Replacement | None:
+    """A script that moved may have been rewritten in another language."""
+    failed, working = found.failed.command, found.working.command
+    if not failed or not working or failed.name[0] not in INTERPRETERS or failed.name[0] == working.name[0]:
+        return None
+    runner = list(working.head[:1]) if working.name[0] in INTERPRETERS else []
+    old, new = _by_its_end(failed.argv[1]), place.spell(found.new[0])
+    return Replacement([failed.argv[0], old], [*runner, new]) if len(failed.head) > 1 else None
+
+
 def _portable(one: Replacement, place: Place) -> Replacement:
-    """A new word that is an absolute path is spelled from the project's root, or else from the home folder."""
-    new = [
-        place.spell(word) if word[:1] == "/" and word.count("/") > 2 and word not in one.old else word
-        for word in one.new
-    ]
-    is_a_program = new[:1] != one.new[:1] and "/" not in new[0]
-    return replace(one, new=[f"./{new[0]}", *new[1:]] if is_a_program else new)
+    """The same words with no path of this machine: a new one from the project's root or the home folder."""
+    old = [_by_its_end(word) for word in one.old]
+    new = [old[one.old.index(word)] if word in one.old else _from_a_root(word, place) for word in one.new]
+    return replace(one, old=old, new=new) if not one.inside else one
 
 
-def _in_a_project(word: str, folder: str, place: Place) -> str:
+def _from_a_root(word: str, place: Place) -> str:
+    spelled = place.spell(word) if word[:1] == "/" and word.count("/") > 2 else word
+    return f"./{spelled}" if "/" in word and "/" not in spelled else spelled
+
+
+def _by_its_end(word: str) -> str:
     """A script that a call named by its absolute path goes by the end of that path."""
     return "/".join(word.split("/")[-3:]) if word.startswith(("/", "~", "$")) and word.count("/") > 2 else word
 
@@ -154,39 +182,41 @@ def _kept(
     commands = [attempt.command for attempt in (found.working, *found.steps) if attempt.command]
     named = {"cd", "--", *one.old, *(word for command in commands for word in command.head)}
     named |= {*found.new} if correction.kind in _NAMED_KINDS else set()
-    named |= {word for command in commands for word in command.wrapper if harmless.is_local(" ".join(command.wrapper))}
+    named |= {word for command in commands for word in command.wrapper if _names_a_launcher(word, command)}
     new: list[str] = []
     for before, word in zip(["", *one.new], one.new, strict=False):
         option = before if is_flag(before) else found.option
-        if before == "|" and word in WELL_KNOWN:
-            named.add(word)
+        is_name = word in named or is_flag(word) or (before == "|" and word in WELL_KNOWN)
+        is_run = is_name or not new or before == "cd" or before in INTERPRETERS or word.startswith("~/")
         if is_slot(word) or word in one.old or word in _OPERATORS or word.endswith("=<value>"):
             new.append(word)
-        elif (
-            "/" in word
-            and word[0] != "@"
-            and (
-                path := _path(
-                    word, found, known, shared, word in named or before == "cd" or word.startswith("~/") or not new
-                )
-            )
-        ):
+        elif is_run and "/" in word and word[0] != "@" and (path := _path(word, found, known, shared)):
             new.append(path)
-        elif (
-            (word in named or is_flag(word)) and "/" not in word and is_plain(word) and "=" not in word
-        ) or known.may_propose(word, option):
+        elif option and option not in found.failed.text and not is_flag(word) and _varies(word, known):
+            new.append(known.placeholder(option))
+        elif (is_name and is_plain(word) and not {"/", "="} & set(word)) or known.may_propose(word, option):
             new.append(word)
-        elif word in named or is_flag(word) or correction.kind in ("value", "parameter"):
+        elif is_name or not new or correction.kind in ("value", "parameter"):
             return None
         else:
-            new.append(values.placeholder(option))
+            new.append(known.placeholder(option))
     return replace(one, new=new)
 
 
-def _path(word: str, found: Difference, known: Witnesses, shared: list[str], is_run: bool) -> str:
+def _varies(value: str, known: Witnesses) -> bool:
+    """Whether a value picks one record of many, such as a ticket, and so will differ next time."""
+    return bool(re.search(r"\d{3}", value)) and not value.isdigit() and value not in known.documents
+
+
+def _names_a_launcher(word: str, command: Command) -> bool:
+    """A launcher's own name is a name. Its arguments are values, unless it only enters the project's environment."""
+    return harmless.is_local(" ".join(command.wrapper)) or (word in command.wrapper[:2] and word.isalpha())
+
+
+def _path(word: str, found: Difference, known: Witnesses, shared: list[str]) -> str:
     """A program or script by a path that all users of the document have; empty for any other."""
-    path = resolve(word, known.place.checkout if found.kind == "folder" else found.working.folder)
-    if not is_run or not values.may_keep_path(path, known.place, shared):
+    path = resolve(word, known.place.checkout if found.kind in ("folder", "path") else found.working.folder)
+    if not values.may_keep_path(path, known.place, shared):
         return ""
     spelled = known.place.spell(path)
     is_bare = not dirname(spelled) or word.startswith("./")

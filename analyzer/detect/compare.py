@@ -8,13 +8,13 @@ from dataclasses import replace
 from posixpath import basename, splitext
 
 from analyzer.attempts import Attempt, Difference
-from analyzer.correction import Replacement, slot
+from analyzer.correction import Replacement, is_slot, slot
 from analyzer.detect import arguments
 from analyzer.detect.failure import Failure
 from analyzer.project.paths import resolve
 from analyzer.safety import names
 from analyzer.shell.command import ASSIGNMENT, SCRIPT, Command
-from analyzer.shell.parse import parse
+from analyzer.shell.parse import parse, unquote
 from analyzer.shell.programs import BYSTANDERS, INCIDENTAL_WRAPPERS, INTERPRETERS, RUN_SCRIPTS, family, stands_in
 
 MOST_WORDS = 60
@@ -163,7 +163,8 @@ def rewritten(failure: Failure, later: Attempt) -> Difference | None:
         return None
     slots = {word: slot(number) for number, word in enumerate(failed.operands) if word}
     shared = re.compile(rf"(?<![\w.-])(?:{'|'.join(map(re.escape, slots)) or chr(0)})(?![\w.-])")
-    new = [shared.sub(lambda found: slots[found[0]], word) for word in working.words]
+    new = [shared.sub(lambda found: slots[found[0]], word) for word in working.typed]
+    new = [unquote(word) if is_slot(unquote(word)) else word for word in new]
     old = [slots.get(word, word) for word in failed.words]
     if old == new or not all(mark in " ".join(new) for mark in slots.values()):
         return None  # it does not work on all that the failed command named

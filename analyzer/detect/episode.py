@@ -76,10 +76,13 @@ class Episode:
         before, after = (set(_WORD.findall(one.command[:5000])) for one in (self.call, call))
         return len(before) > 5 and len(before & after) >= 0.6 * len(before)
 
-    def same_target(self, call: Call, but: str | None = None) -> bool:
+    def same_target(self, call: Call) -> bool:
         """Whether a call works on something that the failed command did, or that named nothing."""
-        operands = self.failure.command.operands if self.failure.command else []
-        targets = {basename(word.rstrip("/")) for word in operands if word not in (but, self.failure.word)} - {"", "."}
+        command = self.failure.command
+        refused = [flag for flag in command.flags if symptoms.names(self.failure.line, flag)] if command else []
+        but = {self.failure.word, *(map(command.value_of, (self.failure.word, *refused)) if command else ())}
+        operands = command.operands if command else []
+        targets = {basename(word.rstrip("/")) for word in operands if word not in but} - {"", "."}
         text = call.command or str(call.input)
         return not targets or any(target in text for target in targets) or self.resembles(call)
 

@@ -121,6 +121,8 @@ def _explain(episode: Episode, shelf: Shelf) -> ToolFinding | None:
     else:
         return None
     fixes.attach(finding, episode, settled, shelf)
+    if lasting.may_be_a_value(finding, episode.failure):
+        return None
     return lasting.weighed(finding, episode, settled)
 
 
@@ -147,7 +149,7 @@ def _settle(episode: Episode, shelf: Shelf) -> Settled | None:
     if not form and (failure.command or (not failure.call.command and failure.blames != "path")):
         unexplained = replace(episode, failure=replace(failure, rule=None)) if failure.blames == "step" else episode
         if unexplained.failure.rule or lasting.may_be_a_refusal(failure):
-            form = settling.other_form(unexplained, lambda later: shelf.lists(failure, later))
+            form = settling.other_form(unexplained, lambda found: shelf.lists(failure, found))
     if not form and failure.blames == "path":
         form = moved_files.find(episode)
     if step and (not form or form is RECOVERED or step.calls[0].offset <= form.calls[0].offset):

@@ -12,8 +12,10 @@ from analyzer.model import CANDIDATE, DEFINITE, DOUBTFUL, FUZZY, ToolFinding
 from analyzer.project.paths import resolve
 from analyzer.safety import names
 from analyzer.shell import vocabulary
+from analyzer.shell.command import SUBCOMMAND
 from analyzer.shell.programs import BYSTANDERS, INTERPRETERS, WELL_KNOWN
 
+SHORTEST_PASSWORD = 8
 LONGEST_REFUSAL = 3000  # characters; a longer output is a report on the work
 
 _DOUBLED = re.compile(r"(?:^|/)((?:[^/]+/){1,4})\1")
@@ -120,11 +122,18 @@ def weighed(finding: ToolFinding, episode: Episode, settled: Settled | None) -> 
     if finding.bypass:
         return finding
     if found and found.kind == "step":
-        finding.base, finding.one_off = FUZZY, not (settled and settled.is_sure)
+        finding.base, finding.one_off = (
+            FUZZY,
+            not (settled and settled.is_sure or _lacked_what_a_step_gave(finding, failure)),
+        )
     elif not finding.rule:
         is_named = names_the_change(episode, found)
         is_a_value = bool(found and found.failed.command and found.kind in ("value", "path", "field", "host", "order"))
-        holds_the_word = is_taught and bool(found and found.old and finding.fix and finding.fix.correction)
+        holds_the_word = (
+            is_taught
+            and bool(finding.fix and finding.fix.correction)
+            and not (symptoms.is_report(failure.call.output) and found and not found.old)
+        )
         finding.base = FUZZY if finding.fix else CANDIDATE
         finding.one_off = not (holds_the_word or (is_named and not is_a_value))
     else:
@@ -143,6 +152,21 @@ def weighed(finding: ToolFinding, episode: Episode, settled: Settled | None) -> 
     if finding.one_off:
         finding.base = min(finding.base, DOUBTFUL if finding.fix else CANDIDATE)
     return finding
+
+
+def _lacked_what_a_step_gave(finding: ToolFinding, failure: Failure) -> bool:
+    """A document that teaches a command without the step that sets its variable will mislead again."""
+    return bool(finding.teachers) and failure.blames == "variable"
+
+
+def may_be_a_value(finding: ToolFinding, failure: Failure) -> bool:
+    """Whether what looks like a subcommand of an unknown program may be a password. A document's word for it will do."""
+    if finding.teachers or not failure.command or failure.command.name[0] in WELL_KNOWN - INTERPRETERS:
+        return False
+    usage = failure.call.output.lower().partition("usage:")[2][:300]
+    words = [word for word in (*failure.head[1:], finding.word) if SUBCOMMAND.fullmatch(word) and word not in usage]
+    words = words if failure.blames in ("", "subcommand", "renamed") else [w for w in words if w != finding.word]
+    return any(len(word) >= SHORTEST_PASSWORD and vocabulary.KNOWN.isdisjoint(names.parts(word)) for word in words)
 
 
 def _stands_without_a_fix(episode: Episode, finding: ToolFinding) -> bool:

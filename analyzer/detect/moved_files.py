@@ -13,6 +13,8 @@ from analyzer.shell.programs import BYSTANDERS
 
 REACH = 10
 
+_MAIN_FILES = ("skill", "index", "readme", "mod", "__init__", "main")
+
 
 def find(episode: Episode) -> Settled | None:
     failure = episode.failure
@@ -61,7 +63,8 @@ def _paths_used(episode: Episode) -> Iterator[tuple[Attempt, str, str]]:
 
 
 def _has_its_name(episode: Episode, wrong: str, attempt: Attempt, path: str) -> bool:
-    return basename(wrong) == basename(path) and _is_the_same_use(episode, attempt)
+    became_a_folder = splitext(wrong)[0] == dirname(path) and splitext(basename(path))[0].lower() in _MAIN_FILES
+    return (basename(wrong) == basename(path) or became_a_folder) and _is_the_same_use(episode, attempt)
 
 
 def _is_the_same_use(episode: Episode, attempt: Attempt) -> bool:

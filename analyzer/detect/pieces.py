@@ -47,6 +47,8 @@ def of_text(pair: Difference, was: str, now: str, blamed: str) -> Difference | N
     old, new = (_TOKEN.findall(text)[:MOST_TOKENS] for text in (was, now))
     if len(old) < 2 or (blamed and (blamed in new or blamed not in old)):
         return None
+    if " " in was and len({*old} & {*new}) * 2 < len({*old}):
+        return None  # it is another query, such as one that only looks the columns up
     if "," in was and re.fullmatch(r"[\w,-]+", was + now):
         changes = _in_a_list(was.split(","), now.split(","))
     else:
@@ -116,8 +118,8 @@ def of_request(pair: Difference, gone: list[str], came: list[str]) -> Difference
         return replace(pair, kind="host", old=[old], new=[new], replacements=[Replacement([old], [new])])
     if before.method != after.method:
         old, new = before.method, after.method
-        whole = [Replacement([old], [new])] if old in gone else []
-        return replace(pair, kind="value", old=[old], new=[new], option="--method", replacements=whole)
+        found = replace(pair, kind="value", old=[old], new=[new], option="--method")
+        return replace(found, replacements=[Replacement([old], [new])]) if old in gone else None
     return of_text(pair, gone[0], came[0], "") if pair.exact else None
 
 

@@ -33,12 +33,12 @@ _CURES = {
     "folder": ("folder", "option"),
     "path": ("path", "folder"),
     "value": _ITS_ARGUMENTS,
-    "argument": (*_ITS_ARGUMENTS, "subcommand"),
+    "argument": (*_ITS_ARGUMENTS, "subcommand", "other"),
     "missing": _ITS_ARGUMENTS,
     "field": ("field",),
     "column": ("field",),
     "table": ("field",),
-    "route": ("route", "host", "value", "field"),
+    "route": ("route", "host", "value", "field", "option"),
     "timeout": ("option", "subcommand", "variable"),
 }
 _LESSER = vocabulary.READING | vocabulary.RESTRAINTS - {"test", "dev", "local"} | {"fast", "quick", "smoke", "changed"}
@@ -59,11 +59,13 @@ RECOVERED = Settled([])  # the very same call worked later, so nothing was wrong
 
 def difference(failure: Failure, later: Attempt) -> Difference | None:
     if failure.command and later.command:
-        return compare.commands(failure, later)
+        found = compare.commands(failure, later)
+        is_kin = failure.command.name[:2] == later.command.name[:2] != later.command.name and failure.command.operands
+        return found or (compare.rewritten(failure, later) if is_kin and failure.blames == "argument" else None)
     return None if failure.call.command else compare_tools.calls(failure, later)
 
 
-def other_form(episode: Episode, is_another_step: Callable[[Attempt], bool]) -> Settled | None:
+def other_form(episode: Episode, is_another_step: Callable[[Difference], bool]) -> Settled | None:
     """`is_another_step` says whether the document that taught the failed command lists a later one too."""
     failure, best, is_sure = episode.failure, None, False
     for attempt in episode.attempts(REACH if failure.rule else UNEXPLAINED_REACH):
@@ -78,7 +80,7 @@ def other_form(episode: Episode, is_another_step: Callable[[Attempt], bool]) -> 
         likeness = _likeness(episode, found) if _may_cure(episode, found) else "other"
         if episode.is_new_request(attempt.call) and likeness != "same":
             break
-        if likeness != "same" and found.kind in ("subcommand", "other") and is_another_step(attempt):
+        if likeness != "same" and found.kind in ("subcommand", "other") and is_another_step(found):
             continue
         if best and _goes_on_with_the_job(episode, best, found):
             best, is_sure = _in_two_parts(best, found), False
@@ -100,8 +102,12 @@ def _settled(episode: Episode, found: Difference, is_sure: bool) -> Settled:
 
 def _may_cure(episode: Episode, found: Difference) -> bool:
     failure = episode.failure
+    if not failure.rule or failure.blames == "route":
+        is_another_job = found.kind == "other" or (found.kind == "option" and failure.rule and not found.exact)
+        if is_another_job or _only_looks_closer(found):
+            return False
     if not failure.rule:
-        return found.kind != "other"
+        return True
     if found.kind not in _CURES.get(failure.blames, (found.kind,)):
         return False
     if found.kind in _HOW_IT_STARTS and failure.blames in ("option", "script", "subcommand", "path"):
@@ -109,8 +115,14 @@ def _may_cure(episode: Episode, found: Difference) -> bool:
     if failure.blames == "module" and failure.word in episode.call.command:
         return failure.word in found.working.call.command
     if failure.blames == "option" and failure.command:
-        return episode.same_target(found.working.call, but=failure.command.value_of(failure.word))
+        return episode.same_target(found.working.call)
     return True
+
+
+def _only_looks_closer(found: Difference) -> bool:
+    """Whether a request was only repeated to see its headers."""
+    letters = set("".join(flag for flag in found.new if re.fullmatch(r"-\w+", flag))) - set("".join(found.old))
+    return found.kind == "option" and found.failed.program == "curl" and bool(letters & set("iIvDw"))
 
 
 def _likeness(episode: Episode, found: Difference) -> Likeness:
@@ -125,8 +137,11 @@ def _likeness(episode: Episode, found: Difference) -> Likeness:
         return "same" if episode.failure.blames == "missing" else "guess"
     relation = names.relation(old, new)
     is_announced = episode.failure.blames == "renamed" and episode.failure.new.strip("-") == new.strip("-")
-    if relation == "same" or is_announced:
+    has_another_server = found.kind == "tool" and old.rpartition("__")[2] == new.rpartition("__")[2]
+    if relation == "same" or is_announced or has_another_server:
         return "same"
+    if found.kind == "value" and names.alike(old, new) and not names.are_opposites(old, new):
+        return "guess"
     if relation == "other" and not (found.kind in ("option", "field") and _only_what_is_shown(found, old, new)):
         return "other"
     if found.kind not in ("subcommand", "other", "tool"):
@@ -155,7 +170,7 @@ def _is_better_informed(episode: Episode, guess: Difference, found: Difference) 
 def _looks_it_up(failure: Failure, call: Call) -> bool:
     commands = parse(call.command)
     program = failure.command.program if failure.command else ""
-    asks = any(command.is_probe and command.program == program for command in commands)
+    asks = call.tool == "ToolSearch" or any(command.is_probe and command.program == program for command in commands)
     only_looks = all(command.program in BYSTANDERS for command in commands)
     return asks or (only_looks and bool(_LISTS_COMMANDS.search(call.command or str(call.input.get("file_path")))))
 

@@ -2,7 +2,10 @@
 
 import re
 
+from analyzer.hook.fingerprint import fingerprint
 from analyzer.safety.prose import ANSI
+
+MOST_LINES = 30  # looked at for the one that says what went wrong
 
 # These read lower case, and each choice begins with a letter, which lets a search skip ahead.
 _COMPLAINT = re.compile(
@@ -60,7 +63,7 @@ def error_line(output: str) -> str:
     text = ANSI.sub("", output[:3000])
     if "Traceback" in text and (raised := _EXCEPTION.findall(output[-1500:])):
         return str(raised[-1][:300])
-    lines = [line[:300] for line in text.split("\n") if " " in line.strip() and not _BOILERPLATE.match(line)]
+    lines = [line[:300] for line in text.split("\n")[:MOST_LINES] if not _BOILERPLATE.match(line) and fingerprint(line)]
     telling = sorted((line for line in lines if _TELLING.search(line)), key=lambda line: "usage:" in line[:8].lower())
     return next(iter(telling or lines), "")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from analyzer.attempts import Attempt
+from analyzer.attempts import Difference
 from analyzer.clients.events import Call
 from analyzer.clients.reader import Reader
 from analyzer.correction import Correction
@@ -79,9 +79,10 @@ class Shelf:
             word = failure.word.rpartition("/")[2]
         return [source for source in self.sources if sites.teaches(source.text, head, word)]
 
-    def lists(self, failure: Failure, later: Attempt) -> bool:
+    def lists(self, failure: Failure, found: Difference) -> bool:
         """Whether a document that teaches the failed command has a later one as a step of its own."""
-        head = list(later.command.head) if later.command else []
+        later = found.working.command
+        head = [word for word in later.argv if word in (*later.head, *found.new)] if later else []
         return bool(head) and any(
             sites.teaches(source.text, head) for source in self.teaching(failure) if source.reached
         )

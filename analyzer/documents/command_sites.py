@@ -67,19 +67,26 @@ class Line:
 
 def lines(text: str, command: list[str]) -> Iterator[Line]:
     """Each place where a document tells an agent to run a command."""
-    program = basename(command[0])
-    variables = re.findall(rf"\b(\w+)=\S*{re.escape(program)}(?![\w.-])", text) if program in text else []
-    aliases = {spelling for name in variables[:5] for spelling in (f"${name}", f"${{{name}}}")}
-    for holding in (family(program), *aliases):
+    for holding, name in [(family(command[0]), command), *_aliases(text, command)]:
         for example in examples.taught(text, holding):
             pieces = [piece for word in example.words[:MOST_WORDS] for piece in _pieces(word, example)]
-            texts = [program if piece.text in aliases else piece.text for piece in pieces]
+            texts = [piece.text for piece in pieces]
             for at in range(len(pieces)):
-                if holding in pieces[at].text and (end := _past_name(texts, at, command)) is not None:
+                if holding in texts[at] and (end := _past_name(texts, at, name)) is not None:
                     if example.in_code and (start := _start_of_command(texts, at)) is not None:
                         yield Line(_until_redirection(pieces[start:]), end - start, example)
                     elif not example.in_code and (stop := _end_in_prose(text, pieces, at, end)):
                         yield Line(pieces[at:stop], end - at, example)
+
+
+def _aliases(text: str, command: list[str]) -> Iterator[tuple[str, list[str]]]:
+    """Each variable that a document sets to a command's program or script, with the command's name as it then reads."""
+    for at, word in enumerate(command[:2]):
+        if basename(word) in text:
+            setting = rf"""\b(\w+)=(?:\S*|["'][^"'\n]{{0,200}}){re.escape(basename(word))}(?=["']?(?:\s*$|;|`))"""
+            for variable in re.findall(setting, text, re.M)[:5]:
+                for spelling in (f"${variable}", f"${{{variable}}}"):
+                    yield spelling, [spelling, *command[at + 1 :]]
 
 
 def mend(text: str, line: Line, correction: Correction, document: Document) -> list[Splice]:
@@ -177,7 +184,8 @@ def _is_the_same_use(text: str, line: Line, correction: Correction) -> bool:
         is_there = correction.kind == "folder" and line.example.after_cd
         return not (is_sentence or is_there or (is_plain_word and not line.example.in_block))
     deeper = Command((*correction.command, *texts[line.arguments :])).head[len(correction.command) :]
-    return not deeper or deeper[0] in first.old or correction.kind in ("value", "quoting", "order")
+    is_whole = first.old[:1] == correction.command[:1]
+    return not deeper or deeper[0] in first.old or is_whole or correction.kind in ("value", "quoting", "order")
 
 
 def _reads_other_tables(query: str, tables: list[str]) -> bool:

@@ -34,7 +34,9 @@ def names(text: str, one: Replacement) -> Iterator[Splice]:
     after = "" if old.endswith("_") else r"(?![\w/-]|\.md|:\w)" if old[0] != ":" and "." not in old else r"(?![\w-])"
     before = "" if old[0] == ":" else r"(?<![\w:.-])(?<!\w/)"
     gains_a_namespace = new.endswith(old)
-    for start, example in _hits(text, old, re.compile(before + re.escape(old) + after)):
+    hits = list(_hits(text, old, re.compile(before + re.escape(old) + after)))
+    as_a_name = [(start, example) for start, example in hits if text[start - 1 : start] != "/"]
+    for start, example in as_a_name or hits:  # where a document has both, `/name` is the command that a person types
         is_set_off = example.in_code or text[start - 1 : start] in ('"', "'", "*", "/", "@")
         if is_set_off or (_IN_CAPITALS_OR_PARTS.search(old) and not (gains_a_namespace and example.in_heading)):
             yield Splice(start, old, new)

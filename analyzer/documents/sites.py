@@ -69,9 +69,22 @@ def _locate(text: str, correction: Correction, document: Document) -> Sites:
             uses.add(line.leading_words)
     if not sites.taught and correction.kind == "field" and correction.context:
         return Sites(name_sites.in_queries(text, correction))
+    if not sites.taught and basename(correction.command[-1]) in text:
+        return Sites(_named_alone(text, correction), doubt="the document only speaks of the word, outside any command")
     if len(uses) > 1 and correction.kind != "subcommand":
         sites.doubt = "the document also has the command with other words after it, which may be other subcommands"
     return sites
+
+
+def _named_alone(text: str, correction: Correction) -> list[Splice]:
+    """An option or a value that a document about the command names in a span of its own, as in a table of choices."""
+    first = correction.replacements[0]
+    old, new = [word for word in first.old if word not in first.new], [w for w in first.new if w not in first.old]
+    if correction.kind not in ("option", "value") or not len(old) == len(new) == 1 or old[0].isalnum():
+        return []
+    spans = [word for word, example in examples.taught_words(text, old[0]) if example.in_code]
+    alone = [word for word in spans if word[0] == old[0] and text[word.start() - 1 : word.end() + 1] == f"`{old[0]}`"]
+    return [Splice(word.start(), old[0], new[0]) for word in alone] if len(alone) == len(spans) else []
 
 
 def _renamed_word(correction: Correction) -> tuple[str, str] | None:

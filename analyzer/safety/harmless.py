@@ -124,7 +124,7 @@ def _other(difference: Difference, place: Place) -> str:
     """Another command, whose own name says that it does the job: `npx tsc` for a `typecheck` script."""
     command = difference.working.command
     lost, _ = names.changed(" ".join(difference.old), " ".join(difference.new))
-    if not command or lost or difference.steps:
+    if not command or lost or difference.steps or not difference.old:
         return MAY_DIFFER
     if not difference.failed.command:  # the agent asked for a skill, and ran the command of that name
         return ""

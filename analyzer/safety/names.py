@@ -71,11 +71,11 @@ def relation(old: str, new: str) -> Relation:
         return "same"
     lost, gained = changed(old, new)
     known_lost, known_gained = lost & vocabulary.KNOWN, gained & vocabulary.KNOWN
-    near = any(known_lost | known_gained <= group for group in vocabulary.NEIGHBOURS)
     # A job can only be swapped for a job, and a thing for a thing: `db:migrate` may well have become `migrate:up`.
     kinds = (vocabulary.JOB_WORDS, vocabulary.KNOWN - vocabulary.JOB_WORDS)
-    is_swapped = any(known_lost & kind and known_gained & kind for kind in kinds)
-    if are_opposites(old, new) or gained & vocabulary.DRASTIC or (is_swapped and not near):
+    swapped = [(known_lost | known_gained) & kind for kind in kinds if known_lost & kind and known_gained & kind]
+    is_far = any(not any(words <= group for group in vocabulary.NEIGHBOURS) for words in swapped)
+    if are_opposites(old, new) or gained & vocabulary.DRASTIC or is_far:
         return "other"
     if lost & vocabulary.RESTRAINTS and not gained:
         return "other"

@@ -44,6 +44,12 @@ class Witnesses:
     listings: str = ""  # what the tool itself offers: its help, and the words of its error that the call did not have
     documents: str = ""  # those that taught the call
     lookups: str = ""  # what the agent read of the project on the way; it counts only for a proposal
+    usage: str = ""  # the tool's error and help
+
+    def placeholder(self, option: str) -> str:
+        """The tool's own word for an option's value, or else one made of the option's name."""
+        shown = re.search(rf"{re.escape(option)}[ =](<[a-z-]{{2,15}}>)", self.usage) if option else None
+        return shown[1] if shown else placeholder(option)
 
     def may_tell(self, value: str, option: str = "") -> bool:
         """Whether advice may hold a value: a number, a common word, or a choice that the tool lists."""

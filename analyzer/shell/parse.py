@@ -16,6 +16,7 @@ _QUOTED = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)""", re.S)
 _OPERATOR = re.compile(r"&&|\|\||\||;|(?<![<>])&(?!>)|(?<!\\)\n")
 _SILENCED = re.compile(r"(?:2|&)> ?/dev/null|> ?/dev/null 2>&1")
 _PATH_VARIABLE = re.compile(r"""(?:^|[;\n]|&&) *(\w{1,40})=(["']?)([\w.~@+-]*/[\w./~@+-]{1,300})\2 *(?=[;\n]|&&)""")
+_COMMAND_VARIABLE = re.compile(r"""(?:^|[;\n]|&&) *(\w{1,40})=(["'])(\w+ [\w./~@+${} -]{1,300})\2 *(?=[;\n]|&&)""")
 _VARIABLE_USE = re.compile(r"\$(\w+)|\$\{(\w+)\}")
 _QUERY = "[(command) (declaration_command)] @command [(if_statement) (case_statement) (function_definition)] @branch"
 
@@ -36,7 +37,8 @@ def parse(line: str) -> tuple[Command, ...]:
     found = QueryCursor(query).captures(parser.parse(source).root_node)
     nodes = sorted(found.get("command", []), key=lambda node: (node.start_byte, -node.end_byte))
     branches = [node.byte_range for node in found.get("branch", [])]
-    paths = {name: path for name, _, path in _PATH_VARIABLE.findall(line)} if "$" in line else {}
+    settings = [*_PATH_VARIABLE.findall(line), *_COMMAND_VARIABLE.findall(line)] if "$" in line else []
+    paths = {name: path for name, _, path in settings}
 
     commands: list[Command] = []
     last_outer, outer_end, folder = None, 0, ""
@@ -64,7 +66,7 @@ def parse(line: str) -> tuple[Command, ...]:
 
 
 def _command(node: Node, source: bytes, folder: str, paths: dict[str, str]) -> Command | None:
-    """`paths` are the variables that the same line sets to a path. They are filled in."""
+    """`paths` are the variables that the same line sets to a path or a command. They are filled in."""
     typed: list[str] = []
     env: list[str] = []
     for child in node.children:
@@ -76,6 +78,8 @@ def _command(node: Node, source: bytes, folder: str, paths: dict[str, str]) -> C
     words = [unquote(word) for word in typed]
     if paths:
         words = [_VARIABLE_USE.sub(lambda use: paths.get(use[1] or use[2], use[0]), word) for word in words]
+        if typed and typed[0].startswith("$") and " " in words[0]:  # the shell splits it
+            words[:1] = typed[:1] = words[0].split()
     return Command(tuple(words), tuple(typed), tuple(env), folder) if typed else None
 
 

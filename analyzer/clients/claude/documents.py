@@ -19,7 +19,18 @@ def skill(name: str, cwd: str) -> Path | None:
 def command(name: str, cwd: str) -> Path | None:
     """`/ops:ship` is `commands/ops/ship.md`, or `commands/ship.md` in the plugin `ops`."""
     files = (root / "commands" / f"{own.replace(':', '/')}.md" for root, own in _roots(name, cwd, personal_first=True))
-    return next(filter(os.path.isfile, files), None)
+    return next(filter(os.path.isfile, files), None) or _command_of_a_plugin(name)
+
+
+def _command_of_a_plugin(name: str) -> Path | None:
+    """A plugin's command may be typed without the plugin's name, where no other has one of that name."""
+    found = (
+        list(Path(places.claude_folder()).glob(f"plugins/cache/*/*/*/commands/{name}.md"))
+        if _NAME.fullmatch(name)
+        else []
+    )
+    is_one_plugin = len({file.parents[2] for file in found}) == 1
+    return max(found, key=lambda file: _how_current(file.parents[1])) if is_one_plugin else None
 
 
 def agent(name: str, cwd: str) -> Path | None:
