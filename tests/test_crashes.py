@@ -25,7 +25,7 @@ SIZE_LIMITS = range(0, 400_000, 16_384 if FULL_SIZE else 120_000)
 
 @pytest.fixture
 def trial(world):
-    """Queues three sessions that mend two skills and propose a third. The function runs a disturbance, restarts and compares."""
+    """Queues sessions that make two edits and a proposal. The function runs a disturbance, restarts and compares."""
     deploy = world.skill("deploy", SKILL)
     release = world.skill("release", SKILL.replace("./shipit", "launchit"))
     world.skill("unloaded", SKILL)

@@ -58,7 +58,7 @@ def _lost_its_checkout(finding: ToolFinding) -> bool:
 
 
 def _in_the_main_checkout(finding: ToolFinding) -> ToolFinding:
-    """A removed worktree may have taken its edits with it, so the project's own copies of its documents take its place."""
+    """A removed worktree may have taken its edits with it, so the project's own copies of its documents stand in."""
     inside = [(teacher, rest) for teacher in finding.teachers if (rest := below(teacher.path, finding.checkout))]
     copies = [Teacher(os.path.join(finding.project, rest), teacher.name) for teacher, rest in inside]
     return replace(finding, checkout=finding.project, teachers=[one for one in copies if os.path.isfile(one.path)])
