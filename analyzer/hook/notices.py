@@ -17,6 +17,19 @@ def post(key: str, text: str) -> None:
         os.replace(draft, os.path.join(folder, key))
 
 
+def withdraw(signs: list[str]) -> None:
+    """Delete each message, shown or not, whose key or text holds one of these ids or paths."""
+    for folder, _, keys in os.walk(os.path.join(places.home(), places.NOTICES)):
+        for key in keys:
+            try:
+                with open(path := os.path.join(folder, key), encoding="utf-8", errors="replace") as file:
+                    text = f"{key} {file.read()}"
+                if any(sign in text for sign in signs):
+                    os.unlink(path)
+            except FileNotFoundError:  # a hook has just moved it among the shown ones, which come later in the walk
+                continue
+
+
 def take(most: int = 5, *, headless: bool = False) -> list[str]:
     """The messages to show now. Nobody may be watching a headless run, so what it shows stays queued for a terminal."""
     folder = os.path.join(places.home(), places.NOTICES)
