@@ -55,6 +55,7 @@ class Correction:
     kind: Kind
     command: list[str]  # the words that name the failing command or tool; none for a path, route or name
     replacements: list[Replacement]  # a line must take the first, and takes as many of the others as it can
+    whole: Replacement | None = None  # all that changed, for a line that has every word of the failed command
     context: list[str] = field(default_factory=list)  # words that the line must also hold, such as a table's name
     folder: str = ""  # from the project's root, where the command has this meaning only there
     server: str = ""  # a hash of the host that refused a route
@@ -70,4 +71,5 @@ class Correction:
     @classmethod
     def load(cls, data: dict[str, Any]) -> Self:
         data["replacements"] = [Replacement(**one) for one in data["replacements"]]
+        data["whole"] = data["whole"] and Replacement(**data["whole"])
         return cls(**data)

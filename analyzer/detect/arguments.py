@@ -107,7 +107,7 @@ def _subcommand(failure: Failure, pair: Difference, old: list[str], new: list[st
     if failure.word in old[start:] and old.index(failure.word) > start and failure.word not in new:
         start = old.index(failure.word) if old[start].startswith("-") else start
     was, now = (list(takewhile(_may_be_a_subcommand, words[start:])) for words in (old, new))
-    while was and now and was[-1] == now[-1] and (len(was) > 1 or len(now) > 1) and was[-1] != failure.word:
+    while len(was) > 1 and now and was[-1] == now[-1] and was[-1] != failure.word:
         was, now = was[:-1], now[:-1]
     if failure.word in was[:-1] and len(was) > len(now) > 0 and was[-1] not in now:
         was = was[: max(was.index(failure.word) + 1, len(now))] if failure.blames == "script" else was
@@ -278,7 +278,7 @@ def _argument(failure: Failure, pair: Difference, old: list[str], new: list[str]
     pair = replace(pair, option=option, exact=(gone, came) == ([was], [now]))
     if failure.blames == "path" or (not failure.rule and _is_a_path(was, now, pair)):
         return path(pair, was, now)
-    if was != failure.word or failure.blames in ("field", "column", "table"):
+    if (was != failure.word and not was.startswith("@")) or failure.blames in ("field", "column", "table"):
         inside = pieces.of_text(pair, was, now, failure.word)
         if inside or failure.blames in ("field", "column", "table"):
             return inside

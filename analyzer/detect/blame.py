@@ -196,7 +196,11 @@ def _program(call: Call, sighting: Sighting) -> Failure | None:
         return None  # in capitals, it is the server's answer that the program passes on
     for command in suspects(call):
         for name in (command.words[0], command.argv[0]):
-            is_ours = word in (name, family(name).title())  # Windows says "Python" for `python3`
+            is_ours = word in (
+                name,
+                resolve(name, "/") if name[0] in "~$" else name,
+                family(name).title(),
+            )  # Windows says "Python" for `python3`
             broke_its_path = name in _ON_EVERY_MACHINE and call.tool == "Bash"
             if (
                 is_ours and name[0] != "-" and not broke_its_path and f"`{name}" not in call.command

@@ -6,7 +6,7 @@ from posixpath import dirname
 
 from analyzer.attempts import Difference
 from analyzer.correction import Correction, Replacement, is_slot
-from analyzer.detect import arguments, symptoms
+from analyzer.detect import arguments, compare, pieces, symptoms
 from analyzer.detect.episode import Episode
 from analyzer.detect.request import request_of
 from analyzer.detect.teachers import Source
@@ -83,7 +83,33 @@ def draft(episode: Episode, found: Difference) -> Correction | None:
     if kind == "path" and (runners := _other_interpreter(found, place)):
         kind, command, replacements = "program", runners.old[:1], [runners]
     request = request_of(failure.call, failed) if kind == "route" else None
-    return Correction(kind, command, replacements, found.context, folder, server_of(request.host) if request else "")
+    whole = _all_that_changed(episode, found) if command and kind in ("option", "subcommand", "program") else None
+    server = server_of(request.host) if request else ""
+    return Correction(kind, command, replacements, whole and _portable(whole, place), found.context, folder, server)
+
+
+def _all_that_changed(episode: Episode, found: Difference) -> Replacement | None:
+    """Where the agent had to read the help or was refused again, its other changes were needed too.
+
+    An option that it only added is left out, unless a second refusal shows that something was missing.
+    """
+    between = episode.until(found.working.call)
+    was_refused_again = any(map(episode.failure_of, between))
+    read_the_help = any(command.is_probe for call in between for command in parse(call.command))
+    if found.exact or found.steps or found.kind == "path" or not (was_refused_again or read_the_help):
+        return None
+    rewritten = compare.rewritten(episode.failure, found.working)
+    if not rewritten:
+        return None
+    (whole,) = rewritten.replacements
+    added = [word for word in whole.new if is_flag(word) and word not in (*whole.old, *found.new)]
+    dropped = [word for word in whole.old if is_flag(word) and word not in (*whole.new, *found.old)]
+    if len(added) > len(dropped) and not was_refused_again:
+        return None
+    start, end = pieces.shared_ends(whole.old, whole.new)
+    while start and (is_slot(whole.old[min(start, len(whole.old) - 1)]) or start + end >= len(whole.old)):
+        start -= 1  # the edit needs a fixed word to find its place by
+    return Replacement(whole.old[start : len(whole.old) - end], whole.new[start : len(whole.new) - end])
 
 
 def _also_refused(episode: Episode, found: Difference) -> list[Replacement]:
@@ -98,13 +124,17 @@ def _also_refused(episode: Episode, found: Difference) -> list[Replacement]:
 
 
 def _other_interpreter(found: Difference, place: Place) -> Replacement | None:
-    """A script that moved may have been rewritten in another language."""
+    """A script that moved may also need another interpreter."""
     failed, working = found.failed.command, found.working.command
-    if not failed or not working or failed.name[0] not in INTERPRETERS or failed.name[0] == working.name[0]:
+    if not failed or not working:
         return None
-    runner = list(working.head[:1]) if working.name[0] in INTERPRETERS else []
-    old, new = _by_its_end(failed.argv[1]), place.spell(found.new[0])
-    return Replacement([failed.argv[0], old], [*runner, new]) if len(failed.head) > 1 else None
+    runs_by_itself, is_run_by = "/" in failed.argv[0], working.name[0]
+    has_an_interpreter = is_run_by in INTERPRETERS or is_run_by == "bun"
+    is_another = failed.name[0] in INTERPRETERS and failed.name[0] != is_run_by and len(failed.head) > 1
+    if not (is_another or (runs_by_itself and has_an_interpreter)):
+        return None
+    old = [_by_its_end(word) for word in failed.argv[: 2 if is_another else 1]]
+    return Replacement(old, [*working.head[: 1 if has_an_interpreter else 0], place.spell(found.new[0])])
 
 
 def _portable(one: Replacement, place: Place) -> Replacement:
@@ -115,7 +145,7 @@ def _portable(one: Replacement, place: Place) -> Replacement:
 
 
 def _from_a_root(word: str, place: Place) -> str:
-    spelled = place.spell(word) if word[:1] == "/" and word.count("/") > 2 else word
+    spelled = place.spell(resolve(word, "/")) if word.startswith(("/", "$HOME/")) and word.count("/") > 2 else word
     return f"./{spelled}" if "/" in word and "/" not in spelled else spelled
 
 
@@ -155,7 +185,8 @@ def kept(correction: Correction, found: Difference, known: Witnesses, teachers: 
     if not replacements[0] or not all(map(is_plain, correction.command)):
         return None
     context = [word for word in correction.context if is_plain(word)]
-    return replace(correction, replacements=[one for one in replacements if one], context=context)
+    whole = correction.whole and _kept(correction.whole, correction, found, known, shared)
+    return replace(correction, replacements=[one for one in replacements if one], whole=whole, context=context)
 
 
 def _folders_of(source: Source) -> list[str]:

@@ -150,6 +150,8 @@ def _other_program(
     has_same_target = shared and not old[-1].startswith("-") and len(old[-1]) > 2 and kept
     if is_renamed or (job and other_job and names.overlap(job, other_job)) or has_same_target:
         whole = [Replacement(old_name, new_name)]
+        if not is_renamed and set(failed.operands) & {*old_name} and (in_slots := rewritten(failure, pair.working)):
+            whole = in_slots.replacements
         if is_renamed:
             return replace(pair, kind="program", old=old_name, new=new_name, replacements=whole)
         return replace(pair, kind="other", old=[job], new=[other_job], replacements=whole, exact=bool(shared))

@@ -72,6 +72,13 @@ def _name(failure: Failure, pair: Difference) -> Difference | None:
     assert failure.rule
     failed, later, parameter, was = failure.call, pair.working.call, failure.rule.parameter, failure.word
     if command := pair.working.command:
+        if (
+            not parameter
+            and len(names.parts(_short(was))) > 1
+            and set(names.parts(_short(was))) == set(command.name[1:])
+        ):
+            whole = [Replacement([was], [" ".join(command.name)])]
+            return replace(pair, kind="tool", old=[was], new=list(command.name), exact=False, replacements=whole)
         is_its_job = parameter == "skill" and _short(was) in command.name[1:]
         named = list(command.name[: command.name.index(_short(was)) + 1]) if is_its_job else []
         return replace(pair, kind="other", old=[_short(was)], new=named) if named else None

@@ -114,7 +114,7 @@ class Episode:
                 return False
         elif failure and not self.failure.rule and failure.fingerprint == self.failure.fingerprint:
             return False
-        if call.state == "ok" and command.checked and not call.exit_unknown:
+        if call.state == "ok" and command.checked and not (call.exit_unknown or failure):
             return True
         if call.state == "ok":
             is_silent = not call.output.strip() or "completed with no output" in call.output[:40]

@@ -74,8 +74,12 @@ def suspects(call: Call) -> list[Command]:
 
 
 def is_forgiven(call: Call) -> bool:
-    """Claude Code takes exit 1 of a search for "nothing found", even where the shell never started it."""
-    return call.output.startswith(("(eval):", "zsh:"))
+    """Whether a call passed for a success though it opens with an error.
+
+    Some programs exit 0 whatever happens. And Claude Code takes exit 1 of a search for "nothing found", even where
+    the shell never started it.
+    """
+    return call.output.startswith(("(eval):", "zsh:", "Error: ", "error: "))
 
 
 def workers(call: Call) -> list[Command]:

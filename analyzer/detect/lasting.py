@@ -124,7 +124,7 @@ def weighed(finding: ToolFinding, episode: Episode, settled: Settled | None) -> 
     if found and found.kind == "step":
         finding.base, finding.one_off = (
             FUZZY,
-            not (settled and settled.is_sure or _lacked_what_a_step_gave(finding, failure)),
+            not (settled and settled.is_sure or _is_left_out_of_a_document(finding, failure, found)),
         )
     elif not finding.rule:
         is_named = names_the_change(episode, found)
@@ -154,9 +154,10 @@ def weighed(finding: ToolFinding, episode: Episode, settled: Settled | None) -> 
     return finding
 
 
-def _lacked_what_a_step_gave(finding: ToolFinding, failure: Failure) -> bool:
-    """A document that teaches a command without the step that sets its variable will mislead again."""
-    return bool(finding.teachers) and failure.blames == "variable"
+def _is_left_out_of_a_document(finding: ToolFinding, failure: Failure, found: Difference) -> bool:
+    """A document that teaches a command without the step that sets its variable, or prepares it, will mislead again."""
+    is_its_own = found.steps[0].program == found.failed.program not in WELL_KNOWN
+    return bool(finding.teachers) and (failure.blames == "variable" or is_its_own)
 
 
 def may_be_a_value(finding: ToolFinding, failure: Failure) -> bool:

@@ -56,4 +56,8 @@ def _hides_a_complaint(call: Call, text: str) -> bool:
         return False
     if not call.command:
         return call.tool.startswith("mcp__")
-    return (call.exit_unknown or "2>&1 |" in call.command) and symptoms.complains(text) and bool(workers(call))
+    return (
+        (call.exit_unknown or is_forgiven(call) or "2>&1 |" in call.command)
+        and symptoms.complains(text)
+        and bool(workers(call))
+    )

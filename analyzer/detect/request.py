@@ -69,7 +69,7 @@ def request_of(call: Call, command: Command | None) -> Request | None:
     pairs = list(pairwise(command.argv))
     with_body = [option for option in _BODY if option != "-f" or command.program != "curl"]
     free = [word for before, word in pairs if before not in (*with_body, *_TAKES_VALUE) and not word.startswith("-")]
-    paths = free[1:2] if free[:1] == ["api"] else [word for word in free if word.startswith("/")]
+    paths = free[1:2] if free[:1] == ["api"] else [w for w in free if w.startswith("/") and w not in command.head]
     paths = [] if command.program in ("curl", "wget") else [f"https://api/{path}" for path in paths]
     if not (url := next(filter(None, map(_URL.match, (*free, *paths))), None)):
         return None

@@ -8,11 +8,12 @@ from typing import Literal
 from analyzer.attempts import Attempt, Difference
 from analyzer.clients.events import Call
 from analyzer.correction import Replacement
-from analyzer.detect import compare, compare_tools
+from analyzer.detect import compare, compare_tools, symptoms
 from analyzer.detect.episode import REACH, Episode
 from analyzer.detect.failure import Failure
 from analyzer.safety import names
 from analyzer.shell import vocabulary
+from analyzer.shell.command import Command
 from analyzer.shell.parse import parse
 from analyzer.shell.programs import BYSTANDERS
 
@@ -31,7 +32,7 @@ _CURES = {
     "module": _HOW_IT_STARTS,
     "variable": ("variable", "launcher"),
     "folder": ("folder", "option"),
-    "path": ("path", "folder"),
+    "path": ("path", "folder", "other"),
     "value": _ITS_ARGUMENTS,
     "argument": (*_ITS_ARGUMENTS, "subcommand", "other"),
     "missing": _ITS_ARGUMENTS,
@@ -60,9 +61,19 @@ RECOVERED = Settled([])  # the very same call worked later, so nothing was wrong
 def difference(failure: Failure, later: Attempt) -> Difference | None:
     if failure.command and later.command:
         found = compare.commands(failure, later)
-        is_kin = failure.command.name[:2] == later.command.name[:2] != later.command.name and failure.command.operands
-        return found or (compare.rewritten(failure, later) if is_kin and failure.blames == "argument" else None)
+        if found or not _may_be_rewritten(failure, failure.command, later.command):
+            return found
+        return compare.rewritten(failure, later)
     return None if failure.call.command else compare_tools.calls(failure, later)
+
+
+def _may_be_rewritten(failure: Failure, failed: Command, later: Command) -> bool:
+    """Whether a command that looks quite different may do the same job, if it works on all the same things."""
+    if failure.blames == "argument":
+        return failed.name[:2] == later.name[:2] != later.name and bool(failed.operands)
+    could_not_start = failure.blames in ("path", "program") and failure.word in failed.head
+    shares_a_verb = bool(set(failed.head[1:]) & set(later.argv[1:4]))
+    return could_not_start and shares_a_verb and bool(failed.operands) and later.program not in BYSTANDERS
 
 
 def other_form(episode: Episode, is_another_step: Callable[[Difference], bool]) -> Settled | None:
@@ -145,7 +156,7 @@ def _likeness(episode: Episode, found: Difference) -> Likeness:
     if relation == "other" and not (found.kind in ("option", "field") and _only_what_is_shown(found, old, new)):
         return "other"
     if found.kind not in ("subcommand", "other", "tool"):
-        return "same" if found.is_clear else "guess"
+        return "same" if found.is_clear and episode.failure.rule else "guess"
     return "other" if _is_lesser(episode.failure, old, new) else "guess"
 
 
@@ -161,10 +172,11 @@ def _is_lesser(failure: Failure, old: str, new: str) -> bool:
 
 
 def _is_better_informed(episode: Episode, guess: Difference, found: Difference) -> bool:
-    """Whether the agent tried a form blindly, then looked the right one up."""
+    """Whether the agent tried a form blindly and then looked the right one up, or only tried it to look."""
     first, second = (episode.later.index(one.working.call) for one in (guess, found))
     looked = [at for at, call in enumerate(episode.later[:second]) if _looks_it_up(episode.failure, call)]
-    return bool(looked) and looked[0] > first
+    showed_it = any(symptoms.names(guess.working.call.output, word) for word in found.new if word not in guess.new)
+    return (bool(looked) and looked[0] > first) or (showed_it and first < second)
 
 
 def _looks_it_up(failure: Failure, call: Call) -> bool:

@@ -89,7 +89,8 @@ def _settled(episode: Episode, failed: Attempt, step: Attempt, rule: Rule | None
     ):
         return None
     is_asked = is_asked_for(episode.call.output, step.command)
-    if not (sign or is_asked) and symptoms.is_passing(episode.failure.line):
+    has_changed = rerun.command.argv != failed.command.argv  # then the step may only have shown what to change
+    if not (sign or is_asked) and (has_changed or symptoms.is_passing(episode.failure.line)):
         return None
     first = list(failed.command.words[:1])
     before_it = [Replacement(first, [*step.command.typed, "&&", *first])]

@@ -1,6 +1,7 @@
 """The documents that told an agent to make a call."""
 
 import os
+import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -48,7 +49,11 @@ class Shelf:
             own = next((path for path in files if path.lower() == f"{skill.folder}/skill.md".lower()), "")
             teacher = Teacher(own or f"{skill.folder}/SKILL.md", skill.name, skill.at, usage.edition(skill))
             found[teacher.path] = self._source(teacher, True, skill.body)
-        opened = [path for path, at in self.reader.opened.items() if catalog.is_document(path)]
+        opened = [
+            path
+            for path, at in self.reader.opened.items()
+            if catalog.is_document(path) or _is_a_guide(path, self.place)
+        ]
         beside = [path for skill in loads for path in catalog.markdown_below(skill.folder)]
         for path in (*opened, *beside, *catalog.of_project(self.place.checkout)):
             if path not in found:
@@ -86,6 +91,12 @@ class Shelf:
         return bool(head) and any(
             sites.teaches(source.text, head) for source in self.teaching(failure) if source.reached
         )
+
+
+def _is_a_guide(path: str, place: Place) -> bool:
+    """Any other Markdown file of the project that the agent read may have taught it, but not a record of the past."""
+    inside = place.relative(path) or ""
+    return inside.endswith(".md") and not re.search(r"(?i)change|history|plan|adr|decision|release|\d{4}", inside)
 
 
 def _sets_off(text: str, name: str) -> bool:

@@ -93,6 +93,10 @@ def mend(text: str, line: Line, correction: Correction, document: Document) -> l
     """The splices for one line; none if it is another use of the command."""
     if not _is_the_same_use(text, line, correction):
         return []
+    if correction.whole and (all_of_it := list(_replace(text, line, correction.whole, correction, document))):
+        return all_of_it
+    if correction.whole and correction.kind == "program":
+        return []  # the new program has a grammar of its own, which this line was not tried in
     first, *others = (list(_replace(text, line, one, correction, document)) for one in correction.replacements)
     return [splice for splices in (first, *others) for splice in splices] if first else []
 

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from posixpath import basename, dirname, expanduser
+from posixpath import basename, dirname, expanduser, relpath
 
 from analyzer.correction import Correction
 from analyzer.documents import examples
@@ -27,6 +27,7 @@ class _Reading:
     path: str  # absolute
     prefix: str  # as written, such as `./` or `${CLAUDE_SKILL_DIR}/`
     base: str  # the folder that the prefix stands for
+    climbs: bool = False  # it begins with `../`
 
 
 def find(text: str, correction: Correction, document: Document) -> Sites:
@@ -84,7 +85,8 @@ def _readings(written: str, document: Document, folder: str) -> list[_Reading]:
     elif not _PLACEHOLDER.match(first):
         prefix = "./" if first == "." else ""
         own = (document.checkout, resolve(folder, document.checkout), dirname(document.path), document.skill_folder)
-        return [_Reading(resolve(written, base), prefix, base) for base in (*own, document.plugin_folder) if base]
+        folders = filter(None, (*own, document.plugin_folder))
+        return [_Reading(resolve(written, base), prefix, base, first == "..") for base in folders]
     elif "plugin" in name:
         bases = [document.plugin_folder or dirname(dirname(document.skill_folder))]
     elif "skill" in name or "base" in name:
@@ -125,6 +127,8 @@ def _spell(path: str, as_before: _Reading | None, document: Document, *, is_link
     if as_before and as_before.base not in ("", "/"):
         is_private = as_before.base == home and (in_plugin or bool(below(path, document.checkout)))
         ways += [] if is_private else [(as_before.prefix, as_before.base)]
+    if as_before and as_before.climbs and below(path, document.plugin_folder or dirname(dirname(as_before.base))):
+        return relpath(path, as_before.base)
     if is_link and (below(path, document.checkout) or below(path, document.plugin_folder)):
         ways.append(("", dirname(document.path)))
     if document.is_skill_file and ("/.claude/" in document.path or document.plugin_folder):
