@@ -98,7 +98,9 @@ def check(text, edit):
         assert Counter(part[0] for part in after) <= Counter(part[0] for part in before)
     else:
         assert after == before
-    assert SECRET not in diffs.stored("SKILL.md", edit, LESSON, text, patched.text) + repr(patched.marks)
+    assert SECRET not in diffs.stored("SKILL.md", edit, LESSON, text, patched.text)
+    # An undo must put a dropped value back, so only a word that has left the file may be kept for it.
+    assert repr(patched.marks).count(SECRET) <= text.count(SECRET) - patched.text.count(SECRET)
     if not edit.correction:  # one insertion
         same = next(
             (at for at, pair in enumerate(zip(text, patched.text, strict=False)) if len(set(pair)) > 1), len(text)

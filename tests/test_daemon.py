@@ -248,10 +248,10 @@ def test_a_broken_config_patches_nothing_until_it_is_mended(world, session):
     world.data.mkdir()
     (config := world.data / "config.toml").write_text("# mine\nauto_patch = flase\n")
 
-    fire(world, "Stop", stumble(session, skill))
+    at_once = fire(world, "Stop", stumble(session, skill))
 
     until(control.fault)
-    message = fire(world, "SessionStart")["systemMessage"]
+    message = (at_once or until(lambda: fire(world, "SessionStart")))["systemMessage"]
     assert str(config) in message
     assert "line 2" in message
     assert fire(world, "SessionStart") == {}

@@ -216,7 +216,7 @@ def test_doctor_names_a_lost_advice_index_and_the_status_rebuilds_it(world, sess
     assert f"{index.path()} is missing or damaged" in world.run("doctor", check=False).stdout
     world.run()
 
-    assert index.load() == sound and index.entries(str(world.project))
+    assert index.load() == sound and index.entries(str(world.project), "claude")
 
 
 def test_the_status_applies_new_settings_to_what_is_already_learned(world, session):

@@ -98,3 +98,11 @@ def test_what_is_learned_from_history_is_not_announced(world, session):
     stumble(world.session())
     world.learn()
     assert len(world.json("changes")["changes"]) == 1 and notices.take() == []
+
+
+@pytest.mark.parametrize(("personal", "command"), [(True, "apply"), (True, "reject"), (False, "undo")])
+def test_a_change_that_the_user_has_decided_is_no_news(world, session, personal, command):
+    stumble(session, world.skill("deploy", SKILL, personal=personal))
+    (lesson,) = world.learn()
+    world.run(command, lesson.id)
+    assert notices.take() == []

@@ -70,7 +70,10 @@ def by_wheel(world, checkout):
     sh(TOOLS / "uv", "build", "--python", BASE_PYTHON, "--out-dir", world.root / "dist", clone)
     shutil.rmtree(clone)
     (wheel,) = world.root.glob("dist/*.whl")
-    top = {name.partition("/")[0] for name in zipfile.ZipFile(wheel).namelist()}
+    packed = set(zipfile.ZipFile(wheel).namelist())
+    rules = {str(path.relative_to(ROOT)) for path in ROOT.glob("analyzer/detect/rules/*.toml")}
+    assert rules and rules <= packed
+    top = {name.partition("/")[0] for name in packed}
     assert {name for name in top if not name.endswith(".dist-info")} == {"analyzer"}
     return pip_install(world, wheel)
 

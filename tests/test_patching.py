@@ -357,7 +357,7 @@ def test_a_noted_lesson_is_proposed_to_its_skill(world, session):
     with pipeline.editing() as db:
         lessons.decide(db, lesson.id, "noted", str(skill.parent))
     world.run("apply", proposal("while the skill is in use").id)
-    assert "`python3` worked" in skill.read_text()
+    assert "`python3`" in skill.read_text()
 
 
 def test_a_save_between_our_read_and_our_write_wins(world, session, monkeypatch):

@@ -60,6 +60,7 @@ def test_the_command_is_mended_however_it_is_written(text):
         "`./shipit push $(cargo metadata --target x)`",
         "`./shipit push -- make --target x`",
         "`./shipit push --target-dir x`",
+        '`./shipit push --target" x`',
         '`./shipit push -m "the --target flag"`',
         "`echo ./shipit push --target x`",
         "`./shipit push --target x --env y`",
@@ -235,6 +236,11 @@ def test_notes_come_out_in_any_order_and_the_section_has_a_limit():
 def test_a_file_in_doubt_is_refused(damage, edit):
     with pytest.raises(CannotEdit, match=r"markers|conflict"):
         editor.patch(f"`./shipit push --target x`\n\n{damage}\n", edit, LESSON, DOCUMENT)
+
+
+def test_a_redirection_is_no_command():
+    text = "```\n<./shipit push\n```"
+    assert patched(text, corrects("option", "./shipit push", "", "--wait")) == text
 
 
 def test_a_persons_trailing_spaces_stay_on_their_line():

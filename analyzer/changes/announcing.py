@@ -21,7 +21,7 @@ def announce(db: Db) -> None:
             by_lesson[change.lesson].append(change)
     if len(by_lesson) > notices.MOST_OF_A_KIND:
         news = [change for group in by_lesson.values() for change in group]
-        notices.post(_key(news), _summary(news))
+        notices.post(_key("many", news), _summary(news))
     else:
         for lesson, group in by_lesson.items():
             notices.post(f"{_key(group)}-{lesson}", _of_one_lesson(group))
@@ -30,8 +30,13 @@ def announce(db: Db) -> None:
             changes.put(db, replace(change, untold=False))
 
 
-def _key(news: list[Change]) -> str:
-    return f"changes-{short_id(*(change.id for change in news))}"
+def withdraw(lesson: str) -> None:
+    """A person who decides on a lesson's change knows of it, so a notice that is still queued is no news."""
+    notices.withdraw(f"changes-{lesson}-")
+
+
+def _key(about: str, news: list[Change]) -> str:
+    return f"changes-{about}-{short_id(*(change.id for change in news))}"
 
 
 def _of_one_lesson(group: list[Change]) -> str:

@@ -43,7 +43,8 @@ class Piece:
 
     @property
     def text(self) -> str:
-        return self.written.strip("\"'")
+        is_quoted = len(self.written) > 1 and self.written[0] == self.written[-1] and self.written[0] in "\"'"
+        return self.written[1:-1] if is_quoted else self.written
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +78,8 @@ def lines(text: str, command: list[str]) -> Iterator[Line]:
             for at in range(len(pieces)):
                 if holding in pieces[at].text and (end := _past_name(texts, at, command)) is not None:
                     if example.in_code and (start := _start_of_command(texts, at)) is not None:
-                        yield Line(_until_redirection(pieces[start:]), end - start, example)
+                        if len(own := _until_redirection(pieces[start:])) >= end - start:
+                            yield Line(own, end - start, example)
                     elif not example.in_code and (stop := _end_in_prose(text, pieces, at, end)):
                         yield Line(pieces[at:stop], end - at, example)
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from analyzer.changes import diffs, person_edits
+from analyzer.changes import announcing, diffs, person_edits
 from analyzer.documents.editor import Edit
 from analyzer.errors import UserError
 from analyzer.model import TRANSCRIPT, Lesson, now
@@ -53,6 +53,7 @@ def to_apply(db: Db, target: Target) -> list[Change]:
 
 def approve(db: Db, lesson: Lesson, chosen: Sequence[Change]) -> Approval:
     """Ask for changes to be written, and release a lesson that waits. A rule is approved only through its change."""
+    announcing.withdraw(lesson.id)
     obstacles = {change.id: obstacle for change in chosen if (obstacle := _request(db, change, lesson))}
     released = lesson.status == "waiting" and (lesson.best.source == TRANSCRIPT or not chosen)
     if released:
@@ -64,6 +65,7 @@ def reject(db: Db, target: Target) -> bool:
     """Turn the target's changes down, and a lesson that is named and waits. Returns whether it was forgotten."""
     for change in target.changes:
         changes.put(db, replace(change, status="rejected", intent=""))
+        announcing.withdraw(change.lesson)
         _drop_rule(db, change)
     if not (target.is_lesson and target.lesson and target.lesson.status == "waiting"):
         return False
@@ -73,6 +75,7 @@ def reject(db: Db, target: Target) -> bool:
 
 def undo(db: Db, change: Change) -> None:
     changes.put(db, replace(change, intent="undo"))
+    announcing.withdraw(change.lesson)
     _drop_rule(db, change)
 
 

@@ -20,7 +20,7 @@ _PATTERNS = {
     "home folder": r"(?:/home/|(?-i:/Users/)|\b[a-z]:\\Users\\)\S+",
     "bank account": r"(?-i:\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?\b)",
     "national insurance number": r"(?-i:\b[A-Z]{2}(?: ?\d\d){3} ?[A-D]\b)",
-    "network address": r"\b\d{1,3}(?:\.\d{1,3}){3}\b|\b(?:[\da-f]{2}[:-]){5}[\da-f]{2}\b",
+    "network address": r"(?<!\d\.)\b\d{1,3}(?:\.\d{1,3}){3}\b(?!\.\d)|\b(?:[\da-f]{2}[:-]){5}[\da-f]{2}\b",
     "street address": (
         r"\b\d{1,5}[a-z]? (?-i:[A-Z]\w+ ){1,3}(?:street|st|road|rd|avenue|ave|lane|drive|boulevard|blvd|way)\b[^.\n]*"
     ),

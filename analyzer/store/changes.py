@@ -107,7 +107,7 @@ def _select(db: Db, where: str, values: Sequence[object]) -> list[Change]:
 
 def _load(data: bytes) -> Change:
     row = orjson.loads(data)
-    correction, place = row["edit"]["correction"], row["edit"]["placement"]
+    correction, place = row["edit"]["correction"], row["edit"].get("placement")
     row["edit"] = Edit(correction and Correction.load(correction), row["edit"]["line"], place and Placement(**place))
     row["marks"] = [Mark(mark["digest"], [Splice(**one) for one in mark["splices"]]) for mark in row["marks"]]
     return Change(**row)
