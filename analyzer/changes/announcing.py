@@ -24,7 +24,7 @@ def announce(db: Db) -> None:
         notices.post(_key("many", news), _summary(news))
     else:
         for lesson, group in by_lesson.items():
-            notices.post(f"{_key(group)}-{lesson}", _of_one_lesson(group))
+            notices.post(_key(lesson, group), _of_one_lesson(group))
     with transaction(db):
         for change in untold:
             changes.put(db, replace(change, untold=False))
@@ -32,7 +32,7 @@ def announce(db: Db) -> None:
 
 def withdraw(lesson: str) -> None:
     """A person who decides on a lesson's change knows of it, so a notice that is still queued is no news."""
-    notices.withdraw(f"changes-{lesson}-")
+    notices.withdraw([f"changes-{lesson}-"])
 
 
 def _key(about: str, news: list[Change]) -> str:

@@ -1,4 +1,4 @@
-"""What the files of the current checkout say about a lesson. Another branch or clone may differ from the one it came from."""
+"""What the current checkout says about a lesson. Another branch or clone may differ from the one it came from."""
 
 import os
 from zlib import crc32

@@ -30,17 +30,6 @@ def withdraw(signs: list[str]) -> None:
                 continue
 
 
-def withdraw(prefix: str) -> None:
-    """Drop the queued messages whose keys begin so."""
-    folder = os.path.join(places.home(), places.NOTICES)
-    try:
-        for key in os.listdir(folder):
-            if key.startswith(prefix):
-                os.unlink(os.path.join(folder, key))
-    except OSError:  # none yet, or a hook took it
-        pass
-
-
 def take(most: int = 5, *, headless: bool = False) -> list[str]:
     """The messages to show now. Nobody may be watching a headless run, so what it shows stays queued for a terminal."""
     folder = os.path.join(places.home(), places.NOTICES)

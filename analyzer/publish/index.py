@@ -59,7 +59,7 @@ def _entry(lesson: Lesson, best: ToolFinding, edits: list[Change], config: Confi
 
 
 def _shared(groups: list[list[tuple[Lesson, index.Entry]]]) -> list[index.Entry]:
-    """A lesson with no project's words in it reaches all projects if it is about the machine, or two have learned it."""
+    """A lesson with no project's words reaches all projects if it is about the machine, or two have learned it."""
     newest = max((lesson.last_seen for group in groups for lesson, _ in group), default="")
     shared: dict[str, index.Entry] = {}
     for group in groups:
