@@ -146,7 +146,7 @@ def commands(_, scale):
     many, times = int(10_000 * scale), []
     for sessions in (many // 10, many):
         with scratch() as world:
-            histories.history(world, sessions, 6, sessions // 40)
+            histories.history(world, sessions, 6, max(sessions // 40, 1))
             times.append(skillmend("replay"))
             if sessions == many:
                 ratio(f"`replay` of {many:,} sessions", times[1], times[0], f"of {many // 10:,}", "11x")
