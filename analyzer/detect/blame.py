@@ -20,7 +20,7 @@ LONGEST_ERROR = 600  # in longer output, an error is one of the things reported 
 _USAGE = re.compile(r"^\s*usage:\s+(\S.{0,400}(?:\n {8,}\S.{0,400}){0,6})", re.I | re.M)
 # Input that an agent makes up to see how a program refuses it.
 _MADE_UP = re.compile(
-    r"(?i)(?<![a-z])(?:bogus|invalid|unknown|non-?exist[ae]nt|not-?(?:a|real)|nope|nonsense|foo\w*|xyz)\b"
+    r"(?i)(?<![a-z])(?:bad|bogus|invalid|unknown|non-?exist[ae]nt|not-?(?:a|real)|nope|nonsense|foo\w*|xyz)\b"
 )
 _SPEAKER = re.compile(r"^(?:\S*/)?([\w.-]{1,40}): ", re.M)
 _CLUSTER = re.compile(r"-[A-Za-z]{2,8}")
@@ -101,7 +101,7 @@ def _refused(call: Call, sighting: Sighting, word_in: Callable[[Command, str], s
     exits_zero = sighting.rule.command and len(output) < LONGEST_ERROR  # the rule knows that its tool may
     commands = suspects(call) or (list(parse(call.command)) if exits_zero else [])
     held = [(c, found) for c in _allowed(commands, sighting) if (found := word_in(c, word)) is not None]
-    if not held or _MADE_UP.search(held[0][1]):
+    if not held or held[0][1] == "--help" or _MADE_UP.search(held[0][1]):
         return None
     usage = _USAGE.search(output)
     named = {basename(word) for word in usage[1].split()[:4]} if usage else set(_SPEAKER.findall(output))

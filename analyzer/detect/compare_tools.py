@@ -8,6 +8,7 @@ from analyzer.detect import pieces, symptoms
 from analyzer.detect.failure import Failure
 from analyzer.safety import names
 
+_SETTINGS = ("model", "run_in_background", "team_name", "isolation", "mode")  # many tasks share these
 LONGEST_VALUE = 200  # a longer one is the call's content, and not a setting
 
 
@@ -88,7 +89,9 @@ def _name(failure: Failure, pair: Difference) -> Difference | None:
     if not now or now == was or (not parameter and not (now.startswith("mcp__") or names.alike(was, now))):
         return None
     others = {key: value for key, value in failed.input.items() if key != parameter}
-    is_same_task = any(later.input.get(key) == value for key, value in others.items())
+    is_same_task = any(later.input.get(key) == value for key, value in others.items() if key not in _SETTINGS)
+    if parameter == "subagent_type" and not (is_same_task or _short(was) == _short(now)):
+        return None
     if not (is_same_task or names.overlap(_short(was), _short(now)) or names.alike(_short(was), _short(now))):
         return None
     replacements = [Replacement([was], [now])]

@@ -13,11 +13,12 @@ from analyzer.project.paths import resolve
 from analyzer.safety import names
 from analyzer.shell import vocabulary
 from analyzer.shell.command import SUBCOMMAND
-from analyzer.shell.programs import BYSTANDERS, INTERPRETERS, WELL_KNOWN
+from analyzer.shell.programs import BYSTANDERS, INTERPRETERS, PACKAGE_OPTIONS, WELL_KNOWN
 
 SHORTEST_PASSWORD = 8
 LONGEST_REFUSAL = 3000  # characters; a longer output is a report on the work
 
+_OF_ONE_TASK = ("timeout", "size", "column", "table")  # such a mistake is a habit only if it recurs
 _DOUBLED = re.compile(r"(?:^|/)((?:[^/]+/){1,4})\1")
 _REFUSES = ("404", "405", "410")
 _NOISE = re.compile(r"(?i)debug|log|verbose|trace|port")
@@ -67,13 +68,14 @@ def may_be_a_refusal(failure: Failure) -> bool:
 
 def is_a_candidate(episode: Episode, found: Difference | None) -> bool:
     failure = episode.failure
-    if not may_be_a_refusal(failure):
+    if not may_be_a_refusal(failure) or not symptoms.is_telling(failure.line):
         return False
     is_report = symptoms.is_report(failure.call.output)
     if not found:
         return not is_report and "Traceback" not in failure.call.output
     is_noise = found.kind == "variable" and all(map(_NOISE.search, found.new))
-    is_other_work = is_report and found.kind in ("value", "path", "field")
+    is_of_a_value = found.kind in ("value", "path", "field")
+    is_other_work = is_of_a_value and (is_report or (bool(found.old) and found.old[0].isdigit()))
     return not (is_evasive(found) or is_noise or is_other_work)
 
 
@@ -142,7 +144,7 @@ def weighed(finding: ToolFinding, episode: Episode, settled: Settled | None) -> 
         finding.one_off = (finding.one_off or _may_be_a_slip(episode, found)) and not is_taught
         if finding.fix and settled:
             is_same_job = settled.is_sure or (found is not None and found.kind in ("option", "parameter", "field"))
-            is_definite = failure.blames not in ("timeout", "size") and (
+            is_definite = failure.blames not in _OF_ONE_TASK and (
                 found is not None or failure.blames == "nothing"
             )
             says_enough = bool(finding.fix.remedy or finding.fix.correction) and not (is_guessed and not is_taught)
@@ -183,8 +185,6 @@ def _stands_without_a_fix(episode: Episode, finding: ToolFinding) -> bool:
         )
     if failure.blames == "program" and failure.command and len(failure.command.words) == 1:
         return finding.word in WELL_KNOWN or bool(finding.teachers)  # a lone word may be a password, typed astray
-    if failure.blames == "module" and failure.command and failure.command.wrapper[-1:] != ("-m",):
-        return bool(finding.word) and len(failure.command.head) == 1  # code that is still being written imports it
     return bool(finding.word) and failure.blames in (*_DEFINITE, "module", "path", "size")
 
 
@@ -204,6 +204,10 @@ def _may_be_a_slip(episode: Episode, found: Difference | None) -> bool:
         return True
     if failure.blames == "value" and failure.command and found and found.kind == "value":
         return not found.option
+    if failure.blames == "script" and failure.command and not failure.command.folder:
+        is_chosen = any(flag in PACKAGE_OPTIONS for flag in failure.command.flags)
+        if episode.place.relative(episode.call.cwd) != "." and not is_chosen:
+            return True  # the shell was left in another folder
     if not found:
         return bool(failure.command and failure.command.argv[0].startswith("/") and failure.blames != "nothing")
     old, new = "".join(found.old), "".join(found.new)

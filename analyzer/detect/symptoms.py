@@ -31,7 +31,8 @@ _PASSING = re.compile(
     re.I,
 )
 _DID_NOTHING = re.compile(r"no tests (?:to run|ran|found)|collected 0 items|\b0 (?:tests|passing|examples)\b", re.I)
-_TELLING = re.compile(r"error|fail|fatal|not\b|\bno\b|unable|invalid|unknown|must|missing|require|usage", re.I)
+_TELLING = re.compile(r"error|fail|fatal|not\b|\bno\b|unable|invalid|unknown|must|missing|require|usage|n.t|cannot|wrong|more than|refus|only|needs?\b|retired", re.I)
+_SUMMARY = re.compile(r"(?i)task failed|command failed|exited with|exit (?:code|status)|ELIFECYCLE")
 _BOILERPLATE = re.compile(r"Exit code \d|Traceback|[>$] |npm (?:error|ERR!) (?:code|A complete)|.*shell-snapshots")
 _EXCEPTION = re.compile(r"^[\w.]*(?:Error|Exception): .*", re.M)
 
@@ -55,6 +56,11 @@ def is_passing(output: str) -> bool:
     return bool(_PASSING.search(output))
 
 
+def is_telling(line: str) -> bool:
+    """A sentence that says what is wrong, and not a row of results."""
+    return bool(_TELLING.search(line)) and "\t" not in line and not _SUMMARY.search(line)
+
+
 def did_nothing(output: str) -> bool:
     return bool(_DID_NOTHING.search(output[-1000:]))
 
@@ -64,8 +70,12 @@ def error_line(output: str) -> str:
     if "Traceback" in text and (raised := _EXCEPTION.findall(output[-1500:])):
         return str(raised[-1][:300])
     lines = [line[:300] for line in text.split("\n")[:MOST_LINES] if not _BOILERPLATE.match(line) and fingerprint(line)]
-    telling = sorted((line for line in lines if _TELLING.search(line)), key=lambda line: "usage:" in line[:8].lower())
+    telling = sorted((line for line in lines if _TELLING.search(line)), key=_says_little)
     return next(iter(telling or lines), "")
+
+
+def _says_little(line: str) -> bool:
+    return "usage:" in line[:8].lower() or bool(_SUMMARY.search(line))
 
 
 def names(error: str, word: str) -> bool:

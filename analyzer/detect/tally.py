@@ -26,7 +26,7 @@ class Tally:
             failed = call.state in ("error", "timeout") or bool(call.output and self.has_failed(call))
             session.errors += failed
             session.retries += call in retries
-            for text in usage.of_call(call, call.state == "ok" and not failed, checkout):
+            for text in usage.of_call(call, call.state == "ok" and not (failed or call.exit_unknown), checkout):
                 first.setdefault(text, call.at)
                 last[text] = call.at
 

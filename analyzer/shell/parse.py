@@ -18,6 +18,7 @@ _SILENCED = re.compile(r"(?:2|&)> ?/dev/null|> ?/dev/null 2>&1")
 _PATH_VARIABLE = re.compile(r"""(?:^|[;\n]|&&) *(\w{1,40})=(["']?)([\w.~@+-]*/[\w./~@+-]{1,300})\2 *(?=[;\n]|&&)""")
 _COMMAND_VARIABLE = re.compile(r"""(?:^|[;\n]|&&) *(\w{1,40})=(["'])(\w+ [\w./~@+${} -]{1,300})\2 *(?=[;\n]|&&)""")
 _VARIABLE_USE = re.compile(r"\$(\w+)|\$\{(\w+)\}")
+_IN_A_SHELL = re.compile(r"(?:/bin/)?(?:ba|z)?sh -l?c '([^']+)'")
 _QUERY = "[(command) (declaration_command)] @command [(if_statement) (case_statement) (function_definition)] @branch"
 
 
@@ -32,6 +33,8 @@ def parse(line: str) -> tuple[Command, ...]:
     """The commands in the order written, those inside `$(...)` included. Tell them apart by `position`."""
     if not line:
         return ()
+    if inner := _IN_A_SHELL.fullmatch(line):
+        return parse(inner[1])
     source = line.encode(errors="replace")
     parser, query = _grammar()
     found = QueryCursor(query).captures(parser.parse(source).root_node)
