@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path
 
 from analyzer import config as settings
@@ -17,6 +18,7 @@ from analyzer.store import (
     database,
     erasure,
     findings,
+    projects,
     readings,
     relearn,
     safekeeping,
@@ -77,6 +79,7 @@ def editing() -> Iterator[Db]:
     with database.writing() as db:
         with database.transaction(db):
             yield db
+            _see(db, projects.unseen(db), config)
             _learn(db, config)
         _publish(db, config)
 
@@ -94,11 +97,18 @@ def upgrade(config: Config) -> None:
             return
         fresh = read_all(dict.fromkeys(finishing.transcripts(db), b""), None, corrections.find, None)
         with database.transaction(db):
+            _see(db, projects.stored_folders(db), config)
             _store_all(db, fresh, config, Result(), None)
             _learn(db, config, finishing.PROPOSE_ONLY)
             finishing.finish(db, config)
         _publish(db, config)
         finishing.mark_done(db)
+
+
+def enter(clone: str) -> None:
+    """Take note of the clone that a person works in, which may be new or may have moved."""
+    with editing() as db:
+        _see(db, [clone], settings.load())
 
 
 def forget(typed: str) -> Lesson:
@@ -121,7 +131,10 @@ def _after_a_rebuild(db: Db, fresh: list[Reading]) -> str:
 
 def _store_all(db: Db, fresh: list[Reading], config: Config, result: Result, budget: int | None) -> None:
     earlier = sessions.read_by_an_older_release(db, [reading.path for reading in fresh if not reading.since])
-    stored = [kept for reading in fresh if (kept := _store(db, reading, config, result, budget))]
+    folders = [one.project for reading in fresh for one in (reading.session, *reading.findings)]
+    _see(db, [folder for folder in dict.fromkeys(folders) if folder], config)
+    project_of = cache(partial(projects.see, db))
+    stored = [kept for reading in fresh if (kept := _store(db, reading, project_of, config, result, budget))]
     found = [finding for reading in stored for finding in reading.findings]
     reread = [
         earlier[one.path].number
@@ -133,7 +146,16 @@ def _store_all(db: Db, fresh: list[Reading], config: Config, result: Result, bud
     readings.touch_projects(db, {one.session.project for one in stored} | {finding.project for finding in found})
 
 
-def _store(db: Db, reading: Reading, config: Config, result: Result, budget: int | None) -> Reading | None:
+def _see(db: Db, folders: list[str], config: Config) -> None:
+    """Seeing one folder may rename the project of another, so all are seen before anything is stored."""
+    for folder in folders:
+        if not config.ignores(folder):
+            projects.see(db, folder)
+
+
+def _store(
+    db: Db, reading: Reading, project_of: Callable[[str], str], config: Config, result: Result, budget: int | None
+) -> Reading | None:
     """Store one reading, and return what was kept of it."""
     if (bookmark := sessions.bookmark(db, reading.path)) != reading.since:  # another process got there first
         reading = read(reading.path, bookmark, budget, corrections.find)
@@ -143,14 +165,15 @@ def _store(db: Db, reading: Reading, config: Config, result: Result, budget: int
         result.unreadable[reading.path] = reading.error
     if reading.error or reading.bookmark == reading.since or config.ignores(reading.session.project):
         return None
-    number = readings.put(db, reading)
     kept = [finding for finding in reading.findings if not config.ignores(finding.project)]
-    findings.add(db, [finding for finding in kept if isinstance(finding, ToolFinding)], number)
-    for finding in kept:
+    reading = readings.in_projects(db, replace(reading, findings=kept), project_of)
+    number = readings.put(db, reading)
+    findings.add(db, [finding for finding in reading.findings if isinstance(finding, ToolFinding)], number)
+    for finding in reading.findings:
         if isinstance(finding, PersonFinding):
             findings.add(db, [recurrence.match(db, finding)], number)
     readings.note_objections(db, reading)
-    return replace(reading, findings=kept)
+    return reading
 
 
 def _learn(db: Db, config: Config, propose_only: str = "", *, plan: bool = True) -> None:
@@ -159,7 +182,9 @@ def _learn(db: Db, config: Config, propose_only: str = "", *, plan: bool = True)
     lessons = relearn.refresh(db, config)
     if plan:
         from analyzer.changes import planning
+        from analyzer.team import export
 
+        export.announce_withdrawals(db, lessons)
         planning.plan(db, lessons, config, propose_only)
 
 
@@ -167,6 +192,7 @@ def _publish(db: Db, config: Config) -> None:
     from analyzer.changes import announcing, applying
     from analyzer.publish import index, views
 
+    projects.publish(db)
     applying.carry_out(db)
     announcing.announce(db)
     with database.transaction(db):

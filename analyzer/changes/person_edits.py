@@ -49,13 +49,16 @@ def next_change(db: Db, lesson: Lesson) -> Change | None:
         return None
     best, target = lesson.said, owner.owner_of(lesson.said)
     key = short_id("rule", lesson.id, str(len(applied)))
+    earlier = (one.id for one in known if one.first_lesson and one.status in ("proposed", "moot") and not one.undoes)
+    key = next(earlier, key)  # the lesson may have proposed it under a former id
     change = Change(
         key, lesson.id, str(target.path), "proposed", "", best.session, best.at, skill=target.kind == "skill"
     )
+    change.first_lesson = next((other.first_lesson for other in known if other.id == key), "")
     change.notes = next((other.notes for other in known if other.id == key), [])
     if is_rule(lesson) and not already_said(best, target):
         change.edit = Edit(line=best.advice, placement=placement_of(best))
-    change.diff = diffs.stored(change.path, change.edit, lesson.id)
+    change.diff = diffs.stored(change.path, change.edit, change.tag)
     if not applied and not (change.edit.line and is_ripe(lesson)):
         change.status = "moot"
     if applied:

@@ -50,7 +50,11 @@ def plan(db: Db, lessons: list[Lesson], config: Config, propose_only: str = "") 
 
 def _take_earlier_id(change: Change, known: dict[str, Change], word: str = "") -> None:
     """A change's id comes from its lesson's, so the one that a lesson made under a former id is known by its file."""
+    if change.id in known:
+        change.first_lesson = known[change.id].first_lesson
+        return
     earlier = [one for one in known.values() if one.first_lesson and one.path == change.path and not one.undoes]
+    earlier.sort(key=lambda one: one.status == "moot")
     again = {short_id("again", one.id) for one in earlier}
     if same := next((one for one in earlier if word in one.diff and one.id not in again), None):
         change.id, change.first_lesson = same.id, same.first_lesson

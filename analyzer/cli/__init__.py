@@ -10,7 +10,7 @@ import click
 
 from analyzer import __version__
 from analyzer.errors import UserError
-from analyzer.hook import places
+from analyzer.hook import clones, places
 
 # heading -> command -> (module, summary). The command is the module's attribute of the same name.
 COMMANDS = {
@@ -27,7 +27,10 @@ COMMANDS = {
         "apply": ("changes", "Apply a proposed change, or release a waiting lesson."),
         "reject": ("changes", "Turn a proposed change down for good."),
         "undo": ("changes", "Take an applied change back."),
-        "forget": ("lessons", "Stop advising a lesson, for good."),
+        "confirm": ("lessons", "Make a lesson confirmed, whatever its score."),
+        "reword": ("lessons", "Give a lesson your own words."),
+        "forget": ("lessons", "Erase a lesson, for good."),
+        "export": ("export", "Put confirmed lessons in the project's instruction file."),
     },
     "Learn": {
         "replay": ("replay", "Analyze transcripts, oldest first."),
@@ -83,6 +86,7 @@ def cli(ctx: click.Context, as_json: bool) -> None:
     """
     if ctx.invoked_subcommand not in _NEVER_UPGRADE and {"--dry-run", "--help", "-h"}.isdisjoint(sys.argv):
         _upgrade()
+        _enter()
     if ctx.invoked_subcommand is None:
         from analyzer.cli.status import status
 
@@ -102,6 +106,18 @@ def _upgrade() -> None:
 
     click.echo("Upgrading the data of an earlier release. This reads your past sessions again.", err=True)
     pipeline.upgrade(config.load())
+
+
+def _enter() -> None:
+    """In a clone that is new or has moved, a command acts on the files that are here."""
+    known = clones.load(places.home())
+    try:
+        if known and clones.is_news(clone := places.clone_of(os.getcwd()), known):
+            from analyzer import pipeline
+
+            pipeline.enter(clone)
+    except (UserError, OSError, sqlite3.Error):
+        return
 
 
 def main() -> None:

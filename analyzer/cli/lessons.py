@@ -1,8 +1,8 @@
-"""Looking at lessons, and forgetting one. Looking must be quick, so it imports none of the pipeline."""
+"""Looking at lessons, and overruling one. Looking must be quick, so it imports none of the pipeline."""
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import get_args
 
 import click
@@ -143,6 +143,51 @@ def forget(lesson_id: str) -> None:
         click.echo(f"Forgot {lesson.id}: {say.line(lesson.advice)}")
     for change in applied:
         click.echo(f"Its edit to {say.place(change.path)} stays; `skillmend undo {change.id}` takes it back.")
+
+
+@click.command()
+@click.argument("lesson_id", metavar="ID")
+def confirm(lesson_id: str) -> None:
+    """Make a lesson confirmed, whatever its score and whatever later sessions show. A fix that waits is approved.
+
+    \b
+    Example:
+      skillmend confirm 22e179
+    """
+    from analyzer.review import overruling
+
+    lesson = _overrule(lesson_id, overruling.confirm)
+    click.echo(f"Confirmed {lesson.id}: {say.line(lesson.advice)}")
+
+
+@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@click.argument("lesson_id", metavar="ID")
+@click.argument("text", nargs=-1, required=True)
+def reword(lesson_id: str, text: tuple[str, ...]) -> None:
+    """Give a lesson your own words, which agents are told from now on. They may hold no secret and no bypass.
+
+    \b
+    Example:
+      skillmend reword 22e179 'Deploy with `./shipit push --env`.'
+    """
+    from analyzer.review import overruling
+
+    lesson = _overrule(lesson_id, lambda db, found: overruling.reword(db, found, " ".join(text)))
+    click.echo(f"Reworded {lesson.id}: {say.line(lesson.advice)}")
+    if not lesson.briefed:
+        click.echo(f"It is {lesson.status}, and not in the brief. `skillmend confirm {lesson.id}` puts it there.")
+
+
+def _overrule(typed: str, decide: Callable[[database.Db, Lesson], None]) -> Lesson:
+    """Returns the lesson as it is afterwards."""
+    from analyzer import pipeline
+
+    with database.reading() as db:
+        stored.find(db, typed)  # so that a mistyped id creates no data folder
+    with pipeline.editing() as db:
+        decide(db, stored.find(db, typed))
+    with database.reading() as db:
+        return stored.find(db, typed)
 
 
 def _entry(row: Row) -> Json:

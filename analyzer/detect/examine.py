@@ -14,7 +14,7 @@ from analyzer.detect.failure import Failure, workers
 from analyzer.detect.recognition import recognise
 from analyzer.detect.settling import RECOVERED, Settled
 from analyzer.detect.teachers import Shelf
-from analyzer.hook.places import checkout_of, project_of
+from analyzer.hook.places import checkout_of, clone_of
 from analyzer.model import CANDIDATE, DOUBTFUL, NEVER, ToolFinding
 from analyzer.project.paths import Place
 from analyzer.safety.words import Unquotable
@@ -38,8 +38,8 @@ _MAY_BE_WORKED_AROUND = (
 
 @lru_cache(maxsize=256)
 def whereabouts(folder: str, start: str) -> Place:
-    """A folder's project and checkout. Remembered for one run, since repositories come and go."""
-    project = project_of(folder, start)
+    """A folder's clone and checkout. Remembered for one run, since repositories come and go."""
+    project = clone_of(folder, start)
     return Place(project, checkout_of(folder) or project)
 
 

@@ -1,6 +1,5 @@
 """The remedy that a difference stands for, in words that may be told: names, and placeholders for values."""
 
-
 from analyzer.attempts import Attempt, Difference
 from analyzer.detect import compare
 from analyzer.detect.failure import Failure

@@ -12,6 +12,7 @@ from analyzer.shell.command import ASSIGNMENT, Command
 from analyzer.shell.programs import family
 
 RAN, WORKED = "ran ", "worked "
+TEXT_BITS = 0xFFFFFFFF  # the part of a mark that is not its project's
 SHELL = "shell"  # the subject of a lesson that any command line could need
 
 _NOT_A_COMMAND = re.compile(r"""'[^']*'|"(?:[^"\\]+|\\.)*+"?|\\\n|#(?<!\S#)[^\n]*""", re.S)

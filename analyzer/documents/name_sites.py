@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from analyzer.correction import ANY_ID, Correction, Replacement
 from analyzer.documents import examples, markdown
 from analyzer.documents.splices import Splice
-from analyzer.shell import sql
 from analyzer.model import short_id
+from analyzer.shell import sql
 
 _URL = re.compile(r"""["'<(\[]?(?:https?://(?:[^/@\s]*@)?([^/\s]*)|localhost[:\d]*|[\d.:]{7,}|\$\{?\w+\}?|<[^>]*>)?""")
 _QUERY = re.compile(r"(?i)\b(?:select|insert into|update|delete from)\s[^;`]{1,2000}")

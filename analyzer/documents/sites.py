@@ -5,7 +5,7 @@ from dataclasses import replace
 from posixpath import basename
 
 from analyzer.correction import Correction, Replacement, is_slot
-from analyzer.documents import command_sites, examples, markdown, name_sites, path_sites, section
+from analyzer.documents import command_sites, examples, exported, markdown, name_sites, path_sites, section
 from analyzer.documents.catalog import Document
 from analyzer.documents.splices import Sites, Splice, apply, whole
 from analyzer.safety import inert
@@ -27,6 +27,7 @@ _CONDITION = re.compile(
 
 def find(text: str, correction: Correction, document: Document) -> Sites:
     """Nothing, unless the document teaches the failing call."""
+    text = exported.blanked(text)
     sites = _locate(text, correction, document)
     if sites.taught and (notes := section.span(text)):
         sites.taught = [splice for splice in sites.taught if not notes[0] <= splice.start < notes[1]]
@@ -40,6 +41,7 @@ def find(text: str, correction: Correction, document: Document) -> Sites:
 
 def teaches(text: str, command: list[str], word: str = "") -> bool:
     """Whether a document tells an agent to run a command, and has the word that its error blamed."""
+    text = exported.blanked(text)
     if basename(command[0]) not in text or word not in text:
         return False
     lines = [line for line in command_sites.lines(text, command) if line.example.in_code]

@@ -14,7 +14,7 @@ Event = dict[str, object]
 def context(event: Event) -> str:
     name, cwd = event.get("hook_event_name"), str(event.get("cwd") or "")
     start = os.environ.get("CLAUDE_PROJECT_DIR") or cwd
-    if not (entries := index.entries(places.project_of(cwd, start), str(event.get("client")))):
+    if not (entries := index.entries(places.clone_of(cwd, start), str(event.get("client")))):
         return ""
     if name in ("SessionStart", "SubagentStart"):
         from .brief import brief

@@ -2,7 +2,7 @@
 
 import os
 
-from . import checkout, index, places
+from . import checkout, exported, index, places
 
 MOST_LINES = 8
 MOST_CHARACTERS = 1200
@@ -19,6 +19,8 @@ def brief(entries: list[index.Entry], folder: str, root: str) -> str:
     lines, room = [_HEADING], MOST_CHARACTERS - len(_HEADING)
     for entry in ranked:
         line = entry[index.LINE]
+        if exported.is_in(instructions, entry[index.CAUSE]):
+            continue
         if len(lines) < MOST_LINES and len(line) < room and not _says(instructions, line):
             if checkout.contradicts(entry, root) or checkout.is_mended(entry, root):
                 continue

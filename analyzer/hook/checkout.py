@@ -10,7 +10,11 @@ MOST_BYTES = 1 << 20
 
 def contradicts(entry: index.Entry, checkout: str) -> bool:
     """Whether a file or script that the lesson says is missing exists here."""
-    if not (disproof := entry[index.DISPROOF]):
+    return disproves(entry[index.DISPROOF], checkout)
+
+
+def disproves(disproof: list[str], checkout: str) -> bool:
+    if not disproof:
         return False
     path, text = os.path.join(checkout, disproof[0]), disproof[1]
     return text.encode() in b"\n" + _read(path) if text else os.path.exists(path)

@@ -8,7 +8,7 @@ import marshal
 import os
 from zlib import crc32
 
-from . import places
+from . import clones, places
 
 TYPE_CHECKING = False  # importing `typing` takes too long
 if TYPE_CHECKING:
@@ -65,12 +65,13 @@ def ignored(parts: dict[str, bytes]) -> list[str]:
     return marshal.loads(parts[_IGNORED]) if _IGNORED in parts else []
 
 
-def entries(project: str, client: str) -> list[Entry]:
-    """What a project hears: its own lessons, and the machine's on any other cause."""
+def entries(clone: str, client: str) -> list[Entry]:
+    """What a clone hears: its project's lessons, and the machine's on any other cause."""
     parts = load() or {}
-    if _IGNORED in parts and places.is_among(project, ignored(parts)):
+    if _IGNORED in parts and places.is_among(clone, ignored(parts)):
         return []
-    own: list[Entry] = marshal.loads(parts[project]) if project in parts else []
+    project = clones.project(clone, clones.load(places.home())) if parts else None
+    own: list[Entry] = marshal.loads(parts[project]) if project and project in parts else []
     shared: list[Entry] = marshal.loads(parts[EVERYWHERE]) if EVERYWHERE in parts else []
     causes = {entry[CAUSE] for entry in own}
     heard = [entry for entry in own if entry[LINE]] + [entry for entry in shared if entry[CAUSE] not in causes]

@@ -2,6 +2,8 @@
 
 import os
 
+from . import clones
+
 INDEX = "advice.index"
 ADVISED = "advised"  # one empty file for each lesson that a session was handed at a failure
 NOTICES = "notices"  # one file for each message that the user has not seen yet
@@ -26,10 +28,15 @@ def data_folder(*names: str) -> str:
 
 
 def project_of(folder: str, start: str = "") -> str:
-    """The project that work in `folder` belongs to, in a session that began in `start`.
+    """The project that work in `folder` belongs to, in a session that began in `start`. Clones share one."""
+    clone = clone_of(folder, start)
+    return clones.project(clone, clones.load(home())) or clone
 
-    That is the repository's main checkout, so worktrees share it. Outside any repository it is the
-    project of `start`, and failing that `start` itself.
+
+def clone_of(folder: str, start: str = "") -> str:
+    """The main folder of the clone that holds `folder`, so worktrees share it.
+
+    Outside any repository it is that of `start`, and failing that `start` itself.
     """
     start = start or folder
     return _repository(folder) or _repository(start) or start.partition("/.claude/worktrees/")[0].rstrip("/") or "/"
@@ -57,6 +64,11 @@ def checkout_of(folder: str) -> str:
             return ""
         folder = parent
     return folder
+
+
+def is_repository(clone: str) -> bool:
+    """Whether what `clone_of` gave is a repository. Of a bare one and of a submodule, it gives the git folder."""
+    return is_checkout(clone) or all(os.path.exists(os.path.join(clone, name)) for name in ("HEAD", "objects"))
 
 
 def is_checkout(folder: str) -> bool:

@@ -10,7 +10,7 @@ from analyzer.clients import transcripts
 from analyzer.clients.events import Call, Prompt
 from analyzer.clients.reader import Reader
 from analyzer.errors import UserError
-from analyzer.hook.places import project_of
+from analyzer.hook.places import clone_of
 from analyzer.model import Session
 
 CALLER = "CLAUDE_CODE_SESSION_ID"  # Claude Code sets it for the commands that a session runs
@@ -35,10 +35,10 @@ def choose(named: Path | None = None) -> Path | None:
         return transcripts.expand([named])[0]
     if caller := os.environ.get(CALLER):
         return of_session(caller)  # if that has no transcript, another session's would mislead
-    project = project_of(str(Path.cwd()))
+    clone = clone_of(str(Path.cwd()))
     for path in _latest_first(transcripts.expand([])):
         session = _opening(path)
-        if session.cwd and not session.agent and project_of(session.cwd) == project:
+        if session.cwd and not session.agent and clone_of(session.cwd) == clone:
             return path
     return None
 

@@ -7,7 +7,7 @@ from typing import Literal
 from analyzer.project import manifests
 
 PATIENCE = 5  # seconds for one git command
-MOST_COMMITS = 40  # of one manifest
+MOST_COMMITS = 40  # of one file
 
 Fate = Literal[
     "renamed",  # the new name has just what the old one had, and did not exist beside it
@@ -40,6 +40,17 @@ def of_script(program: str, folder: str, old: str, new: str) -> Fate:
         if old in then:
             return "renamed" if then[old] == now[new] and new not in then else "different"
     return "unknown"
+
+
+def first_commit(folder: str) -> str:
+    """Empty before there is one. Histories that were merged in do not count."""
+    return (_git(folder, "rev-list", "--max-parents=0", "--first-parent", "HEAD") or "").strip()
+
+
+def versions(folder: str, path: str) -> list[str]:
+    """A file's text in the last commits of this branch that changed it."""
+    commits = (_git(folder, "rev-list", f"-{MOST_COMMITS}", "HEAD", "--", path) or "").split()
+    return [_text_at(folder, commit, path) or "" for commit in commits]
 
 
 def _text_at(folder: str, revision: str, path: str) -> str | None:

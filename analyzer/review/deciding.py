@@ -84,18 +84,23 @@ def keep_note(db: Db, change: Change, note: str) -> None:
 def reworded(change: Change, text: str) -> Change:
     """The change with a person's own words: the replacement for a correction, else the line to add."""
     text, correction = " ".join(text.split()), change.edit.correction
-    if len(text) > MOST_CHARACTERS:
-        raise UserError(f"That is over {MOST_CHARACTERS} characters. Shorten it.")
-    if not is_whole(kept := scrub(text, MOST_CHARACTERS)) or kept != text:
-        raise UserError(f'Part of that could be a secret, and skillmend stores none: "{kept}". Reword it.')
-    if skipped := bypass.in_text(" ".join([*correction.command, text]) if correction else text):
-        raise UserError(f"That {skipped}, and skillmend writes no bypass. Reword it, or edit the file yourself.")
+    check_words(text, correction.command if correction else [])
     edit = Edit(line=text, placement=change.edit.placement)
     if correction:
         first = correction.replacements[0]
         theirs = replace(first, new=[text] if first.inside or not correction.command else text.split())
         edit = Edit(replace(correction, replacements=[theirs]))
     return replace(change, edit=edit, diff=diffs.stored(change.path, edit, change.lesson))
+
+
+def check_words(text: str, command: Sequence[str] = ()) -> None:
+    """Refuse a person's words if they may hold a secret or ask for a bypass. They may be words for a command."""
+    if len(text) > MOST_CHARACTERS:
+        raise UserError(f"That is over {MOST_CHARACTERS} characters. Shorten it.")
+    if not is_whole(kept := scrub(text, MOST_CHARACTERS)) or kept != text:
+        raise UserError(f'Part of that could be a secret, and skillmend stores none: "{kept}". Reword it.')
+    if skipped := bypass.in_text(" ".join([*command, text])):
+        raise UserError(f"That {skipped}, and skillmend writes no bypass. Reword it, or edit the file yourself.")
 
 
 def _request(db: Db, change: Change, lesson: Lesson) -> str:

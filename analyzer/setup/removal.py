@@ -5,12 +5,22 @@ import sys
 from pathlib import Path
 
 from analyzer.clients.table import CLIENTS
-from analyzer.hook import jobs, places, stop
+from analyzer.hook import clones, jobs, places, stop
 
 PRIVATE = "made-by-install-sh"  # a file that install.sh leaves in the environment it makes
 
 _FOLDERS = (jobs.FOLDER, stop.TALLIES, places.ADVISED, places.NOTICES, "patterns", "logs", "proposals")
-_FILES = (places.INDEX, "skillmend.db*", ".*.skillmend", "daemon.lock", "daemon.starts", "daemon.fault", "write.lock")
+_FILES = (
+    places.INDEX,
+    clones.FILE,
+    "decisions.json",
+    "skillmend.db*",
+    ".*.skillmend",
+    "daemon.lock",
+    "daemon.starts",
+    "daemon.fault",
+    "write.lock",
+)
 
 
 def remove_data() -> list[Path]:

@@ -61,10 +61,12 @@ def drop_ignored(db: Db, config: Config) -> list[str]:
 
     Decisions that hold no text stay, so that a project which is no longer ignored is not edited against them.
     """
-    stored = db.execute("SELECT project FROM transcripts UNION SELECT project FROM lessons").fetchall()
+    query = "SELECT project, project FROM transcripts UNION SELECT project, project FROM lessons"
+    stored = db.execute(f"{query} UNION SELECT folder, project FROM clones").fetchall()
     dropped = []
-    for project in (project for (project,) in stored if config.ignores(project)):
-        dropped.append(f"{project}/")
+    for project in {project for folder, project in stored if config.ignores(folder)}:
+        dropped += [f"{folder}/" for folder, its_project in stored if its_project == project]
+        db.execute("DELETE FROM clones WHERE project = ?", (project,))
         query = "SELECT lesson FROM findings WHERE project = ?1 UNION SELECT id FROM lessons WHERE project = ?1"
         for (key,) in db.execute(query, (project,)).fetchall():
             dropped += [key, *_drop_lesson(db, key)]

@@ -17,7 +17,7 @@ def add(db: Db, findings: Iterable[AnyFinding], transcript: int = NO_TRANSCRIPT)
     rows = [
         (transcript, f.call, f.lesson, f.session, f.project, f.source, f.at, _failing_form(f), orjson.dumps(f))
         for f in findings
-        if not _is_turned_away(db, f)
+        if not is_turned_away(db, f)
     ]
     db.executemany("INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
     stale.mark(db, "evidence", (row[2] for row in rows))
@@ -34,10 +34,16 @@ def turn_away(db: Db, lesson: str) -> None:
     db.execute("DELETE FROM findings WHERE lesson = ?", (lesson,))
 
 
-def _is_turned_away(db: Db, finding: AnyFinding) -> bool:
+def is_turned_away(db: Db, finding: AnyFinding) -> bool:
     digests = (short_id(finding.cause), short_id("call", finding.call), short_id("problem", finding.problem))
     query = "SELECT 1 FROM turned_away WHERE project = ? AND digest IN (?, ?, ?)"
     return bool(db.execute(query, (finding.project, *digests)).fetchone())
+
+
+def turns_away(db: Db, project: str, start: str) -> bool:
+    """Whether the hash of a forgotten lesson's cause starts like this."""
+    query = "SELECT 1 FROM turned_away WHERE project = ? AND digest LIKE ?"
+    return bool(db.execute(query, (project, f"{start}%")).fetchone())
 
 
 def inherited(transcript: int) -> int:

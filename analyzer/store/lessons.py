@@ -17,6 +17,7 @@ Decision = Literal[
     "forgotten",
     "erased",  # its text is gone too; the value is a hash of its cause, if other projects may share that
     "declined",  # an edit was turned down, and the record of that edit is gone
+    "exported",  # the value is the seal of the line that was written for the team
     "merged",  # the value is the lesson that speaks for it
     "published",  # its pattern is written whatever the caps
     "noted",  # the value is the folder of a skill that should be offered its advice as a note

@@ -50,6 +50,10 @@ STEPS = [
     # The records changed too. `analyzer.upgrade` converts them in the same transaction.
     """
     CREATE TABLE former_ids (id TEXT PRIMARY KEY, lesson TEXT NOT NULL) WITHOUT ROWID;
+    CREATE TABLE clones (
+        folder TEXT PRIMARY KEY, project TEXT NOT NULL, remote TEXT NOT NULL, first_commit TEXT NOT NULL,
+        birthmark TEXT NOT NULL
+    ) WITHOUT ROWID;
     CREATE TABLE turned_away (project TEXT NOT NULL, digest TEXT NOT NULL, PRIMARY KEY (project, digest)) WITHOUT ROWID;
     """,
 ]

@@ -1,13 +1,30 @@
 """Storing what one reading of a transcript found."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from analyzer.detect import usage
 from analyzer.detect.reading import Reading
 from analyzer.learn.evidence import once
-from analyzer.model import TRANSCRIPT, Lesson, ToolFinding
+from analyzer.model import NEVER, TRANSCRIPT, Lesson, ToolFinding
 from analyzer.store import findings, lessons, sessions
 from analyzer.store.database import Db
+
+
+def in_projects(db: Db, reading: Reading, project_of: Callable[[str], str]) -> Reading:
+    """The detector knows only clones, and derives its marks and lesson ids from those."""
+    session = replace(reading.session, project=project_of(reading.session.project))
+    prefix = usage.mark(session.project, "")
+    uses = [(mark & usage.TEXT_BITS | prefix, first, last) for mark, first, last in reading.uses]
+    advised: dict[str, str] = {}
+    for lesson, at in sorted(reading.advised.items(), key=lambda pair: pair[1]):
+        advised.setdefault(lessons.current_id(db, lesson), at)
+    found = [replace(finding, project=project_of(finding.project)) for finding in reading.findings]
+    for finding in found:
+        if isinstance(finding, ToolFinding):
+            finding.advised = advised.get(finding.lesson, NEVER) <= finding.at
+    return replace(reading, session=session, uses=uses, advised=advised, findings=found)
 
 
 def put(db: Db, reading: Reading) -> int:
@@ -21,7 +38,7 @@ def put(db: Db, reading: Reading) -> int:
         " DO UPDATE SET first = MIN(first, excluded.first), last = MAX(last, excluded.last)",
         [(mark, number, first, last) for mark, first, last in reading.uses],
     )
-    delivered = [(lessons.current_id(db, lesson), session.id, at) for lesson, at in reading.advised.items()]
+    delivered = [(lesson, session.id, at) for lesson, at in reading.advised.items()]
     db.executemany(
         "INSERT INTO deliveries VALUES (?, ?, ?) ON CONFLICT (lesson, session) DO UPDATE SET at = MIN(at, excluded.at)",
         delivered,

@@ -11,7 +11,13 @@ from analyzer.model import now
 
 REBUILT = "rebuilt"  # a memo: when the database was made anew in the place of a lost one
 
-_KEPT = {"decisions": "1", "former_ids": "1", "turned_away": "1", "changes": "status NOT IN ('proposed', 'moot')"}
+_KEPT = {
+    "clones": "1",
+    "decisions": "1",
+    "former_ids": "1",
+    "turned_away": "1",
+    "changes": "status NOT IN ('proposed', 'moot')",
+}
 
 
 def path() -> Path:
