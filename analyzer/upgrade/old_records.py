@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import fields
+from dataclasses import fields, replace
 
 from analyzer.changes import diffs
 from analyzer.documents.editor import Edit, Mark
@@ -36,7 +36,7 @@ _FACT_LAST = re.compile(r"(?:Run|Use) (`[^`]+`).*: (?:otherwise )?(it |`)(.+)")
 
 
 def session(old: Json) -> Session:
-    return Session(**old | {"title": prose.title(old["title"])})
+    return replace(Session(**old), title=prose.title(old["title"]))
 
 
 def person_finding(old: Json) -> PersonFinding:
