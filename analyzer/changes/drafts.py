@@ -37,6 +37,15 @@ def document_of(change: Change) -> Document:
     return Document(change.document or change.path, change.checkout)
 
 
+def is_writable(change: Change, project: str) -> bool:
+    """Whether `apply` would take its file. No message suggests that command for one that it would refuse."""
+    try:
+        disk.check_writable(Path(change.path), project, change.id)
+    except CannotEdit:
+        return False
+    return True
+
+
 def to_apply(change: Change) -> Draft:
     before = disk.read(Path(change.path)) if change.skill or os.path.lexists(change.path) else None
     patched = editor.patch(before or "", change.edit, change.tag, document_of(change), skill=change.skill)

@@ -15,6 +15,7 @@ from analyzer.daemon import control
 from analyzer.errors import UserError
 from analyzer.hook import launch, places
 from analyzer.setup import bundled, removal
+from analyzer.store import database
 
 FROM_HISTORY = "it was learned from sessions older than the install"
 
@@ -49,6 +50,8 @@ def install(ctx: click.Context, names: tuple[str, ...], learn: bool) -> None:
     click.echo(f"New sessions are analyzed as they stop. The data is kept in {places.home()}.")
     if learn:
         _learn(ctx)
+    else:
+        click.echo("`skillmend replay` learns from your past sessions, and `skillmend review` shows what it proposes.")
 
 
 @click.command()
@@ -147,12 +150,15 @@ def _say_kept(skills: list[Path]) -> None:
 
 
 def _learn(ctx: click.Context) -> None:
-    from analyzer.cli import replay
+    from analyzer.cli import replay, status
     from analyzer.cli.demo import demo
 
     click.echo()
     if found := transcripts.expand([]):
-        replay.summarize(replay.run(found, propose_only=FROM_HISTORY), len(found))
+        replay.summarize(replay.run(found, propose_only=FROM_HISTORY), len(found), whole=True)
+        with database.reading() as db:
+            if not status.to_review(db):
+                click.echo("Nothing needs your decision yet. When something does, `skillmend review` asks you.")
     else:
         click.echo("You have no transcripts yet, so here is the demo.\n")
         ctx.invoke(demo)

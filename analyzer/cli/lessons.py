@@ -10,15 +10,15 @@ import click
 from analyzer.cli.output import json_option, print_diff, print_json, print_table
 from analyzer.errors import UserError
 from analyzer.hook import places
-from analyzer.model import ADVISED, TRANSCRIPT, Finding, Json, Lesson, Status
+from analyzer.model import TRANSCRIPT, Finding, Json, Lesson, Status
 from analyzer.publish import names
 from analyzer.publish import wording as say
+from analyzer.review import counts
 from analyzer.store import changes, database, findings, listing, views
 from analyzer.store import lessons as stored
 from analyzer.store.changes import Change
 from analyzer.store.listing import Row
 
-USEFUL = (*ADVISED, "waiting", "approved")
 MOST_EVIDENCE = 10
 
 
@@ -35,7 +35,7 @@ MOST_EVIDENCE = 10
 def lessons(everything: bool, statuses: tuple[str, ...], as_json: bool) -> None:
     """List this project's lessons that are advised or wait for you, the most repeated first.
 
-    Where this folder's project has no lessons, it lists those of all projects. --json implies --all.
+    Outside any project, it lists those of all projects. --json implies --all.
 
     \b
     Example:
@@ -43,7 +43,8 @@ def lessons(everything: bool, statuses: tuple[str, ...], as_json: bool) -> None:
       skillmend lessons --all --status withdrawn
     """
     with database.reading() as db:
-        rows = listing.rows(db)
+        rows, project = listing.rows(db), listing.current_project(db)
+        counted = [] if as_json or everything or statuses else counts.counted(db, rows)
     rows = [row for row in rows if (row.status in statuses if statuses else row.status not in say.HIDDEN)]
     if as_json:
         print_json({"lessons": list(map(_entry, rows))})
@@ -51,11 +52,12 @@ def lessons(everything: bool, statuses: tuple[str, ...], as_json: bool) -> None:
     if not rows:
         click.echo(f"No lesson is {' or '.join(statuses)}." if statuses else _NOTHING_YET)
         return
-    project = places.project_of(os.getcwd())
-    here = [] if everything else [row for row in rows if row.project == project]
-    shown = [row for row in here or rows if everything or statuses or row.status in USEFUL]
+    is_here = bool(project) and not everything
+    shown = [row for row in (rows if everything or statuses else counted) if not is_here or row.project == project]
     if shown:
-        _print_rows(shown, with_project=not here)
+        _print_rows(shown, with_project=not is_here)
+    if any(row.status == "waiting" for row in shown):
+        click.echo("\nA waiting lesson needs your approval. `skillmend review` asks for it.", err=True)
     if more := len(rows) - len(shown):
         lead = f"\n{more:,} more" if shown else f"Nothing to advise here; {say.count(more, 'lesson')}"
         click.echo(f"{lead} with `skillmend lessons --all`.", err=bool(shown))
@@ -240,7 +242,8 @@ def _print_lesson(lesson: Lesson, pattern: str | None, evidence: Sequence[Findin
         _section(f"Change {change.id}, {change.status}", [say.place(change.path), *why])
         print_diff(change.diff)
     if lesson.status == "waiting":
-        click.echo(f"\n`skillmend apply {lesson.id}` approves it, and `skillmend forget {lesson.id}` drops it.")
+        approve = f"apply {lesson.id}" if best.source == TRANSCRIPT and not edits else "review"
+        click.echo(f"\n`skillmend {approve}` approves it, and `skillmend forget {lesson.id}` drops it.")
 
 
 def _section(heading: str, lines: list[str]) -> None:

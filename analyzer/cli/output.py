@@ -29,7 +29,7 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     room = shutil.get_terminal_size().columns - indent if sys.stdout.isatty() else 0
 
     def line(row: Sequence[str]) -> str:
-        last = textwrap.wrap(row[-1], room, break_on_hyphens=False) if room >= 30 else [row[-1]]
+        last = textwrap.wrap(row[-1], room, break_on_hyphens=False, break_long_words=False) if room >= 30 else [row[-1]]
         return "  ".join([*map(str.ljust, row, widths), f"\n{' ' * indent}".join(last)]).rstrip()
 
     click.echo("\n".join([click.style(line(header), bold=True), *map(line, rows)]))

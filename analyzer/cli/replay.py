@@ -1,6 +1,5 @@
 import gc
 import sys
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,11 +7,15 @@ from pathlib import Path
 import click
 
 from analyzer import pipeline
+from analyzer.cli import status
 from analyzer.cli.output import json_option, print_json, print_table
 from analyzer.clients.events import recorded_id
 from analyzer.clients.transcripts import expand, usual_places
-from analyzer.model import ADVISED, Lesson, ToolFinding
-from analyzer.publish.wording import count
+from analyzer.model import TRANSCRIPT, Lesson, ToolFinding
+from analyzer.publish.wording import HIDDEN, count
+from analyzer.review import counts
+from analyzer.store import database, listing
+from analyzer.store.listing import Row
 
 LONG_RUN = 50 << 20  # bytes
 MOST_ROWS = 10
@@ -37,7 +40,7 @@ def replay(paths: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
     if as_json:
         print_json({"findings": [_entry(finding, lesson) for finding, lesson in found]})
     else:
-        summarize(found, len(transcripts), dry_run=dry_run)
+        summarize(found, len(transcripts), dry_run=dry_run, whole=not paths)
 
 
 def run(transcripts: list[Path], *, dry_run: bool = False, propose_only: str = "") -> list[tuple[ToolFinding, Lesson]]:
@@ -53,28 +56,43 @@ def run(transcripts: list[Path], *, dry_run: bool = False, propose_only: str = "
     return result.findings
 
 
-def summarize(found: list[tuple[ToolFinding, Lesson]], transcripts: int, *, dry_run: bool = False) -> None:
-    """Say what was learned, the most repeated mistakes first."""
+def summarize(
+    found: list[tuple[ToolFinding, Lesson]], transcripts: int, *, dry_run: bool = False, whole: bool = False
+) -> None:
+    """Say what was learned, the most repeated mistakes first. After the `whole` history, every lesson counts."""
     if not transcripts:
         click.echo(f"No transcripts under {usual_places()}. Name a folder, or try `skillmend demo`.")
         return
-    shown = (*ADVISED, "waiting")
-    lessons = {lesson.id: lesson for _, lesson in found if lesson.status in shown and (lesson.fix or lesson.briefed)}
-    ranked = sorted(lessons.values(), key=lambda lesson: (-lesson.sessions, -lesson.points, lesson.id))
-    repeats = sum(lesson.sessions - 1 for lesson in ranked)
-    tally = ", ".join(f"{n} {status}" for status, n in Counter(lesson.status for lesson in ranked).most_common())
-    click.echo(f"Read {count(transcripts, 'transcript')}: {count(len(ranked), 'lesson')}{f' ({tally})' * bool(tally)}.")
-    if repeats:
+    with database.reading() as db:
+        rows = list({lesson.id: listing.row_of(lesson) for _, lesson in found}.values())
+        rows = listing.rows(db) if whole and not dry_run else rows
+        ranked = counts.counted(db, rows)
+        asked = "" if dry_run else status.to_review(db)
+    ranked.sort(key=lambda row: (-row.sessions, -row.points, row.id))
+    tally = f" ({counts.by_status(row.status for row in ranked)})" if ranked else ""
+    click.echo(f"Read {count(transcripts, 'transcript')}: {count(len(ranked), 'lesson')}{tally}.")
+    mistakes = (row for row in rows if row.source == TRANSCRIPT and row.status not in (*HIDDEN, "merged"))
+    if repeats := sum(row.sessions - 1 for row in mistakes):
         click.echo(f"{count(repeats, 'time')}, a session repeated a mistake that another had made before.")
     if ranked:
-        click.echo()
-        rows = [(x.id, str(x.sessions), f"{x.confidence:.1f}", x.status, x.advice) for x in ranked[:MOST_ROWS]]
-        print_table(("ID", "SESSIONS", "SCORE", "STATUS", "ADVICE"), rows)
-        click.echo()
+        _print_most_repeated(ranked)
     if dry_run:
         click.echo("This was a dry run: nothing was written.")
     elif ranked:
-        click.echo("`skillmend show ID` gives a lesson's evidence, and `skillmend changes` the edits to skills.")
+        click.echo("`skillmend lessons` lists them all, and `skillmend show ID` gives one's evidence.")
+    if asked:
+        click.echo(asked)
+
+
+def _print_most_repeated(ranked: list[Row]) -> None:
+    """Advice that several projects have learned is shown once."""
+    first: dict[str, Row] = {}
+    for row in ranked:
+        first.setdefault(row.advice, row)
+    cells = [(row.id, str(row.sessions), f"{row.points / 10:.1f}", row.status, row.advice) for row in first.values()]
+    click.echo()
+    print_table(("ID", "SESSIONS", "SCORE", "STATUS", "ADVICE"), cells[:MOST_ROWS])
+    click.echo()
 
 
 def _entry(finding: ToolFinding, lesson: Lesson) -> dict[str, object]:

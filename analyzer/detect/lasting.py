@@ -124,7 +124,7 @@ def weighed(finding: ToolFinding, episode: Episode, settled: Settled | None) -> 
     if found and found.kind == "step":
         finding.base, finding.one_off = (
             FUZZY,
-            not (settled and settled.is_sure or _is_left_out_of_a_document(finding, failure, found)),
+            not ((settled and settled.is_sure) or _is_left_out_of_a_document(finding, failure, found)),
         )
     elif not finding.rule:
         is_named = names_the_change(episode, found)

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from analyzer.changes import drafts
 from analyzer.publish import names, wording
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ def _environment() -> "Environment":
         auto_reload=False,
     )
     environment.globals["say"] = wording
+    environment.globals["can_apply"] = drafts.is_writable
     environment.filters |= {"code": wording.code, "plain": wording.plain, "line": wording.line}
     environment.filters |= {"name": names.project, "link": _link, "points": lambda points: f"{points / 10:.1f}"}
     return environment

@@ -11,6 +11,7 @@ from analyzer.learn.evidence import Evidence, weigh
 from analyzer.model import TRANSCRIPT, AnyFinding, Lesson, Session
 from analyzer.publish import timeline, wording
 from analyzer.publish.render import render
+from analyzer.review import counts
 from analyzer.store import changes, findings, lessons, listing, sessions
 from analyzer.store.database import Db
 
@@ -42,6 +43,7 @@ def draw(db: Db, project: str | None = None) -> str:
         started=min((session.started for session in read if session.started), default=""),
         ended=ended,
         lessons=shown,
+        counted=counts.counted(db, list(map(listing.row_of, shown))),
         evidence=evidence,
         timeline=timeline.lay_out(events, ended),
         costliest=costly[:MOST_CAUSES],
@@ -79,7 +81,7 @@ def _friction(read: Sequence[Session]) -> list[tuple[str, int, int]]:
         lineages[session.root or session.id] |= Counter(session.friction)  # a fork holds a copy of its parent's
     times: Counter[str] = Counter()
     met: Counter[str] = Counter()
-    for counts in lineages.values():
-        times.update(counts)
-        met.update(counts.keys())
+    for kinds in lineages.values():
+        times.update(kinds)
+        met.update(kinds.keys())
     return sorted(((kind, n, met[kind]) for kind, n in times.items() if met[kind] > 1), key=lambda row: (-row[1], row))

@@ -1,10 +1,13 @@
 """Lists that are quick to make: they build no whole lesson, finding or session."""
 
+import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import orjson
 
+from analyzer.hook import places
+from analyzer.model import Lesson
 from analyzer.store import ids
 from analyzer.store.database import Db
 
@@ -28,6 +31,17 @@ _ORDER = "ORDER BY sessions DESC, points DESC, last_seen DESC, id"
 def rows(db: Db) -> list[Row]:
     """Every lesson, the most repeated first."""
     return list(map(Row._make, db.execute(f"{_ROWS} FROM lessons {_ORDER}")))
+
+
+def row_of(lesson: Lesson) -> Row:
+    return Row._make(lesson.best.source if name == "source" else getattr(lesson, name) for name in Row._fields)
+
+
+def current_project(db: Db) -> str:
+    """The project that a command is run in. Empty outside any repository, unless something is stored for the folder."""
+    project = places.project_of(os.getcwd())
+    query = "SELECT 1 FROM lessons WHERE project = ?1 UNION ALL SELECT 1 FROM transcripts WHERE project = ?1"
+    return project if places.checkout_of(os.getcwd()) or db.execute(query, (project,)).fetchone() else ""
 
 
 def matching(db: Db, words: Sequence[str]) -> list[Row]:
