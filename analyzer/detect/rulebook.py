@@ -3,14 +3,15 @@
 import re
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import MISSING, dataclass, field, fields
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from ahocorasick_rs import AhoCorasick
 
-from analyzer.detect.templates import Wording, wordings
+from analyzer.detect.templates import Wording, fault, wordings
+from analyzer.errors import UserError
 from analyzer.model import Json, Scope
 
 FOLDER = Path(__file__).with_name("rules")
@@ -41,7 +42,11 @@ Blame = Literal[
     "step",
     "timeout",
 ]
-_ORDER: tuple[str, ...] = Blame.__args__  # type: ignore[attr-defined]
+_ORDER: tuple[str, ...] = get_args(Blame)
+_EXAMPLES = re.compile(r"^((?:counter)?examples) = \[\n(?: .*\n)*\]$", re.M)
+_EXAMPLE_KEYS = {"command", "exit", "tool", "input", "output", "word", "new", "fix", "source"}
+_PATTERNS = ("tool", "command", "line", "working")
+_BLANKS = ("{command}", "{word}", "{new}", "{where}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +54,7 @@ class Rule:
     id: str
     blames: Blame
     errors: list[str]  # templates
-    examples: list[Json] = field(default_factory=list)  # calls that it must recognise
+    examples: list[Json]  # calls that it must recognise; `rules()` leaves them out
     counterexamples: list[Json] = field(default_factory=list)
     fact: str = ""  # what is wrong; {command}, {word}, {new} and {where} are filled in
     advice: str = ""  # the whole advice, where the remedy is always the same
@@ -73,12 +78,100 @@ class Sighting:
         return self.match.groupdict().get(mark) or ""
 
 
+class MalformedRule(UserError):
+    """The message names the file, the rule and the key."""
+
+
 @cache
 def rules() -> tuple[Rule, ...]:
+    """Every run loads these, so the examples, which would take longest to parse, are cut out first."""
     found = [
-        Rule(**entry) for path in sorted(FOLDER.glob("*.toml")) for entry in tomllib.loads(path.read_text())["rule"]
+        rule
+        for path in sorted(FOLDER.glob("*.toml"))
+        for rule in _parse(path, _EXAMPLES.sub(r"\1 = []", path.read_text(encoding="utf-8")))
     ]
     return tuple(sorted(found, key=lambda rule: _ORDER.index(rule.blames)))
+
+
+def checked(folder: Path) -> list[Rule]:
+    """The rules of a folder with their examples, after the checks that are too slow for every run."""
+    found: dict[str, Rule] = {}
+    for path in sorted(folder.glob("*.toml")):
+        for rule in _parse(path, path.read_text(encoding="utf-8")):
+            if problem := "its id is taken" if rule.id in found else next(_faults(rule), ""):
+                raise MalformedRule(f"{path.name}: rule {rule.id}: {problem}")
+            found[rule.id] = rule
+    return list(found.values())
+
+
+def _parse(path: Path, text: str) -> Iterator[Rule]:
+    try:
+        entries = tomllib.loads(text).get("rule")
+    except tomllib.TOMLDecodeError as error:
+        raise MalformedRule(f"{path.name}: {error}") from None
+    if not isinstance(entries, list):
+        raise MalformedRule(f"{path.name}: each rule must begin with [[rule]]")
+    for number, entry in enumerate(entries, 1):
+        if problem := next(_faults_of_shape(entry), ""):
+            raise MalformedRule(f"{path.name}: rule {entry.get('id', number)}: {problem}")
+        yield Rule(**entry)
+
+
+_TYPES: dict[str, type] = dict.fromkeys((key.name for key in fields(Rule)), str) | {
+    "errors": list,
+    "examples": list,
+    "counterexamples": list,
+    "needs_repeat": bool,
+}
+_REQUIRED = [key.name for key in fields(Rule) if key.default is MISSING and key.default_factory is MISSING]
+
+
+def _faults_of_shape(entry: Json) -> Iterator[str]:
+    for key, value in entry.items():
+        if key not in _TYPES:
+            yield f"`{key}` is no key of a rule"
+        elif not isinstance(value, _TYPES[key]):
+            yield f"`{key}` must be a {_TYPES[key].__name__}"
+    yield from (f"`{key}` is missing" for key in _REQUIRED if key not in entry)
+    for key, choices in (("blames", _ORDER), ("scope", get_args(Scope))):
+        if key in entry and entry[key] not in choices:
+            yield f"`{key}` must be one of {', '.join(choices)}"
+
+
+def _faults(rule: Rule) -> Iterator[str]:
+    needed = "advice" if rule.blames == "nothing" else "fact"
+    for key in ("errors", "examples", needed, *(["working"] if rule.blames == "step" else [])):
+        if not getattr(rule, key):
+            yield f"`{key}` is missing or empty"
+    for blank in re.findall(r"\{[a-z]+\}", rule.advice + rule.fact):
+        if blank not in _BLANKS:
+            yield f"`{needed}` has the unknown blank {blank}"
+    for key in _PATTERNS:
+        try:
+            re.compile(getattr(rule, key))
+        except re.error as error:
+            yield f"`{key}` is no regular expression: {error}"
+    for template in rule.errors:
+        if problem := fault(template) if isinstance(template, str) else "is no text":
+            yield f"{template!r} in `errors` {problem}"
+    for example in rule.examples:
+        yield from _faults_of_example(example, ("output", "source"))
+    for example in rule.counterexamples:
+        yield from _faults_of_example(example, ("output",))
+
+
+def _faults_of_example(example: object, required: tuple[str, ...]) -> Iterator[str]:
+    if not isinstance(example, dict) or ("command" in example) == ("tool" in example):
+        yield "an example must be a table with either `command` or `tool`"
+        return
+    yield from (f"`{key}` is no key of an example" for key in example if key not in _EXAMPLE_KEYS)
+    yield from (f"an example lacks `{key}`" for key in required if key not in example)
+
+
+def forget() -> None:
+    """Have the next use read the folder again."""
+    rules.cache_clear()
+    _scanner.cache_clear()
 
 
 def by_id(key: str) -> Rule:

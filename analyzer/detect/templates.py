@@ -15,6 +15,7 @@ MARKS = {
     "<new>": _QUOTE + _NAME.format("new") + _QUOTE,  # what it names in that word's place
     "<trunk>": r"(?<![\w-])(?P<word>main|master)(?![\w/-]|\.\w)",  # a blamed word that names a main branch
     "<argument>": r"(?P<word>[^\r\n]{1,300})",  # a blamed word of any characters, to the end of the line
+    "<quoted>": r"(?=['\"`\u2018-])",  # what follows is in quotes or is an option, and so is no prose
     "<any>": r"[^\n]{0,200}?",
     "<lines>": r"(?s:.{0,300}?)",
     "<gap>": r"\s*",
@@ -23,6 +24,7 @@ MARKS = {
     "<end>": r"\r?$",
 }
 REACH = 700  # characters on either side of its hint that a wording may span
+SHORTEST_HINT = 2
 
 _CHOICE = re.compile(r"\{([^{}|]*\|[^{}]*)\}")
 _MARK = re.compile(f"({'|'.join(MARKS)})")
@@ -47,6 +49,20 @@ class Wording:
         """The match that holds the hint which was seen at this place."""
         matches = self.pattern.finditer(output, max(at - REACH, 0), at + REACH)
         return next((match for match in matches if match.start() <= at < match.end()), None)
+
+
+def fault(template: str) -> str:
+    """What is wrong with a template, if anything."""
+    if stranger := next((mark for mark in re.findall(r"<[a-z]+>", template) if mark not in MARKS), None):
+        return f"has the unknown mark {stranger}"
+    for wording in wordings(template):
+        if len(wording.hint) < SHORTEST_HINT:
+            return f"needs {SHORTEST_HINT} characters of plain text in a row"
+        try:
+            wording.pattern  # noqa: B018
+        except re.error:
+            return "names the blamed word or the new one twice"
+    return ""
 
 
 def wordings(template: str) -> list[Wording]:
