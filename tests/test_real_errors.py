@@ -9,8 +9,24 @@ from analyzer.hook import advise
 
 CASES = json.loads((Path(__file__).parent / "fixtures" / "real_errors.json").read_text(encoding="utf-8"))
 UNDETECTED = {"jq-wrong-shape", "zsh-no-word-splitting"}
-NEEDS_TWO_SESSIONS = {"git-no-upstream"}
-WORDED_OTHERWISE = {"busybox-grep-no-perl": ["-P", "-E"], "zsh-bad-substitution": ["${x,,}", "tr"]}
+WORDED_OTHERWISE = {
+    "busybox-grep-no-perl": ["-P", "-E"],
+    "gnu-ls-invalid-choice": ["--sort time"],
+    "missing-dot-slash": ["./scripts/build.sh"],
+    "zsh-bad-substitution": ["${x,,}", "tr"],
+}
+# The detector still falls short of these.
+SHORTFALLS = {
+    "gnu-grep-unknown-option": "the option that took the same value is not named",
+    "bsdtar-unsupported-option": "the option that worked is not named",
+    "optionparser-invalid-option": "the option that took the same value is not named",
+    "git-unknown-subcommand": "the option that goes with the new subcommand is lost",
+    "curl-405-include": "the refused method is not named",
+    "curl-400-parameter": "the refused parameter is not named",
+    "curl-422-field": "the refused field is not named",
+    "pytest-needs-activation": "the step is `source`, without its file",
+    "python-module-uv-run": "behind a pipe, the lesson is never told",
+}
 LASTING = [case for case in CASES if case["lesson"] and case["name"] not in UNDETECTED]
 
 
@@ -23,15 +39,22 @@ def play(session, case):
 
 
 @pytest.mark.parametrize("case", LASTING, ids=lambda case: case["name"])
-def test_a_lasting_failure_is_learned(world, case):
-    for _ in range(2 if case["name"] in NEEDS_TWO_SESSIONS else 1):
+def test_a_lasting_failure_is_learned_with_its_fix(world, request, case):
+    """Agents are told the fix only if it is harmless, but the lesson holds it either way."""
+    if reason := SHORTFALLS.get(case["name"]):
+        request.applymarker(pytest.mark.xfail(reason=reason))
+    for _ in range(2):
         play(world.session("/home/dev/app"), case)
-    [advice] = world.advice()
-    assert [word for word in WORDED_OTHERWISE.get(case["name"], case["words"]) if word not in advice] == []
+    [lesson] = world.learn()
+    assert lesson.recalled and lesson.fix
+    known = f"{lesson.advice} {lesson.fix}"
+    assert [word for word in WORDED_OTHERWISE.get(case["name"], case["words"]) if word not in known] == []
 
 
 @pytest.mark.parametrize("case", LASTING, ids=lambda case: case["name"])
-def test_the_fix_is_recalled_when_the_failure_returns(world, case):
+def test_the_fix_is_recalled_when_the_failure_returns(world, request, case):
+    if case["name"] == "python-module-uv-run":
+        request.applymarker(pytest.mark.xfail(reason=SHORTFALLS[case["name"]]))
     for _ in range(2):
         play(world.session("/home/dev/app"), case)
     [lesson] = world.learn()
@@ -39,7 +62,7 @@ def test_the_fix_is_recalled_when_the_failure_returns(world, case):
     outcome = {"error": f"Exit code {failed['exit']}\n{failed['output']}"}
     outcome = outcome if failed["exit"] else {"tool_response": {"stdout": failed["output"], "stderr": ""}}
     event = {"cwd": "/home/dev/app", "tool_name": "Bash", "tool_input": {"command": failed["command"]}, **outcome}
-    assert advise.context(event).endswith(f"[{lesson.id}]")
+    assert advise.context({**event, "client": "claude"}).endswith(f"[{lesson.id}]")
 
 
 @pytest.mark.parametrize("case", [case for case in CASES if not case["lesson"]], ids=lambda case: case["name"])

@@ -75,7 +75,10 @@ class Sighting:
     match: re.Match[str]
 
     def named(self, mark: str) -> str:
-        return self.match.groupdict().get(mark) or ""
+        found = self.match.groupdict()
+        if mark == "word" and "dashless" in found:
+            return f"--{found['dashless']}"
+        return found.get(mark) or ""
 
 
 class MalformedRule(UserError):
@@ -143,7 +146,7 @@ def _faults(rule: Rule) -> Iterator[str]:
     for key in ("errors", "examples", needed, *(["working"] if rule.blames == "step" else [])):
         if not getattr(rule, key):
             yield f"`{key}` is missing or empty"
-    for blank in re.findall(r"\{[a-z]+\}", rule.advice + rule.fact):
+    for blank in re.findall(r"(?<![$@])\{[a-z]+\}", rule.advice + rule.fact):
         if blank not in _BLANKS:
             yield f"`{needed}` has the unknown blank {blank}"
     for key in _PATTERNS:
