@@ -1,4 +1,4 @@
-"""What the files of the current checkout say about a lesson. Another branch or clone may differ from the one it came from."""
+"""What the current checkout says about a lesson. Another branch or clone may differ from the one it came from."""
 
 import os
 from zlib import crc32
@@ -10,7 +10,11 @@ MOST_BYTES = 1 << 20
 
 def contradicts(entry: index.Entry, checkout: str) -> bool:
     """Whether a file or script that the lesson says is missing exists here."""
-    if not (disproof := entry[index.DISPROOF]):
+    return disproves(entry[index.DISPROOF], checkout)
+
+
+def disproves(disproof: list[str], checkout: str) -> bool:
+    if not disproof:
         return False
     path, text = os.path.join(checkout, disproof[0]), disproof[1]
     return text.encode() in b"\n" + _read(path) if text else os.path.exists(path)
