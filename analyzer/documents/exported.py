@@ -16,7 +16,7 @@ START, END = "<!-- skillmend-export:start -->", "<!-- skillmend-export:end -->"
 HEADING = "## Known pitfalls"
 
 _MARKER = re.compile(r"<!--\s*skillmend-export:", re.I)
-_TAGGED = re.compile(rf"\s*[-*+]\s+(.*?)\s*<!-- ([0-9a-f]{{{KEY_LENGTH}}})\.([0-9a-f]{{4}}) -->\s*")
+_TAGGED = re.compile(rf"\s*[-*+]\s+(.*?)\s*<!--\s*([0-9a-f]{{{KEY_LENGTH}}})\.([0-9a-f]{{4}})\s*-->\s*")
 
 
 @dataclass(frozen=True, slots=True)

@@ -33,6 +33,7 @@ def draw(db: Db, project: str | None = None) -> str:
     costly = [lesson for lesson in mistakes if lesson.outcome.calls_lost]
     costly.sort(key=lambda lesson: (-lesson.outcome.calls_lost, -lesson.outcome.seconds_lost))
     edits = [c for c in changes.select(db)[::-1] if c.lesson in evidence or (not project and c.status == "applied")]
+    counted = {row.id for row in counts.counted(db, list(map(listing.row_of, shown)))}
     return render(
         "report.html.j2",
         md=lambda text: Markup(_MARKDOWN.renderInline(wording.line(text))),
@@ -43,7 +44,8 @@ def draw(db: Db, project: str | None = None) -> str:
         started=min((session.started for session in read if session.started), default=""),
         ended=ended,
         lessons=shown,
-        counted=counts.counted(db, list(map(listing.row_of, shown))),
+        counted=[lesson for lesson in shown if lesson.id in counted],
+        uncounted=[lesson for lesson in shown if lesson.id not in counted],
         evidence=evidence,
         timeline=timeline.lay_out(events, ended),
         costliest=costly[:MOST_CAUSES],
