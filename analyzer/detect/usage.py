@@ -9,14 +9,16 @@ from zlib import crc32
 
 from analyzer.clients.events import Call, SkillLoad
 from analyzer.shell.command import ASSIGNMENT, Command
-from analyzer.shell.programs import family
+from analyzer.shell.programs import PACKAGE_OPTIONS, family
 
 RAN, WORKED = "ran ", "worked "
+TEXT_BITS = 0xFFFFFFFF  # the part of a mark that is not its project's
 SHELL = "shell"  # the subject of a lesson that any command line could need
 
 _NOT_A_COMMAND = re.compile(r"""'[^']*'|"(?:[^"\\]+|\\.)*+"?|\\\n|#(?<!\S#)[^\n]*""", re.S)
 _OPERATOR = re.compile(r"(&&|\|\|?|[;\n])")
 _CD = re.compile(r"\bcd ([^\s;&]+)")
+_OTHER_PACKAGES = frozenset((*PACKAGE_OPTIONS, "-r", "--recursive", "--workspaces"))
 _SETS_UP = ("source ", ". ", "export ", "eval ", "nvm ", "conda ")
 
 
@@ -87,6 +89,7 @@ def _of_segment(text: str, worked: bool, at_root: bool) -> tuple[str, ...]:
     ran = tuple({RAN + name[0], RAN + " ".join(name[:2]), RAN + " ".join(name)})
     if not worked or command.is_probe or text.endswith("&"):
         return ran
-    deepest = len(name) if at_root else 1  # another folder may have other scripts
+    is_elsewhere = command.folder or not _OTHER_PACKAGES.isdisjoint(command.flags)
+    deepest = len(name) if at_root and not is_elsewhere else 1  # another folder or package has other scripts
     forms = [form(command, depth=depth) for depth in range(1, deepest + 1)]
     return ran + tuple(WORKED + text for text in (*forms, *(form(command, flag) for flag in command.flags)))
