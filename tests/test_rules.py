@@ -121,6 +121,11 @@ def test_the_same_command_working_later_is_no_remedy(world, request, rule, examp
     assert [lesson.advice for lesson in world.learn() if lesson.fix] == []
 
 
+@pytest.mark.parametrize("before", ["\udce9", "\u0130" * 900], ids=["half a character", "longer in lower case"])
+def test_odd_characters_hide_no_error(before):
+    assert next(rulebook.sightings(f"{before}\nunknown flag: --stat")).named("word") == "--stat"
+
+
 def test_a_run_loads_the_same_rules_without_their_examples():
     def bare(rules):
         return {rule.id: vars(replace(rule, examples=[], counterexamples=[])) for rule in rules}

@@ -20,7 +20,7 @@ LONGEST_ERROR = 600  # in longer output, an error is one of the things reported 
 _USAGE = re.compile(r"^\s*usage:\s+(\S.{0,400}(?:\n {8,}\S.{0,400}){0,6})", re.I | re.M)
 # Input that an agent makes up to see how a program refuses it.
 _MADE_UP = re.compile(
-    r"(?i)(?<![a-z])(?:bogus|invalid|unknown|non-?exist[ae]nt|not-?(?:a|real)|nope|nonsense|foo(?:bar)?\d*|xyz)\b"
+    r"(?i)(?<![a-z])(?:bogus|invalid|unknown|non-?exist[ae]nt|not-?(?:a|real)|nope|nonsense|foo(?![dt])\w*|xyz)\b"
 )
 _SPEAKER = re.compile(r"^(?:\S*/)?([\w.-]{1,40}): ", re.M)
 _CLUSTER = re.compile(r"-[A-Za-z]{2,8}")

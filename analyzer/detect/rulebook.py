@@ -184,6 +184,7 @@ def by_id(key: str) -> Rule:
 def sightings(output: str) -> Iterator[Sighting]:
     """Each known wording in an output, in the order of the rules. One scan finds the places worth a closer look."""
     scanner, by_hint = _scanner()
+    output = output if output.isascii() else output.encode(errors="replace").decode()  # the scanner needs true UTF-8
     lower = output.lower()
     output = output if len(lower) == len(output) else lower  # a few letters grow in lower case
     places: dict[int, list[int]] = {}
