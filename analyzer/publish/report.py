@@ -11,6 +11,7 @@ from analyzer.learn.evidence import Evidence, weigh
 from analyzer.model import TRANSCRIPT, AnyFinding, Lesson, Session
 from analyzer.publish import timeline, wording
 from analyzer.publish.render import render
+from analyzer.review import counts
 from analyzer.store import changes, findings, lessons, listing, sessions
 from analyzer.store.database import Db
 
@@ -32,6 +33,7 @@ def draw(db: Db, project: str | None = None) -> str:
     costly = [lesson for lesson in mistakes if lesson.outcome.calls_lost]
     costly.sort(key=lambda lesson: (-lesson.outcome.calls_lost, -lesson.outcome.seconds_lost))
     edits = [c for c in changes.select(db)[::-1] if c.lesson in evidence or (not project and c.status == "applied")]
+    counted = {row.id for row in counts.counted(db, list(map(listing.row_of, shown)))}
     return render(
         "report.html.j2",
         md=lambda text: Markup(_MARKDOWN.renderInline(wording.line(text))),
@@ -42,6 +44,8 @@ def draw(db: Db, project: str | None = None) -> str:
         started=min((session.started for session in read if session.started), default=""),
         ended=ended,
         lessons=shown,
+        counted=[lesson for lesson in shown if lesson.id in counted],
+        uncounted=[lesson for lesson in shown if lesson.id not in counted],
         evidence=evidence,
         timeline=timeline.lay_out(events, ended),
         costliest=costly[:MOST_CAUSES],
@@ -79,7 +83,7 @@ def _friction(read: Sequence[Session]) -> list[tuple[str, int, int]]:
         lineages[session.root or session.id] |= Counter(session.friction)  # a fork holds a copy of its parent's
     times: Counter[str] = Counter()
     met: Counter[str] = Counter()
-    for counts in lineages.values():
-        times.update(counts)
-        met.update(counts.keys())
+    for kinds in lineages.values():
+        times.update(kinds)
+        met.update(kinds.keys())
     return sorted(((kind, n, met[kind]) for kind, n in times.items() if met[kind] > 1), key=lambda row: (-row[1], row))
