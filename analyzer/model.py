@@ -245,6 +245,7 @@ class Session:
     ended: str = ""
     title: str = ""  # a few harmless words of the first prompt
     prompted: str = ""  # when the person last spoke
+    unusual: str = ""  # when the person first said that the tools at hand are not the usual ones
     client: str = "claude"  # a key of `clients.table.CLIENTS`
     version: str = ""  # of the client
     records: int = 0

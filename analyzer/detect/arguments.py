@@ -71,6 +71,9 @@ def quoting(pair: Difference) -> Difference | None:
 
 def path(pair: Difference, old: str, new: str) -> Difference:
     """Both paths are made absolute, but for one that starts with a variable which nothing had set."""
+    (was, _, rest), (now, _, new_rest) = old.partition("/"), new.partition("/")
+    if was[:1] == now[:1] == "$" and rest == new_rest and "HOME" not in (was.strip("${}"), now.strip("${}")):
+        return replace(pair, kind="variable", old=[was.strip("${}")], new=[now.strip("${}")])
     gone, came = resolve(old, pair.failed.folder), resolve(new, pair.working.folder)
     gone = old if "$" in gone else gone
     return replace(pair, kind="path", old=[gone], new=[came], replacements=[Replacement([gone], [came])])

@@ -24,6 +24,7 @@ _MADE_UP = re.compile(
 )
 _SPEAKER = re.compile(r"^(?:\S*/)?([\w.-]{1,40}): ", re.M)
 _CLUSTER = re.compile(r"-[A-Za-z]{2,8}")
+_LEADING_VARIABLE = re.compile(r"^\$(?:\{[^}]*\}|\w+)")
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*")
 _VARIABLE = re.compile(r"[A-Z][A-Z0-9]*_[A-Z0-9_]+")
 _ON_EVERY_MACHINE = BYSTANDERS - {"jq", "rg", "tree"}
@@ -99,7 +100,8 @@ def _refused(call: Call, sighting: Sighting, word_in: Callable[[Command, str], s
     """The failure of the command in which `word_in` finds the blamed word. Where several hold it, the error tells."""
     word, output = sighting.named("word"), call.output
     exits_zero = sighting.rule.command and len(output) < LONGEST_ERROR  # the rule knows that its tool may
-    commands = suspects(call) or (list(parse(call.command)) if exits_zero else [])
+    commands = [c for c in parse(call.command) if word in c.argv] if word.endswith("version") else []
+    commands = commands or suspects(call) or (list(parse(call.command)) if exits_zero else [])
     held = [(c, found) for c in _allowed(commands, sighting) if (found := word_in(c, word)) is not None]
     if not held or held[0][1] == "--help" or _MADE_UP.search(held[0][1]):
         return None
@@ -219,8 +221,10 @@ def _path(call: Call, sighting: Sighting) -> Failure | None:
     for command in suspects(call):
         folder = resolve(command.folder, call.cwd)
         for word in (part.partition("=")[2] if is_flag(part) else part for part in reversed(command.argv[:12])):
-            without_variable = re.sub(r"^\$\{?\w+\}?", "", word)
-            is_named = word and not named.isdisjoint((word, resolve(word, folder), without_variable or word))
+            without_variable = _LEADING_VARIABLE.sub("", word)
+            is_named = word and not named.isdisjoint((word, resolve(word, folder)))
+            if without_variable != word and without_variable.startswith("/"):
+                is_named = is_named or any(name.endswith(without_variable) for name in named)
             if is_named and "*" not in word and (word != command.argv[0] or "/" in word):
                 return Failure(call, command, word=word)
     return None

@@ -5,6 +5,7 @@ from dataclasses import replace
 from posixpath import dirname
 
 from analyzer.attempts import Difference
+from analyzer.clients.events import Call
 from analyzer.correction import Correction, Replacement, is_slot
 from analyzer.detect import arguments, compare, pieces, symptoms
 from analyzer.detect.episode import Episode
@@ -33,11 +34,21 @@ def witnesses(episode: Episode, found: Difference, teachers: list[Source]) -> Wi
     helps = [call.output for call in between if any(command.is_probe for command in parse(call.command))]
     own = episode.call.command or str(episode.call.input)
     offered = " ".join(word for word in re.findall(r"[\w.:@/-]+", episode.call.output[:4000]) if word not in own)
-    looks = [call.output for call in between if not _HOLDS_SECRETS.search(call.command or str(call.input))]
+    looks = [call.output for call in between if _reads_the_project(call, episode.place)]
     listings, lookups = (_without_secrets("\n".join(texts)) for texts in ([*helps, _choices(episode, offered)], looks))
     documents = "\n".join(section.outside(source.text) for source in teachers)
     usage = "\n".join([episode.call.output[:4000], *helps])
     return Witnesses(episode.place, found.working.folder, listings, documents, lookups, usage)
+
+
+def _reads_the_project(call: Call, place: Place) -> bool:
+    """What a project's own files hold is known to all who work on it. What a service lists is not."""
+    text = call.command or str(call.input)
+    paths = re.findall(r"(?<![\w.])[/~][\w./-]{2,}|\.\./", text)
+    is_inside = all(path == "/dev/null" or place.relative(resolve(path, call.cwd)) for path in paths)
+    only_looks = all(one.program in BYSTANDERS or one.name == ("git", "ls-files") for one in parse(call.command))
+    is_a_read = bool(call.command) or call.tool in ("Read", "Grep", "Glob")
+    return is_a_read and only_looks and is_inside and not _HOLDS_SECRETS.search(text)
 
 
 def _choices(episode: Episode, offered: str) -> str:
@@ -226,6 +237,8 @@ def _kept(
         elif option and option not in found.failed.text and not is_flag(word) and _varies(word, known):
             new.append(known.placeholder(option))
         elif (is_name and is_plain(word) and not {"/", "="} & set(word)) or known.may_propose(word, option):
+            new.append(word)
+        elif word.startswith("-P") and known.may_propose(word[2:]):  # a build's profile looks like a glued password
             new.append(word)
         elif is_name or not new or correction.kind in ("value", "parameter"):
             return None

@@ -259,6 +259,8 @@ def _failing_form(episode: Episode, word: str) -> str:
         return usage.file(word)
     if not command:
         return f"{failure.call.tool} {word}" if failure.rule and failure.rule.parameter else ""
+    if command.head[0].startswith(("/", "~", "$")) and failure.blames != "option":
+        return ""  # a path of this machine is not stored
     if failure.blames == "program":
         return failure.word if failure.word == command.words[0] else usage.form(command, depth=1)
     if failure.blames == "option" and command.head == failure.head and not failure.through:
@@ -273,10 +275,11 @@ def working_form(found: Difference, episode: Episode) -> str:
     """A way of calling whose failing would show that the fix no longer holds."""
     command = found.working.command
     if found.kind == "path":
-        return usage.file(episode.place.spell(found.new[0]))
+        inside = episode.place.relative(found.new[0])
+        return usage.file(inside) if inside else ""
     if found.kind == "tool" and episode.failure.rule and episode.failure.rule.parameter:
         return f"{found.working.call.tool} {found.new[0]}"
-    if not command or not found.new:
+    if not command or not found.new or command.head[0].startswith(("/", "~", "$")):
         return ""
     if found.kind == "option":
         return usage.form(command, found.new[0])

@@ -23,6 +23,7 @@ EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _WORD = re.compile(r"[\w./-]{2,}")
 _USAGE = re.compile(r"^\s*usage:", re.I | re.M)
 _WRITES_A_FILE = re.compile(r"\b(?:sed|perl) -\w*i|\b(?:cat|echo|printf)\b[^|;&\n]{0,200}[^2]> ?[\w.]")
+_IGNORES = re.compile(r"^.*(?:ignor|unknown|unrecogni|no effect|not supported|deprecated).*", re.I | re.M)
 _SWITCHED = re.compile(r"^Switched to branch '", re.M)
 # A command that meets one of these errors has been found and started.
 _STARTED = ("module", "variable", "path", "step", "timeout", "column", "table", "field")
@@ -102,7 +103,11 @@ class Episode:
         is_hidden = command.then in ("&", "||") or (command.quiet and not command.checked)
         if command.is_probe or is_hidden or command.conditional or (before and before[-1].then == "||"):
             return False
-        if symptoms.did_nothing(call.output) or self.leaves_the_project(Attempt(call, command)):
+        if (
+            _was_ignored(command, call)
+            or symptoms.did_nothing(call.output)
+            or self.leaves_the_project(Attempt(call, command))
+        ):
             return False
         failure = self.failure_of(call)
         if failure and failure.rule:
@@ -138,6 +143,12 @@ class Episode:
             return False
         is_last_word = command.checked and call.state == "error"
         return is_last_word or symptoms.complains(start)
+
+
+def _was_ignored(command: Command, call: Call) -> bool:
+    """Whether a program went on, but said that it does not know one of the options."""
+    remarks = _IGNORES.findall(call.output, 0, TERSE)
+    return any(len(flag) > 4 and flag.lstrip("-") in remark for remark in remarks for flag in command.flags)
 
 
 def is_edit(call: Call) -> bool:

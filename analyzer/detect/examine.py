@@ -21,6 +21,7 @@ from analyzer.safety.words import Unquotable
 
 MOST_WORKERS = 3  # of one line whose error does not say which of them failed
 
+_OF_A_VERSION = ("option", "subcommand", "route", "path", "field", "parameter")
 _MAY_NEED_A_STEP = ("", "step", "program", "module", "variable", "path", "table")
 _MAY_BE_WORKED_AROUND = (
     "option",
@@ -93,6 +94,8 @@ class Examiner:
         if is_of_the_client or "shell tool" in finding.advice:
             finding.client = reader.session.client
             finding.cause += "" if finding.client == "claude" else f" in {finding.client}"
+        if finding.fix and finding.fix.kind in _OF_A_VERSION and (reader.session.unusual or NEVER) <= call.at:
+            finding.fix.hold = finding.fix.hold or "was found with tools that you said are not the usual ones"
         finding.advised = reader.advised.get(finding.lesson, NEVER) <= call.at
         in_use = (
             skill.folder for skill in reversed(reader.skills) if skill.name == call.skill and skill.offset < call.offset

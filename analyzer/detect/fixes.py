@@ -41,7 +41,9 @@ def of_step(episode: Episode, settled: Settled, found: Difference) -> ToolFindin
         evidence=settled.named or f"exit code {failure.call.exit}",
         rule=rule.id if rule and is_explained else "",
         trigger=Trigger(
-            failure.call.tool, [] if is_formatting else list(goal.name[: 1 if is_installing else 3]), errors + [_OTHER_FINDINGS] * is_formatting
+            failure.call.tool,
+            [] if is_formatting else list(goal.name[: 1 if is_installing else 3]),
+            errors + [_OTHER_FINDINGS] * is_formatting,
         ),
         forms=Forms(subject=usage.subject(goal)),
         checkout=episode.place.checkout,

@@ -76,7 +76,7 @@ def is_a_candidate(episode: Episode, found: Difference | None) -> bool:
     is_noise = found.kind == "variable" and all(map(_NOISE.search, found.new))
     is_of_a_value = found.kind in ("value", "path", "field")
     is_other_work = is_of_a_value and (is_report or (bool(found.old) and found.old[0].isdigit()))
-    return not (is_evasive(found) or is_noise or is_other_work)
+    return not ((is_evasive(found) and (is_report or names.only_shows(found.new[0]))) or is_noise or is_other_work)
 
 
 def is_evasive(found: Difference) -> bool:
@@ -128,6 +128,8 @@ def weighed(finding: ToolFinding, episode: Episode, settled: Settled | None) -> 
             FUZZY,
             not ((settled and settled.is_sure) or _is_left_out_of_a_document(finding, failure, found)),
         )
+    elif not finding.rule and found and is_evasive(found) and not is_taught:
+        return None
     elif not finding.rule:
         is_named = names_the_change(episode, found)
         is_a_value = bool(found and found.failed.command and found.kind in ("value", "path", "field", "host", "order"))
@@ -144,9 +146,7 @@ def weighed(finding: ToolFinding, episode: Episode, settled: Settled | None) -> 
         finding.one_off = (finding.one_off or _may_be_a_slip(episode, found)) and not is_taught
         if finding.fix and settled:
             is_same_job = settled.is_sure or (found is not None and found.kind in ("option", "parameter", "field"))
-            is_definite = failure.blames not in _OF_ONE_TASK and (
-                found is not None or failure.blames == "nothing"
-            )
+            is_definite = failure.blames not in _OF_ONE_TASK and (found is not None or failure.blames == "nothing")
             says_enough = bool(finding.fix.remedy or finding.fix.correction) and not (is_guessed and not is_taught)
             finding.base = DEFINITE if is_same_job and is_definite and says_enough else FUZZY
     if finding.fix and finding.fix.proof and finding.rule:

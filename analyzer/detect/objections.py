@@ -18,6 +18,11 @@ _AGAINST = re.compile(
     r"(?i)\b(?:not|never|don['\u2019]?t|isn['\u2019]t|wasn['\u2019]t|shouldn['\u2019]t|doesn['\u2019]t|wrong|instead|undo|revert|"
     r"stop|mistake|different|only|just (?:for|this)|temporar\w+|one-off|outdated|old|back|was right|leave|keep|downgrad\w+|ancient|shadow\w*|today|for now)\b"
 )
+_UNUSUAL = re.compile(
+    r"(?i)\b(?:(?:old|older|ancient|outdated|legacy|previous|pinned|beta|nightly|pre-?release|experimental|20[012]\d)"
+    r" (?:\w+ )?(?:image|container|version|release|machine|laptop|box|vm|toolchain|build|checkout|branch|tag|cli|fork)"
+    r"|downgrad\w+|bisect\w*|years behind|borrowed|not (?:our|my|the) (?:usual|normal))\b"
+)
 _WORD = re.compile(r"-{0,2}\w[\w:.-]*\w")
 _COMMON = {"run", "test", "build", "make", "add", "list", "git"}
 _OF_NO_CONSEQUENCE = ("quoting", "order")
@@ -45,6 +50,11 @@ class Objection:
         is_mentioned |= bool(finding.teachers) and not self.words.isdisjoint(spoken_of - _COMMON)
         is_fresh = bool(finding.teachers) or seconds(fix.at, self.at) < RECENT
         return is_mentioned or (self.is_outright and is_fresh)
+
+
+def warns_of_the_setting(prompt: Prompt) -> bool:
+    """Whether a prompt says that the session runs with old or odd tools, so that what works here may not elsewhere."""
+    return bool(_UNUSUAL.search(prompt.text, 0, LONGEST))
 
 
 def objection_in(prompt: Prompt, since: str) -> Objection | None:

@@ -108,6 +108,7 @@ def of_request(pair: Difference, gone: list[str], came: list[str]) -> Difference
         return None
     pair = replace(pair, exact=len(gone) == len(came) == 1)
     if before.segments != after.segments:
+        pair = replace(pair, exact=pair.exact and gone[0].partition("?")[2] == came[0].partition("?")[2])
         is_same_request = before.host == after.host and before.method == after.method
         asks_the_same = "?" not in " ".join(gone) or "?" in pair.working.text or _has_its_values(gone, came)
         return _route(pair, before, after) if is_same_request and asks_the_same else None

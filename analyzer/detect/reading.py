@@ -22,7 +22,7 @@ from analyzer.clients.reader import Pause
 from analyzer.clients.table import CLIENTS
 from analyzer.detect.episode import WINDOW
 from analyzer.detect.examine import Examiner, whereabouts
-from analyzer.detect.objections import Objection, objection_in
+from analyzer.detect.objections import Objection, objection_in, warns_of_the_setting
 from analyzer.detect.tally import Tally
 from analyzer.detect.teachers import MOST_SKILLS
 from analyzer.model import AnyFinding, PersonFinding, Session
@@ -123,6 +123,7 @@ class _Pass:
         for prompt in reader.prompts:
             self.reading.objections += filter(None, [objection_in(prompt, session.prompted)])
             session.prompted = prompt.at
+            session.unusual = session.unusual or (prompt.at if warns_of_the_setting(prompt) else "")
         if listen := self.listen:
             self.tally.prompts(reader.prompts)
             self.reading.findings += filter(None, (listen(prompt, session) for prompt in reader.prompts))

@@ -32,7 +32,7 @@ _CURES = {
     "module": _HOW_IT_STARTS,
     "variable": ("variable", "launcher"),
     "folder": ("folder", "option"),
-    "path": ("path", "folder", "other"),
+    "path": ("path", "folder", "other", "variable"),
     "value": _ITS_ARGUMENTS,
     "argument": (*_ITS_ARGUMENTS, "subcommand", "other"),
     "missing": _ITS_ARGUMENTS,
@@ -118,7 +118,7 @@ def _may_cure(episode: Episode, found: Difference) -> bool:
         if is_another_job or _only_looks_closer(found):
             return False
     if not failure.rule:
-        return True
+        return found.exact or found.kind != "subcommand"  # else it is another command, such as one that only lists
     if found.kind not in _CURES.get(failure.blames, (found.kind,)):
         return False
     if found.kind in _HOW_IT_STARTS and failure.blames in ("option", "script", "subcommand", "path"):

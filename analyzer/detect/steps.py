@@ -3,6 +3,7 @@
 import re
 
 from analyzer.attempts import Attempt, Difference
+from analyzer.clients.events import Call
 from analyzer.correction import Replacement
 from analyzer.detect import blame, rulebook, symptoms
 from analyzer.detect.episode import Episode, is_edit
@@ -40,16 +41,23 @@ def find(episode: Episode) -> Settled | None:
         for command in parse(call.command) if call.state != "declined" else ():
             own = rule_for(command) if command.words not in episode.tried else None
             if command.name in failed and not own and command.then != "||" and not command.is_probe:
-                if step:
+                if step and _failed_alike(episode, call):
+                    step, rule = None, None  # that was not the step, or not all of it
+                elif step:
                     first = Attempt(episode.call, failed[command.name])
                     return _settled(episode, first, step, rule, Attempt(call, command))
-                if episode.succeeded(call):
+                elif episode.succeeded(call):
                     return None
             elif (own and not rule) or (not step and _may_be_a_step(episode, command)):
                 step, rule = Attempt(call, command), own
     if needs_formatting and step and rule and rule.id == FORMATTING and episode.succeeded(step.call):
         return _settled(episode, episode.failure.attempt, step, rule, step)  # a formatter that ran needs no check
     return None
+
+
+def _failed_alike(episode: Episode, call: Call) -> bool:
+    again = episode.failure_of(call)
+    return bool(again and again.fingerprint and again.fingerprint == episode.failure.fingerprint)
 
 
 def rule_for(command: Command) -> Rule | None:

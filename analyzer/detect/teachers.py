@@ -72,6 +72,9 @@ class Shelf:
         """Those that hold the failed command, with the word that its error blames."""
         if failure.blames == "tool" or (failure.blames == "parameter" and failure.call.tool.startswith("mcp__")):
             return [source for source in self.sources if _sets_off(source.text, failure.word)]
+        if failure.call.tool.startswith("mcp__"):
+            tool = failure.call.tool.rpartition("__")[2]
+            return [source for source in self.sources if _names_a_tool(source.text, tool)]
         command = failure.command
         if not command or not failure.head:
             return []
@@ -97,6 +100,10 @@ def _is_a_guide(path: str, place: Place) -> bool:
     """Any other Markdown file of the project that the agent read may have taught it, but not a record of the past."""
     inside = place.relative(path) or ""
     return inside.endswith(".md") and not re.search(r"(?i)change|history|plan|adr|decision|release|\d{4}", inside)
+
+
+def _names_a_tool(text: str, tool: str) -> bool:
+    return any(example.in_code and word[0].endswith(tool) for word, example in examples.taught_words(text, tool))
 
 
 def _sets_off(text: str, name: str) -> bool:

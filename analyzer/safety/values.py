@@ -20,6 +20,7 @@ _COMMON = frozenset(
     "all auto csv false get head html json jsonl latest main markdown master md none origin patch post put text "  # noqa: SIM905
     "true tsv xml yaml yml".split()
 )
+_PEOPLE = frozenset(("as", "assignee", "author", "client", "customer", "email", "from", "name", "to"))
 _ROUTE_WORDS = frozenset(("api", "comments", "issues", "owner", "pulls", "repo", "repos"))
 _NUMBER = re.compile(r"\d{1,3}(?:\.\d{1,3}){0,2}[a-z]{0,2}|[1-9]\d{0,2}0{2,4}|\.")
 _USUAL_PLACE = re.compile(
@@ -55,10 +56,10 @@ class Witnesses:
         """Whether advice may hold a value: a number, a common word, or a choice that the tool lists."""
         if SECRET_NAME.search(option) or not is_plain(value):
             return False
-        if _NUMBER.fullmatch(value) or (_PORT.fullmatch(value) and "port" in names.parts(option)):
+        if _is_a_number(value, option):
             return True
         words = set(names.parts(value))
-        return words <= _COMMON | vocabulary.KNOWN or _holds(self.listings, value)
+        return words <= _COMMON | vocabulary.KNOWN or (_holds(self.listings, value) and not _says_where(option))
 
     def may_propose(self, value: str, option: str = "") -> bool:
         """Whether a proposed edit may hold a value. One made of pieces, such as a list, is judged piece by piece."""
@@ -70,6 +71,8 @@ class Witnesses:
             return False
         if _holds(self.documents, piece):
             return is_plain(piece.replace("$", "").replace("://", "/"))
+        if _says_where(option) and not set(names.parts(piece)) <= _COMMON | vocabulary.KNOWN:
+            return _is_a_number(piece, option)  # the name of a host, account or bucket is private, whoever lists it
         if self.may_tell(piece, option):
             return True
         if not is_plain(piece) or not self.documents:
@@ -82,12 +85,21 @@ class Witnesses:
                 or _holds(self.lookups, piece)
                 or _holds(self.documents, piece.strip("@"))
             )
-        is_described = bool(option) and set(names.parts(option)) <= _DESCRIPTIVE | vocabulary.FILLERS - {"name", "id"}
+        is_described = bool(option) and set(names.parts(option)) <= _DESCRIPTIVE
         return is_described or _holds(self.lookups, piece) or self._is_in_project(piece)
 
     def _is_in_project(self, word: str) -> bool:
         path = resolve(word, self.folder)
         return bool(self.place.relative(path)) and not word.startswith("/") and os.path.lexists(path)
+
+
+def _is_a_number(value: str, option: str) -> bool:
+    return bool(_NUMBER.fullmatch(value) or (_PORT.fullmatch(value) and "port" in names.parts(option)))
+
+
+def _says_where(option: str) -> bool:
+    """Whether an option names a place or a person. An environment or a region is one of a few that all know."""
+    return bool(set(names.parts(option)) & (vocabulary.PLACES | _PEOPLE) - _DESCRIPTIVE)
 
 
 def _holds(text: str, word: str) -> bool:

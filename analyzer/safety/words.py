@@ -13,7 +13,7 @@ _RUN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _VOWEL = re.compile(r"[aeiouy]", re.I)
 _VOWELLESS = re.compile(r"[b-df-hj-np-tv-xz]{7}", re.I)
 _CREDENTIALS = re.compile(
-    r"://|:.*@|\w@\w+\.[a-z]|^(?:sk|pk|rk|gh[pousr]|glpat|xox\w|hf|npm|whsec)[-_]\w+[-_]?\w{6}", re.I
+    r"://|:.*@|\w@[\w-]+\.[a-z]|^(?:sk|pk|rk|gh[pousr]|glpat|xox\w|hf|npm|whsec)[-_]\w+[-_]?\w{6}", re.I
 )
 SECRET_NAME = re.compile(
     r"pass(?!ed|es|ing|through)|pwd|secret|token(?!s|iz)|key|auth(?!or)|cred|cookie|phrase|mnemonic|unlock|login"
