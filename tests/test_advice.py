@@ -81,7 +81,7 @@ def test_another_failure_recalls_nothing(world, command, error):
 def test_an_unconfirmed_fix_is_marked(world):
     hang(world.session())
     world.learn()
-    assert "- (unconfirmed) `cargo test` timed out" in fail(world.project, "cargo test", "Command timed out after 2m")
+    assert "- (unconfirmed) `vitest` timed out" in fail(world.project, "npx vitest", "Command timed out after 2m")
 
 
 def test_an_error_that_fires_no_hook_of_its_own_is_recalled_with_its_batch(world, session):

@@ -3,12 +3,12 @@
 from analyzer.learn.lesson import DORMANT_AFTER
 from tests.test_wrong_lessons import NO_FLAG, recover
 
-SKILL = "Run `./shipit push --target <name>`, then `cargo test`.\n"
+SKILL = "Run `./shipit push --target <name>`, then `npx vitest`.\n"
 
 
 def hang(session):
-    session.bash("cargo test", fails="Command timed out after 2m 0s", code=143)
-    session.bash("cargo test --release", prints="3 passed")
+    session.bash("npx vitest", fails="Command timed out after 2m 0s", code=143)
+    session.bash("npx vitest --run", prints="3 passed")
 
 
 def state(world):
@@ -57,7 +57,7 @@ def test_a_fuzzy_fix_needs_a_second_session_and_a_fork_is_none(world, session):
     assert state(world) == [(8, "confirmed", "doc-fix")]
     assert skill.read_bytes() == before  # however sure the lesson is, nothing proves that the job is the same
     (change,) = world.json("changes")["changes"]
-    assert change["status"] == "proposed" and "then `cargo test --release`." in change["diff"]
+    assert change["status"] == "proposed" and "then `npx vitest --run`." in change["diff"]
 
 
 def test_a_failure_with_no_fix_never_patches(world):

@@ -82,8 +82,8 @@ def test_every_link_leads_to_a_file(world):
 
 def test_a_promoted_pattern_drops_its_tag_in_every_file(world):
     def slow(session):
-        session.bash("cargo test", fails="Command timed out after 2m 0s", code=143)
-        session.bash("cargo test --release", prints="3 passed")
+        session.bash("npx vitest", fails="Command timed out after 2m 0s", code=143)
+        session.bash("npx vitest --run", prints="3 passed")
 
     slow(first := world.session())
     world.learn()
@@ -208,9 +208,9 @@ def test_a_refuted_pattern_is_marked_false(world, session):
 
 
 def test_a_refuted_guess_was_never_a_pattern(world, session):
-    session.tool("Read", file_path=f"{world.project}/ci.yml", fails="File does not exist.")
-    session.tool("Read", file_path=f"{world.project}/ci.yaml", prints="jobs:")
-    world.session().tool("Read", file_path=f"{world.project}/ci.yml", prints="jobs:")
+    session.tool("Read", file_path=f"{world.project}/deploy/jobs/ci.yml", fails="File does not exist.")
+    session.tool("Read", file_path=f"{world.project}/deploy/jobs/ci.yaml", prints="jobs:")
+    world.session().tool("Read", file_path=f"{world.project}/deploy/jobs/ci.yml", prints="jobs:")
     world.learn()
     assert (headings(session), patterns(world)) == (["LOGGED"], [])
 

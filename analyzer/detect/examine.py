@@ -72,15 +72,15 @@ class Examiner:
                 anomaly = anomalies.explain(episode)
                 found = anomaly if anomaly and (anomaly.bypass or not found or not found.rule) else found
         if found and failure.word and call.command:
-            self._note_guesses(episode)
+            self._note_guesses(episode, found.fixes)
         if found and call in self.guesses and not found.teachers:
             found.one_off, found.base = True, min(found.base, DOUBTFUL if found.fix else CANDIDATE)
         return self._in_its_session(found, call) if found else None
 
-    def _note_guesses(self, episode: Episode) -> None:
+    def _note_guesses(self, episode: Episode, fixes: list[str]) -> None:
         """A word that was only tried in place of a refused one is no habit of its own."""
         failure = episode.failure
-        for call in episode.later[:3]:
+        for call in takewhile(lambda one: one.id not in fixes, episode.later[:3]):
             other = self.failure(call)
             is_alike = other and (other.rule, other.key) == (failure.rule, failure.key) and other.word != failure.word
             if other and is_alike and not symptoms.names(failure.call.command, other.word):
