@@ -28,6 +28,7 @@ def of_step(episode: Episode, settled: Settled, found: Difference) -> ToolFindin
     why = rule.fact if rule and is_explained else "it fails otherwise"
     named = " ".join(step.command.name)
     errors = [settled.named or f"#{failure.fingerprint}"]
+    is_installing = bool(rule and rule.id == steps.INSTALLING)
     is_formatting = bool(rule and rule.id == steps.FORMATTING and settled.named)
     return ToolFinding(
         call=failure.call.id,
@@ -40,7 +41,7 @@ def of_step(episode: Episode, settled: Settled, found: Difference) -> ToolFindin
         evidence=settled.named or f"exit code {failure.call.exit}",
         rule=rule.id if rule and is_explained else "",
         trigger=Trigger(
-            failure.call.tool, [] if is_formatting else [goal.program], errors + [_OTHER_FINDINGS] * is_formatting
+            failure.call.tool, [] if is_formatting else list(goal.name[: 1 if is_installing else 3]), errors + [_OTHER_FINDINGS] * is_formatting
         ),
         forms=Forms(subject=usage.subject(goal)),
         checkout=episode.place.checkout,

@@ -27,25 +27,28 @@ _IS_ASKED_FOR = re.compile(r"(?i)\b(?:run|running|try|use|fix|first)\b")
 
 def find(episode: Episode) -> Settled | None:
     failed = {command.name: command for command in workers(episode.call)}
-    programs = {name[0] for name in failed}
     calls = episode.later[:REACH]
-    if not any(program in call.command for call in calls for program in programs):
+    needs_formatting = bool(episode.failure.rule and episode.failure.rule.id == FORMATTING)
+    if not needs_formatting and not any(name[0] in call.command for call in calls for name in failed):
         return None
     step, rule = None, None
     for call in calls:
-        if is_edit(call) and not (rule and rule.id == FORMATTING):
-            return None
+        if is_edit(call) and not (needs_formatting or (rule and rule.id == FORMATTING)):
+            break
         if not step and _TEARS_DOWN.search(call.command, 0, 400):
-            return None  # starting afresh is a repair, not a routine
+            break  # starting afresh is a repair, not a routine
         for command in parse(call.command) if call.state != "declined" else ():
             own = rule_for(command) if command.words not in episode.tried else None
             if command.name in failed and not own and command.then != "||" and not command.is_probe:
                 if step:
-                    return _settled(
-                        episode, Attempt(episode.call, failed[command.name]), step, rule, Attempt(call, command)
-                    )
+                    first = Attempt(episode.call, failed[command.name])
+                    return _settled(episode, first, step, rule, Attempt(call, command))
+                if episode.succeeded(call):
+                    return None
             elif (own and not rule) or (not step and _may_be_a_step(episode, command)):
                 step, rule = Attempt(call, command), own
+    if needs_formatting and step and rule and rule.id == FORMATTING and episode.succeeded(step.call):
+        return _settled(episode, episode.failure.attempt, step, rule, step)  # a formatter that ran needs no check
     return None
 
 

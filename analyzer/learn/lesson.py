@@ -88,9 +88,9 @@ def _from_tool_calls(
         has_a_remedy
         or best.cause.startswith(("rule ", "argument "))
         or "confirmed" in decisions
-        or bool(best.rule and best.word)
+        or bool(best.word and not best.cause.startswith("error "))
     )
-    is_a_lasting_fact = bool(best.rule) and not best.one_off and lesson.sessions > 1 and lesson.points >= UNFIXED
+    is_a_lasting_fact = not best.one_off and lesson.sessions > 1 and lesson.points >= UNFIXED
     lesson.recalled = says_something and bool(
         best.fix or is_a_lasting_fact or lesson.teachers or "confirmed" in decisions
     )

@@ -23,7 +23,7 @@ _COMMON = frozenset(
 _ROUTE_WORDS = frozenset(("api", "comments", "issues", "owner", "pulls", "repo", "repos"))
 _NUMBER = re.compile(r"\d{1,3}(?:\.\d{1,3}){0,2}[a-z]{0,2}|[1-9]\d{0,2}0{2,4}|\.")
 _USUAL_PLACE = re.compile(
-    r"(?:/usr(?:/local)?(?:/go)?|/opt/(?:homebrew(?:/opt/[\w@.-]+)?|local|go)|/c/Program Files/\w+|~/go|"
+    r"(?:/usr(?:/local)?(?:/go)?|/opt/(?:homebrew(?:/opt/[\w@.-]+)?|local|go)|/Library/TeX/texbin|/c/Program Files/\w+|~/go|"
     r"~/\.(?:local|cargo|bun|deno|dotnet|volta|foundry|pyenv|rbenv|asdf))?(?:/s?bin|/shims|/tools)?(?:/[\w.+-]{1,30})?"
 )
 _SHAPES = {
