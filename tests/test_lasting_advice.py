@@ -11,6 +11,7 @@ from tests.hooking import SKILL, stumble
 from tests.test_advice import fail, start
 from tests.test_patching import changes, proposal
 
+REMOTE = "https://git.example.com/shop/app.git"  # only a name: nothing is fetched
 PATH = ".claude/skills/deploy/SKILL.md"
 
 
@@ -28,9 +29,15 @@ def load(folder, name="deploy", session="s"):
 def skill(world):
     path = world.skill("deploy", SKILL)
     git(world.project, "init", "-b", "main")
+    git(world.project, "remote", "add", "origin", REMOTE)
     git(world.project, "add", ".")
     git(world.project, "commit", "-m", "Add the skill")
     return path
+
+
+def clone(source, folder):
+    git(source, "clone", source, folder)
+    git(folder, "remote", "set-url", "origin", REMOTE)
 
 
 def stash(world):
@@ -45,7 +52,7 @@ def switch_branch(world):
 
 def clone_anew(world):
     old = world.project.rename(world.root / "old")
-    git(world.root, "clone", old, world.project)
+    clone(old, world.project)
     os.chdir(world.project)
     shutil.rmtree(old)
 
@@ -103,6 +110,22 @@ def test_a_patch_that_goes_with_its_worktree_is_briefed_and_proposed_again(world
     assert "--env" in start(world.project) and "--target" in skill.read_text()
     world.run("apply", proposal("").id)
     assert "--env" in skill.read_text() and start(world.project) == ""
+
+
+def test_a_new_clone_is_briefed_and_offered_the_patch_once_the_old_one_is_gone(world, session, skill):
+    stumble(session, skill)
+    world.learn()
+    clone(world.project, new := world.root / "new")
+    assert "--env" in start(new) and start(world.project) == ""
+
+    os.chdir(new)
+    shutil.rmtree(world.project)
+    world.session(new).bash("make")
+    world.learn()
+
+    assert "--env" in start(new) and "--target" in (new / PATH).read_text()
+    world.run("apply", proposal("").id)
+    assert "--env" in (new / PATH).read_text() and start(new) == ""
 
 
 @pytest.mark.parametrize(("personal", "command"), [(False, "undo"), (True, "reject")])
