@@ -176,6 +176,8 @@ def _option(failure: Failure, pair: Difference, old: list[str], new: list[str]) 
         return None
     old_words = [was, *([value] if value in gone else [])] if was else []
     new_words = [now, *([new_value] if new_value in came else [])] if now else []
+    if now == "--":  # it only hands the next option on
+        new_words = ["--", *came_flags[1:2]]
     rest_gone, rest_came = _without(gone, old_words), _without(came, new_words)
     kept = value if value is not None and value in new and (value == new_value or not now) else None
     found = replace(pair, kind="option", old=old_words, new=new_words, kept_value=kept)
@@ -185,26 +187,28 @@ def _option(failure: Failure, pair: Difference, old: list[str], new: list[str]) 
     is_kin = bool(was and now) and (bool(kept) or new_value == was.lstrip("-") or _are_kin(was, now))
     other_options = [word for word in (*rest_gone, *rest_came) if word.startswith("-")]
     found.is_clear = found.exact or is_kin or failure.blames == "missing" or not (other_options or now or rest_came[1:])
-    takes_an_argument = bool(now) and not was and new_value in old and new_value not in came
+    takes_an_argument = bool(now) and not was and new_value in old and new_value not in (*came, *failure.head)
     has_moved = bool(kept) and not now and _without(old, [was]) != new and not rest_gone and not rest_came
     is_rewritten = was and (rest_gone or rest_came) and len(gone + came) < 8 and not failure.rule
     if takes_an_argument or has_moved or (is_rewritten and _is_one_stretch(old, new)):
         return _rearranged(found, failure, old, new, drop=[] if is_rewritten else rest_gone, add=not takes_an_argument)
     found.replacements = _option_replacements(old_words, new_words)
-    if not was and (placed := _after_the_name(new_words, failure, new)):
+    if not was and (placed := _in_its_place(new_words, pair, new)):
         found.replacements = [placed]
     if was and not now and value and (taker := _taken_over_by(pair, value)):
         return replace(found, is_clear=False, replacements=[Replacement([was, slot(0)], [*taker, slot(0)])])
     return found
 
 
-def _after_the_name(added: list[str], failure: Failure, new: list[str]) -> Replacement | None:
-    """An option that the agent put straight after the command's name goes there too. Any other goes at the end."""
+def _in_its_place(added: list[str], pair: Difference, new: list[str]) -> Replacement | None:
+    """An added option goes where the agent put it, if a fixed word comes before it there. Else it goes at the end."""
+    command = pair.working.command
+    assert command
     at = new.index(added[0])
-    before, after = [failure.head[-1], *new][at], "".join(new[at + len(added) :][:1])
-    if after and before == failure.head[-1] and "/" not in before:
-        return Replacement([before], [before, *added])
-    return None
+    start = next((word for word in reversed(command.head) if word not in new), "")
+    before = [start, *new][at]
+    is_fixed = (before in command.head and "/" not in before) or is_flag(before)
+    return Replacement([before], [before, *added]) if is_fixed and new[at + len(added) :] else None
 
 
 def _taken_over_by(pair: Difference, value: str) -> list[str]:
@@ -281,9 +285,10 @@ def _argument(failure: Failure, pair: Difference, old: list[str], new: list[str]
     pair = replace(pair, option=option, exact=(gone, came) == ([was], [now]))
     if failure.blames == "path" or (not failure.rule and _is_a_path(was, now, pair)):
         return path(pair, was, now)
-    if (was != failure.word and not was.startswith("@")) or failure.blames in ("field", "column", "table"):
+    blames_a_name = failure.blames in ("field", "column", "table")
+    if blames_a_name or (failure.word and was != failure.word):
         inside = pieces.of_text(pair, was, now, failure.word)
-        if inside or failure.blames in ("field", "column", "table"):
+        if inside or blames_a_name:
             return inside
     anchor = [option] if option else []
     whole = [Replacement([*anchor, was], [*anchor, now])]

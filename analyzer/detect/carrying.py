@@ -229,7 +229,8 @@ def _kept(
     for before, word in zip(["", *one.new], one.new, strict=False):
         option = before if is_flag(before) else found.option
         is_name = word in named or is_flag(word) or (before == "|" and word in WELL_KNOWN)
-        is_run = is_name or not new or before == "cd" or before in INTERPRETERS or word.startswith("~/")
+        starts_it = not new and correction.kind in ("program", "launcher", "other", "step")
+        is_run = is_name or starts_it or before == "cd" or before in INTERPRETERS or word.startswith("~/")
         if is_slot(word) or word in one.old or word in _OPERATORS or word.endswith("=<value>"):
             new.append(word)
         elif is_run and "/" in word and word[0] != "@" and (path := _path(word, found, known, shared)):
@@ -237,8 +238,6 @@ def _kept(
         elif option and option not in found.failed.text and not is_flag(word) and _varies(word, known):
             new.append(known.placeholder(option))
         elif (is_name and is_plain(word) and not {"/", "="} & set(word)) or known.may_propose(word, option):
-            new.append(word)
-        elif word.startswith("-P") and known.may_propose(word[2:]):  # a build's profile looks like a glued password
             new.append(word)
         elif is_name or not new or correction.kind in ("value", "parameter"):
             return None
@@ -260,7 +259,7 @@ def _names_a_launcher(word: str, command: Command) -> bool:
 def _path(word: str, found: Difference, known: Witnesses, shared: list[str]) -> str:
     """A program or script by a path that all users of the document have; empty for any other."""
     path = resolve(word, known.place.checkout if found.kind in ("folder", "path") else found.working.folder)
-    if not values.may_keep_path(path, known.place, shared):
+    if "://" in word or not values.may_keep_path(path, known.place, shared):
         return ""
     spelled = known.place.spell(path)
     is_bare = not dirname(spelled) or word.startswith("./")

@@ -210,7 +210,8 @@ def _several(episode: Episode, finding: ToolFinding) -> str:
     if kind == "column" and _table(episode.failure):
         return f"The table {code(where)} has no column {{words}}."
     if kind == "size":
-        return f"In {code(f'{where}/')}, files such as {{first}} are too large to Read whole: use `offset` and `limit`, or Grep."
+        folder = code(f"{where}/")
+        return f"In {folder}, files such as {{first}} are too large to Read whole: use `offset` and `limit`, or Grep."
     if kind == "prefix":
         return f"Paths such as {{first}} lie under {code(where)}."
     return ""

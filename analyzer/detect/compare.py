@@ -15,7 +15,15 @@ from analyzer.project.paths import resolve
 from analyzer.safety import names
 from analyzer.shell.command import ASSIGNMENT, SCRIPT, Command
 from analyzer.shell.parse import parse, unquote
-from analyzer.shell.programs import BYSTANDERS, INCIDENTAL_WRAPPERS, INTERPRETERS, RUN_SCRIPTS, family, stands_in
+from analyzer.shell.programs import (
+    BYSTANDERS,
+    FOLDER_OPTIONS,
+    INCIDENTAL_WRAPPERS,
+    INTERPRETERS,
+    RUN_SCRIPTS,
+    family,
+    stands_in,
+)
 
 MOST_WORDS = 60
 
@@ -37,6 +45,8 @@ def commands(failure: Failure, later: Attempt) -> Difference | None:
     if old_start != new_start:
         return _start(failure, pair, old_start, old_rest, [*new_start, *new_rest], len(new_start))
     surroundings = _variables(pair) or _folder(pair)
+    if surroundings and surroundings.kind == "folder":
+        old_rest, new_rest = _without_folder_options(old_rest), _without_folder_options(new_rest)
     if old_rest == new_rest:
         return arguments.quoting(pair) or surroundings or pair
     if surroundings and failure.blames in _OF_THE_SURROUNDINGS and failed.command.name == later.command.name:
@@ -45,10 +55,18 @@ def commands(failure: Failure, later: Attempt) -> Difference | None:
     return replace(found, exact=False) if found and surroundings else found
 
 
+def _without_folder_options(words: list[str]) -> list[str]:
+    """`make -C docs` is `make` in another folder."""
+    pairs = zip(["", *words], words, strict=False)
+    return [
+        word for before, word in pairs if before not in FOLDER_OPTIONS and word.partition("=")[0] not in FOLDER_OPTIONS
+    ]
+
+
 def _split(command: Command, blamed: str) -> tuple[list[str], list[str]]:
     """A command's start, up to its program or script, and the rest. A wrapper such as `time` is left out."""
     words, wrapper = list(command.words[:MOST_WORDS]), list(command.wrapper)
-    while wrapper and wrapper[0] in INCIDENTAL_WRAPPERS and wrapper[0] != blamed:
+    while wrapper and wrapper[0] in INCIDENTAL_WRAPPERS and wrapper[0] not in (blamed, f"g{blamed}"):
         count = next(
             (at for at, word in enumerate(wrapper) if at and word[0].isalpha() and "=" not in word), len(wrapper)
         )
@@ -104,7 +122,9 @@ def _start(
 def _place_of(program: str, words: list[str], start: int, rest: list[str], command: Command) -> int | None:
     """Where a later command runs the same program or script, perhaps behind a launcher that we do not know."""
     for at, word in enumerate(words[:16]):
-        is_same = family(word) == family(program) or (at < start and _stem(word) == _stem(program) != "")
+        is_same = family(word) in (family(program), f"g{program}") or (
+            at < start and _stem(word) == _stem(program) != ""
+        )
         if not is_same or (at < start - 1 and family(words[start - 1]) == family(program)):
             continue
         if at < start:

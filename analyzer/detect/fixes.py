@@ -69,7 +69,8 @@ def attach(finding: ToolFinding, episode: Episode, settled: Settled | None, shel
         _by_the_rule(finding, fix, episode, settled)
     if found:
         _by_the_difference(finding, fix, episode, found, teachers)
-        if draft and to_mend and not carrying.is_true_only_here(episode, found):
+        has_a_value_inside = found.kind == "field" and episode.failure.blames == "value" and not fix.remedy
+        if draft and to_mend and not has_a_value_inside and not carrying.is_true_only_here(episode, found):
             fix.correction = carrying.kept(draft, found, carrying.witnesses(episode, found, teachers), teachers)
     if fix.remedy and teachers:
         fix.note = fix.advice

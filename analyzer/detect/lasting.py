@@ -157,13 +157,13 @@ def weighed(finding: ToolFinding, episode: Episode, settled: Settled | None) -> 
 
 
 def _is_left_out_of_a_document(finding: ToolFinding, failure: Failure, found: Difference) -> bool:
-    """A document that teaches a command without the step that sets its variable, or prepares it, will mislead again."""
+    """A document that teaches a command without the step that prepares it will mislead again."""
     is_its_own = found.steps[0].program == found.failed.program not in WELL_KNOWN
-    return bool(finding.teachers) and (failure.blames == "variable" or is_its_own)
+    return bool(finding.teachers) and (failure.blames in ("variable", "program", "module") or is_its_own)
 
 
 def may_be_a_value(finding: ToolFinding, failure: Failure) -> bool:
-    """Whether what looks like a subcommand of an unknown program may be a password. A document's word for it will do."""
+    """Whether what looks like an unknown program's subcommand may be a password. One that a document holds is not."""
     if finding.teachers or not failure.command or failure.command.name[0] in WELL_KNOWN - INTERPRETERS:
         return False
     usage = failure.call.output.lower().partition("usage:")[2][:300]

@@ -10,13 +10,16 @@ LONGEST = 600  # characters; a longer prompt is a new task, unless it opens with
 RECENT = 300  # seconds between a fix and a bare "no" that may still be about it
 
 _OPENS_AGAINST = re.compile(
-    r"(?i)\W*(?:(?:oh|ugh|hey|hmm+|um+|but|please)\W+)*(?:no+\b(?! (?:problem|worries|need|more))|nope|stop|wait|whoa|wrong|"
-    r"undo|revert|don['\u2019]?t|do not|never\b(?! mind)|why (?:did|would|are) you|what (?:did|have) you|you should(?:n| not)|"
+    r"(?i)\W*(?:(?:oh|ugh|hey|hmm+|um+|but|please)\W+)*"
+    r"(?:no+\b(?! (?:problem|worries|need|more))|nope|stop|wait|whoa|wrong|"
+    r"undo|revert|don['\u2019]?t|do not|never\b(?! mind)|"
+    r"why (?:did|would|are) you|what (?:did|have) you|you should(?:n| not)|"
     r"(?:that|this|it)(?:['\u2019]s| is| was)(?:n['\u2019]t| not| wrong| the wrong| a different| only)|not that)"
 )
 _AGAINST = re.compile(
     r"(?i)\b(?:not|never|don['\u2019]?t|isn['\u2019]t|wasn['\u2019]t|shouldn['\u2019]t|doesn['\u2019]t|wrong|instead|undo|revert|"
-    r"stop|mistake|different|only|just (?:for|this)|temporar\w+|one-off|outdated|old|back|was right|leave|keep|downgrad\w+|ancient|shadow\w*|today|for now)\b"
+    r"stop|mistake|different|only|just (?:for|this)|temporar\w+|one-off|outdated|old|back"
+    r"|was right|leave|keep|downgrad\w+|ancient|shadow\w*|today|for now)\b"
 )
 _UNUSUAL = re.compile(
     r"(?i)\b(?:(?:old|older|ancient|outdated|legacy|previous|pinned|beta|nightly|pre-?release|experimental|20[012]\d)"

@@ -119,7 +119,9 @@ def of_request(pair: Difference, gone: list[str], came: list[str]) -> Difference
         return replace(pair, kind="host", old=[old], new=[new], replacements=[Replacement([old], [new])])
     if before.method != after.method:
         old, new = before.method, after.method
-        found = replace(pair, kind="value", old=[old], new=[new], option="--method")
+        found = replace(
+            pair, kind="value", old=[old], new=[new], option="--method", context=[before.tail.split("/")[1]]
+        )
         return replace(found, replacements=[Replacement([old], [new])]) if old in gone else None
     return of_text(pair, gone[0], came[0], "") if pair.exact else None
 

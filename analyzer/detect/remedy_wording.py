@@ -29,6 +29,8 @@ def remedy(failure: Failure, found: Difference, known: Witnesses) -> str:
     if found.kind in ("subcommand", "other") and command:
         parts = [invocation(attempt, known, new) for attempt in (found.working, *found.steps)]
         return f"{' and '.join(map(_span, parts))} worked"
+    if found.kind == "field" and failure.blames == "value" and not all(map(known.may_tell, new)):
+        raise Unquotable  # it is a part of a value
     if found.kind in ("subcommand", "other", "tool", "field"):
         return f"{code(*new)} worked" if new else "it worked without it"
     if found.kind == "route":
@@ -149,7 +151,9 @@ def _value(found: Difference, known: Witnesses) -> str:
     new, option = found.new[0], found.option
     is_shell = bool(found.working.command)
     if known.may_tell(new, option):
-        return f"{code(option, new) if option and is_shell else code(new)} worked{'' if is_shell else f' as {code(option)}'}"
+        if not is_shell:
+            return f"{code(new)} worked as {code(option)}"
+        return f"{code(option, new) if option else code(new)} worked"
     shape = values.shape(new) if values.shape(new) != values.shape(found.old[0]) else ""
     if not option:
         raise Unquotable

@@ -32,7 +32,8 @@ _PASSING = re.compile(
 )
 _DID_NOTHING = re.compile(r"no tests (?:to run|ran|found)|collected 0 items|\b0 (?:tests|passing|examples)\b", re.I)
 _TELLING = re.compile(
-    r"error|fail|fatal|not\b|\bno\b|unable|invalid|unknown|must|missing|require|usage|n.t|cannot|wrong|more than|refus|only|needs?\b|retired",
+    r"error|fail|fatal|not\b|\bno\b|unable|invalid|unknown|must|missing|require|usage|n't|cannot"
+    r"|wrong|more than|refus|only|needs?\b|retired",
     re.I,
 )
 _SUMMARY = re.compile(r"(?i)task failed|command failed|exited with|exit (?:code|status)|ELIFECYCLE")

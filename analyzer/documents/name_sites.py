@@ -32,6 +32,7 @@ def names(text: str, one: Replacement) -> Iterator[Splice]:
     """A tool, skill, agent type, variable or host. An ordinary word counts only where it is set off as a name."""
     old, new = one.old[0], one.new[0]
     after = "" if old.endswith("_") else r"(?![\w/-]|\.md|:\w)" if old[0] != ":" and "." not in old else r"(?![\w-])"
+    after = r"(?!\w)" if old.isupper() else after  # a variable may begin a path
     before = "" if old[0] == ":" else r"(?<![\w:.-])(?<!\w/)"
     gains_a_namespace = new.endswith(old)
     hits = list(_hits(text, old, re.compile(before + re.escape(old) + after)))

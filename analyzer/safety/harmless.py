@@ -82,7 +82,8 @@ def _launcher(difference: Difference, place: Place) -> str:
     if old and family(difference.old[0]) not in INCIDENTAL_WRAPPERS and not is_local(old):
         # A launcher that was left out may have been a sandbox, or another host.
         return "" if len(difference.old) == 1 and job_is_harmless(difference.working) else MAY_DIFFER
-    if not new or _LOCAL_LAUNCHER.fullmatch(new):
+    is_gnu = bool(difference.old) and difference.new == [f"g{difference.old[0]}", *difference.old[1:]]
+    if not new or is_gnu or _LOCAL_LAUNCHER.fullmatch(new.removesuffix(f" {old}")):
         return ""
     if new not in _NODE_LAUNCHERS or not command:
         return "runs it somewhere else, or with more than the project has"

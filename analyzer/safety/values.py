@@ -1,4 +1,4 @@
-"""Which words of a call may be kept. Names may. A value becomes a placeholder unless something shows it is no secret."""
+"""Which words of a call may be kept. Names may. A value becomes a placeholder unless it is shown to be no secret."""
 
 import os
 import re
@@ -24,7 +24,8 @@ _PEOPLE = frozenset(("as", "assignee", "author", "client", "customer", "email", 
 _ROUTE_WORDS = frozenset(("api", "comments", "issues", "owner", "pulls", "repo", "repos"))
 _NUMBER = re.compile(r"\d{1,3}(?:\.\d{1,3}){0,2}[a-z]{0,2}|[1-9]\d{0,2}0{2,4}|\.")
 _USUAL_PLACE = re.compile(
-    r"(?:/usr(?:/local)?(?:/go)?|/opt/(?:homebrew(?:/opt/[\w@.-]+)?|local|go)|/Library/TeX/texbin|/c/Program Files/\w+|~/go|"
+    r"(?:/usr(?:/local)?(?:/go)?|/opt/(?:homebrew(?:/opt/[\w@.-]+)?|local|go)|/Library/TeX/texbin|"
+    r"/c/Program Files/\w+|~/go|"
     r"~/\.(?:local|cargo|bun|deno|dotnet|volta|foundry|pyenv|rbenv|asdf))?(?:/s?bin|/shims|/tools)?(?:/[\w.+-]{1,30})?"
 )
 _SHAPES = {
