@@ -62,9 +62,9 @@ def test_an_unrelated_flag_is_not_named_as_the_replacement(session):
 
 
 def test_another_use_of_the_program_names_no_replacement(session):
-    session.bash("grep -oP 'id=\\d+' server.log | sort", prints="grep: invalid option -- P")
+    session.bash("grep -oT id= server.log | sort", prints="grep: invalid option -- T")
     session.bash("grep -n id server.log | sort", prints="1:id=4")
-    assert session.advice() == ["`grep` has no `-P` here."]
+    assert session.advice() == ["`grep` has no `-T` here."]
 
 
 def test_another_tool_can_be_the_workaround(session):
