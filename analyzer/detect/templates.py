@@ -15,7 +15,7 @@ MARKS = {
     "<new>": _QUOTE + _NAME.format("new") + _QUOTE,  # what it names in that word's place
     "<option>": r"(?<![\w-])(?P<word>--\w[\w-]*)",  # a blamed word that is a long option
     "<dashless>": _QUOTE + r"(?P<dashless>\w[\w-]*)",  # the same, where the error leaves out its dashes
-    "<operand>": r"(?P<word>\w[^\s'\"`]{0,200})",  # a blamed word that is no option
+    "<operand>": r"\w[^\s'\"`]{0,200}",  # a word that is no option
     "<trunk>": r"(?<![\w-])(?P<word>main|master)(?![\w/-]|\.\w)",  # a blamed word that names a main branch
     "<argument>": r"(?P<word>[^\r\n]{1,300})",  # a blamed word of any characters, to the end of the line
     "<quoted>": r"(?=['\"`\u2018-])",  # what follows is in quotes or is an option, and so is no prose
