@@ -139,7 +139,9 @@ def _worded(finding: ToolFinding, episode: Episode, found: Difference, known: Wi
 
 def _skipped(episode: Episode, settled: Settled) -> str:
     failure, found = episode.failure, settled.difference
-    if skipped := bypass.skipped(episode.call, settled.calls):
+    name = " ".join(failure.command.name[:2]) if failure.command else "\0"
+    on_the_way = [call for call in episode.until(settled.calls[0]) if name in call.command and call.state == "ok"]
+    if skipped := bypass.skipped(episode.call, [*on_the_way, *settled.calls]):
         return skipped
     if failure.status in ("401", "403"):
         return f"goes around a {failure.status}"
