@@ -15,18 +15,6 @@ WORDED_OTHERWISE = {
     "missing-dot-slash": ["./scripts/build.sh"],
     "zsh-bad-substitution": ["${x,,}", "tr"],
 }
-# The detector still falls short of these.
-SHORTFALLS = {
-    "gnu-grep-unknown-option": "the option that took the same value is not named",
-    "bsdtar-unsupported-option": "the option that worked is not named",
-    "optionparser-invalid-option": "the option that took the same value is not named",
-    "git-unknown-subcommand": "the option that goes with the new subcommand is lost",
-    "curl-405-include": "the refused method is not named",
-    "curl-400-parameter": "the refused parameter is not named",
-    "curl-422-field": "the refused field is not named",
-    "pytest-needs-activation": "the step is `source`, without its file",
-    "python-module-uv-run": "behind a pipe, the lesson is never told",
-}
 LASTING = [case for case in CASES if case["lesson"] and case["name"] not in UNDETECTED]
 
 
@@ -39,10 +27,8 @@ def play(session, case):
 
 
 @pytest.mark.parametrize("case", LASTING, ids=lambda case: case["name"])
-def test_a_lasting_failure_is_learned_with_its_fix(world, request, case):
+def test_a_lasting_failure_is_learned_with_its_fix(world, case):
     """Agents are told the fix only if it is harmless, but the lesson holds it either way."""
-    if reason := SHORTFALLS.get(case["name"]):
-        request.applymarker(pytest.mark.xfail(reason=reason))
     for _ in range(2):
         play(world.session("/home/dev/app"), case)
     [lesson] = world.learn()
@@ -52,9 +38,7 @@ def test_a_lasting_failure_is_learned_with_its_fix(world, request, case):
 
 
 @pytest.mark.parametrize("case", LASTING, ids=lambda case: case["name"])
-def test_the_fix_is_recalled_when_the_failure_returns(world, request, case):
-    if case["name"] == "python-module-uv-run":
-        request.applymarker(pytest.mark.xfail(reason=SHORTFALLS[case["name"]]))
+def test_the_fix_is_recalled_when_the_failure_returns(world, case):
     for _ in range(2):
         play(world.session("/home/dev/app"), case)
     [lesson] = world.learn()

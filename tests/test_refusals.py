@@ -104,7 +104,6 @@ def test_a_merge_method_that_failed_is_not_advised(session):
     ]
 
 
-@pytest.mark.xfail(reason="a rule's advice does not say in which folder it was learned")
 def test_one_package_s_manager_is_not_the_project_s(session):
     session.bash("cd docs && pnpm install", fails=" ERROR  This project is configured to use yarn")
     session.bash("cd docs && yarn install")

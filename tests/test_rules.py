@@ -109,11 +109,7 @@ def test_a_remedy_is_learned_and_recalled(world, rule, example):
 
 
 @each([(rule, example) for rule, example in REMEDIES if "command" in example])
-def test_the_same_command_working_later_is_no_remedy(world, request, rule, example):
-    if rule.line and not failure_of(world, example).command:
-        request.applymarker(
-            pytest.mark.xfail(reason="where no one command is to blame, a retry counts as a workaround")
-        )
+def test_the_same_command_working_later_is_no_remedy(world, rule, example):
     for _ in range(2):
         session = world.session(PROJECT)
         fail(session, example)

@@ -330,7 +330,7 @@ def git(folder, *args):
 def repository(folder):
     folder.mkdir(parents=True)
     git(folder, "init")
-    git(folder, "commit", "--allow-empty", "-m", "start")
+    git(folder, "commit", "--allow-empty", "-m", f"Start {folder}")
     return folder
 
 

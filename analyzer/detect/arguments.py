@@ -115,6 +115,9 @@ def _subcommand(failure: Failure, pair: Difference, old: list[str], new: list[st
     if failure.word in was[:-1] and len(was) > len(now) > 0 and was[-1] not in now:
         was = was[: max(was.index(failure.word) + 1, len(now))] if failure.blames == "script" else was
     is_exact = old[start + len(was) :] == new[start + len(now) :]
+    came = new[start + len(now) :]
+    if now and not old[start + len(was) :] and len(came) == 1 and names.overlap(" ".join(was), came[0]):
+        now, is_exact = [*now, *came], True  # a part of its name has become an option
     if not now and failure.blames == "script" and was == [failure.word]:
         return _script_of_a_package(pair, failure, old, new)
     if not now and new[start:] and is_flag(new[start]) and was == [failure.word]:  # it became an option
@@ -184,7 +187,8 @@ def _option(failure: Failure, pair: Difference, old: list[str], new: list[str]) 
     found.exact = not rest_gone and not rest_came and (len(old_words) < 2 or len(new_words) < 2)
     if was and now and value == new_value and _without(old, [was]) != _without(new, [now]):
         found.exact = found.exact and Counter(_pairs(old, was)) == Counter(_pairs(new, now))
-    is_kin = bool(was and now) and (bool(kept) or new_value == was.lstrip("-") or _are_kin(was, now))
+    has_its_value = bool(kept) or bool(value and new_value and len(new_value) > 3 and new_value in value)
+    is_kin = bool(was and now) and (has_its_value or new_value == was.lstrip("-") or _are_kin(was, now))
     other_options = [word for word in (*rest_gone, *rest_came) if word.startswith("-")]
     found.is_clear = found.exact or is_kin or failure.blames == "missing" or not (other_options or now or rest_came[1:])
     takes_an_argument = bool(now) and not was and new_value in old and new_value not in (*came, *failure.head)

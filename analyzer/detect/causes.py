@@ -34,6 +34,11 @@ def of_known(episode: Episode, found: Difference | None) -> ToolFinding:
     finding = _bare(episode, _cause(episode, word, found), word)
     finding.rule, finding.scope, finding.one_off = rule.id, _scope(failure), rule.needs_repeat
     finding.advice = _fact(episode, word)
+    if failure.blames == "route" and found and found.kind in ("field", "value") and found.old:
+        finding.advice = f"{finding.advice.removesuffix('.')} with {code(found.old[0])}."
+        finding.cause += f" {found.old[0]}"
+    if failure.blames == "nothing" and (folder := _own_package(episode)):
+        finding.advice, finding.cause = f"In {code(folder)}: {finding.advice}", f"{finding.cause} {folder}"
     finding.evidence = " ".join(failure.phrase.lower().split())
     finding.trigger = _trigger(failure, word, finding.evidence)
     finding.forms.failing = _failing_form(episode, word)
@@ -62,6 +67,15 @@ def of_unknown(episode: Episode, found: Difference | None, is_named: bool) -> To
     if failure.command and word and is_named:
         finding.forms.failing = usage.form(failure.command, word if is_flag(word) else "")
     return finding
+
+
+def _own_package(episode: Episode) -> str:
+    """The folder that a rule about the project is true of, where the command chose one below the root."""
+    failure, command = episode.failure, episode.failure.command
+    if not command or not command.folder or command.program in ("git", "gh") or not failure.rule:
+        return ""
+    folder = episode.place.relative(failure.attempt.folder)
+    return f"{folder}/" if folder not in (None, ".") and failure.rule.scope == "project" else ""
 
 
 def _bare(episode: Episode, cause: str, word: str) -> ToolFinding:
@@ -235,7 +249,7 @@ def _trigger(failure: Failure, word: str, phrase: str) -> Trigger:
     tool, lower = failure.call.tool, word.lower()
     if failure.blames == "nothing":
         cues = [failure.rule.cue] if failure.rule.cue else []
-        if lower or not failure.word or not failure.command:
+        if lower or not failure.command or not any(mark in failure.word for mark in "*?["):
             return Trigger(tool, cues, [phrase, *filter(None, [lower])])
         # A pattern that was meant for the program is told from one that merely matched no file by how it looks.
         marks = [": -"] if failure.word.startswith("-") else [mark for mark in "[?" if mark in failure.word][:1]

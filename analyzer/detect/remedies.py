@@ -9,7 +9,7 @@ from analyzer.clients.events import Call
 from analyzer.detect import blame, compare, request, rulebook, settling
 from analyzer.detect.episode import EDITS, Episode
 from analyzer.detect.rulebook import Rule
-from analyzer.detect.settling import Settled
+from analyzer.detect.settling import RECOVERED, Settled
 from analyzer.safety import names
 from analyzer.shell.parse import parse
 from analyzer.shell.programs import BYSTANDERS, stands_in
@@ -23,6 +23,8 @@ def known(episode: Episode, rule: Rule) -> Settled | None:
     for attempt in episode.attempts(12):
         command, failed = attempt.command, failure.command
         if command and failed and (command.env, command.typed) == (failed.env, failed.typed) and not rule.line:
+            if not first and attempt.folder == failure.attempt.folder and not episode.edited_before(attempt.call):
+                return RECOVERED
             continue  # something else has changed
         text = " ".join([*command.env, blame.text_of(command)]) if command else attempt.call.tool
         match = re.search(rule.working, text) if rule.working else None
@@ -103,7 +105,9 @@ def workaround(episode: Episode) -> Settled | None:
         if episode.is_new_request(call) or episode.edited_before(call):
             return None
         commands = parse(call.command)
-        repeats_it = failed and any(command.words == failed.words for command in commands)
+        repeats_it = call.input == episode.call.input or (
+            failed and any(command.words == failed.words for command in commands)
+        )
         proves_nothing = bool(repeats_it) or any(command.is_probe or command.then == "||" for command in commands)
         proves_nothing |= any(episode.leaves_the_project(Attempt(call, command)) for command in commands[-1:])
         if call.tool not in EDITS and not proves_nothing and _has_the_same_subject(episode, call):

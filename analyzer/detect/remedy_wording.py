@@ -59,6 +59,8 @@ def invocation(attempt: Attempt, known: Witnesses, also: list[str]) -> list[str]
     """How a command is started and named, with those of its words that are in `also`."""
     command = attempt.command
     assert command
+    if command.program in ("source", ".") and command.operands:
+        return ["source", _program(command.operands[0], attempt, known)]
     start = _start(attempt, known, with_script=True)
     named = [word for word in command.argv[1:] if word in command.head[1:] or word in (*also, *_WRITES, "--noEmit")]
     return [*start, *(plain(word) for word in named if "/" not in word and word not in start)]

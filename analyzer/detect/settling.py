@@ -151,7 +151,8 @@ def _likeness(episode: Episode, found: Difference) -> Likeness:
     has_another_server = found.kind == "tool" and old.rpartition("__")[2] == new.rpartition("__")[2]
     if relation == "same" or is_announced or has_another_server or (found.kind == "tool" and found.working.command):
         return "same"
-    if found.kind == "value" and names.alike(old, new) and not names.are_opposites(old, new):
+    is_kin = names.alike(old, new) if found.kind == "value" else relation == "other" and bool(found.kept_value)
+    if is_kin and not names.are_opposites(old, new):
         return "guess"
     if relation == "other" and not (found.kind in ("option", "field") and _only_what_is_shown(found, old, new)):
         return "other"

@@ -169,6 +169,8 @@ def _value(difference: Difference, place: Place) -> str:
     old, new = " ".join(difference.old), " ".join(difference.new)
     if not old or not new:
         return MAY_DIFFER
+    if {old, new} == {"main", "master"} and difference.failed.program == "git":
+        return ""
     is_listed = re.search(rf"(?<![\w-]){re.escape(new)}(?![\w-])", difference.failed.call.output)
     is_spelled_out = names.relation(old, new) == "same" and names.alike(old, new)
     if is_listed and is_spelled_out:
@@ -189,6 +191,8 @@ def _name_in_a_reading_job(difference: Difference, place: Place) -> str:
     old, new = " ".join(difference.old), " ".join(difference.new)
     lost, gained = names.changed(old, new)
     is_kin = (names.alike(old, new) and not lost - vocabulary.FILLERS) or names.relation(old, new) == "same"
+    if {old, new} == {"main", "master"} and difference.failed.program == "git":
+        return ""  # git has said that the one does not exist
     is_elsewhere = (lost | gained) & (vocabulary.ENVIRONMENT_WORDS | vocabulary.UNITS)
     return "" if is_kin and not is_elsewhere and job_is_harmless(difference.working) else MAY_DIFFER
 

@@ -61,6 +61,9 @@ def are_opposites(old: str, new: str) -> bool:
     one, other = "".join(parts(old)), "".join(parts(new))
     if one != other and (_NEGATING_PREFIX.sub("", one) == other or _NEGATING_PREFIX.sub("", other) == one):
         return True
+    lost, gained = set(parts(old)) - set(parts(new)), set(parts(new)) - set(parts(old))
+    if any(pair & lost and pair & gained for pair in vocabulary.OPPOSITES):
+        return True
     negated = [bool(vocabulary.NEGATIONS.intersection(parts(name))) for name in (old, new)]
     return negated[0] != negated[1] and bool(set(parts(old)) & set(parts(new)))
 

@@ -54,6 +54,11 @@ NEIGHBOURS = _groups(
     "install add, get list ls search show, get fetch download, run test"
 )
 
+OPPOSITES = _groups(
+    "input output, in out, from to, source dest, src dest, include exclude, min max, before after, since until, "
+    "public private, created updated, add remove, get set, read write"
+)
+
 # A command that gains one of these does more, or does it elsewhere.
 DRASTIC = _words(
     "all apply confirm delete destroy down drop erase fix force fresh global hard kill overwrite prd prod "
