@@ -30,7 +30,7 @@ def compare(failure: Failure, pair: Difference, old: list[str], new: list[str]) 
     if not gone and not came:
         return _rearranged(replace(pair, kind="order", old=old, new=new), failure, old, new)
     is_script = failure.blames in ("script", "subcommand") or (failure.blames == "renamed" and not is_flag(word))
-    if is_script and word in new and any(map(is_flag, came)):  # the same script, of another package
+    if failure.blames == "script" and word in new and any(map(is_flag, came)):  # the same script, of another package
         return _option(replace(failure, word=""), pair, old, new)
     if is_script or _verbs(failure, old) != _verbs(failure, new)[: len(_verbs(failure, old))]:
         return (
@@ -287,6 +287,11 @@ def _argument(failure: Failure, pair: Difference, old: list[str], new: list[str]
             return _option(failure, pair, old, new)
         return _rearranged(replace(pair, kind="value", old=gone, new=came, exact=False), failure, old, new)
     pair = replace(pair, option=option, exact=(gone, came) == ([was], [now]))
+    if " " in was and (literal := pieces.literals(was, now, failure.call.output)):
+        if failure.blames == "path":
+            return path(pair, *literal)
+        gone, came = [literal[0]], [literal[1]]
+        return replace(pair, kind="value", old=gone, new=came, option="", replacements=[Replacement(gone, came, True)])
     if failure.blames == "path" or (not failure.rule and _is_a_path(was, now, pair)):
         return path(pair, was, now)
     blames_a_name = failure.blames in ("field", "column", "table")

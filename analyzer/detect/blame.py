@@ -112,7 +112,7 @@ def _refused(call: Call, sighting: Sighting, word_in: Callable[[Command, str], s
         return None  # it only printed someone else's error
     inner = [w for w in command.argv[1:3] if w in SYSTEM and w != word and f"\n{w}: " in f"\n{output}"]
     failure = Failure(
-        call, command, word=word, head=tuple(inner[:1]) or _head(command, word, usage[1] if usage else "")
+        call, command, word=word, head=tuple(inner[:1]) or _head(command, word, usage[1] if usage else "", output)
     )
     first, second = [*usage[1].split(), ""][:2] if usage else ("", "")
     if second == command.words[0] and re.fullmatch(r"[a-z]{2,12}", first):
@@ -120,9 +120,12 @@ def _refused(call: Call, sighting: Sighting, word_in: Callable[[Command, str], s
     return failure
 
 
-def _head(command: Command, word: str, usage: str) -> Words:
+def _head(command: Command, word: str, usage: str, output: str) -> Words:
     """The words that name the command. Its usage line, where it prints one, tells subcommands from arguments."""
     head = command.head[: command.head.index(word, 1)] if word in command.head[1:] else command.head
+    path = command.argv[len(head) : command.argv.index(word)] if word in command.argv[len(head) :] else ()
+    if path and head == command.argv[: len(head)] and f'{head[-1]} {" ".join(path)}"' in output:
+        return (*head, *path)  # the error itself names a deeper subcommand
     if len(head) > 1 and word in command.argv[: command.argv.index(head[1])]:
         return head[:1]  # an option of the program, not of its subcommand
     if head == ("go", "run") and command.operands and "." in command.operands[0]:
@@ -225,6 +228,8 @@ def _path(call: Call, sighting: Sighting) -> Failure | None:
             is_named = word and not named.isdisjoint((word, resolve(word, folder)))
             if without_variable != word and without_variable.startswith("/"):
                 is_named = is_named or any(name.endswith(without_variable) for name in named)
+            if quoted := next((name for name in named if "/" in name and f"'{name}'" in word), ""):
+                return Failure(call, command, word=quoted)  # in code that the command was given
             if is_named and "*" not in word and (word != command.argv[0] or "/" in word):
                 return Failure(call, command, word=word)
     return None

@@ -45,7 +45,9 @@ def _reads_the_project(call: Call, place: Place) -> bool:
     """What a project's own files hold is known to all who work on it. What a service lists is not."""
     text = call.command or str(call.input)
     paths = re.findall(r"(?<![\w.])[/~][\w./-]{2,}|\.\./", text)
-    is_inside = all(path == "/dev/null" or place.relative(resolve(path, call.cwd)) for path in paths)
+    is_inside = all(
+        path == "/dev/null" or "/plugins/cache/" in path or place.relative(resolve(path, call.cwd)) for path in paths
+    )
     only_looks = all(one.program in BYSTANDERS or one.name == ("git", "ls-files") for one in parse(call.command))
     is_a_read = bool(call.command) or call.tool in ("Read", "Grep", "Glob")
     return is_a_read and only_looks and is_inside and not _HOLDS_SECRETS.search(text)
@@ -83,7 +85,7 @@ def draft(episode: Episode, found: Difference) -> Correction | None:
         replacements = _put_first(found, place, failed.words[0])
     elif kind == "path":
         command, replacements = [], [Replacement([place.spell(found.old[0])], [place.spell(found.new[0])])]
-    elif kind in ("route", "host", "tool"):
+    elif kind in ("route", "host", "tool") or (kind == "value" and replacements and replacements[0].inside):
         command = []
     elif not failed:
         kind, command = "parameter", [failure.call.tool.rpartition("__")[2]]
@@ -215,6 +217,8 @@ def _kept(
 ) -> Replacement | None:
     if not all(is_slot(word) or values.may_keep_for_undo(word) for word in one.old):
         return None
+    if one.inside and correction.kind == "value":
+        return one if _is_known(one.new[0], "", found, known) else None
     if one.inside or correction.kind in ("route", "tool") or (correction.kind == "parameter" and not found.option):
         fresh = {part for word in one.new for part in _PARTS.split(word) if part} - {*_PARTS.split(" ".join(one.old))}
         is_name = all(map(is_plain, fresh))
@@ -228,6 +232,7 @@ def _kept(
     new: list[str] = []
     for before, word in zip(["", *one.new], one.new, strict=False):
         option = before if is_flag(before) else found.option
+        option = "--package" if option == "-p" and "npx" in one.new else option
         is_name = word in named or is_flag(word) or (before == "|" and word in WELL_KNOWN)
         starts_it = not new and correction.kind in ("program", "launcher", "other", "step")
         is_run = is_name or starts_it or before == "cd" or before in INTERPRETERS or word.startswith("~/")
@@ -237,13 +242,18 @@ def _kept(
             new.append(path)
         elif option and option not in found.failed.text and not is_flag(word) and _varies(word, known):
             new.append(known.placeholder(option))
-        elif (is_name and is_plain(word) and not {"/", "="} & set(word)) or known.may_propose(word, option):
+        elif (is_name and is_plain(word) and not {"/", "="} & set(word)) or _is_known(word, option, found, known):
             new.append(word)
         elif is_name or not new or correction.kind in ("value", "parameter"):
             return None
         else:
             new.append(known.placeholder(option))
     return replace(one, new=new)
+
+
+def _is_known(value: str, option: str, found: Difference, known: Witnesses) -> bool:
+    is_a_successor = found.kind == "value" and bool(found.old) and values.is_its_successor(found.old[0], value)
+    return is_a_successor or known.may_propose(value, option)
 
 
 def _varies(value: str, known: Witnesses) -> bool:

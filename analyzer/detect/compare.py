@@ -125,6 +125,7 @@ def _place_of(program: str, words: list[str], start: int, rest: list[str], comma
         is_same = family(word) in (family(program), f"g{program}") or (
             at < start and _stem(word) == _stem(program) != ""
         )
+        is_same = is_same or (words[at - 1 : at] == ["-m"] and program.endswith(f"{word.replace('.', '/')}.py"))
         if not is_same or (at < start - 1 and family(words[start - 1]) == family(program)):
             continue
         if at < start:

@@ -1,5 +1,6 @@
 """A call that failed, with what its error blames."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +13,8 @@ from analyzer.safety.words import code
 from analyzer.shell.command import Command, Words
 from analyzer.shell.parse import parse
 from analyzer.shell.programs import BYSTANDERS, INTERPRETERS, family
+
+_OPENS_BADLY = re.compile(r"\(eval\):|zsh:|[Ee]rror: |\W?(?i:deprecated|warning: .{0,80} is deprecated)")
 
 
 @dataclass
@@ -74,12 +77,12 @@ def suspects(call: Call) -> list[Command]:
 
 
 def is_forgiven(call: Call) -> bool:
-    """Whether a call passed for a success though it opens with an error.
+    """Whether a call passed for a success though it opens with an error, or says that its form is deprecated.
 
     Some programs exit 0 whatever happens. And Claude Code takes exit 1 of a search for "nothing found", even where
     the shell never started it.
     """
-    return call.output.startswith(("(eval):", "zsh:", "Error: ", "error: "))
+    return bool(_OPENS_BADLY.match(call.output))
 
 
 def workers(call: Call) -> list[Command]:

@@ -62,14 +62,19 @@ def may_be_a_refusal(failure: Failure) -> bool:
         return False
     if not command:
         return not failure.call.command
-    is_inline_code = command.name[0] in INTERPRETERS and len(command.head) == 1
-    return command.program not in (*BYSTANDERS, "git") and not is_inline_code
+    return command.program not in (*BYSTANDERS, "git")
+
+
+def _is_inline_code(failure: Failure) -> bool:
+    return bool(failure.command and failure.command.name[0] in INTERPRETERS and len(failure.command.head) == 1)
 
 
 def is_a_candidate(episode: Episode, found: Difference | None) -> bool:
     failure = episode.failure
     if not may_be_a_refusal(failure) or not symptoms.is_telling(failure.line):
         return False
+    if _is_inline_code(failure):  # code written for one call teaches nothing, but for a name in it that is gone
+        return bool(found and found.replacements and found.replacements[0].inside)
     is_report = symptoms.is_report(failure.call.output)
     if not found:
         return not is_report and "Traceback" not in failure.call.output

@@ -91,4 +91,10 @@ def _was_picked_from_a_listing(episode: Episode, wrong: str, attempt: Attempt, p
     is_same_call = failed.program == command.program if failed and command else attempt.call.tool == episode.call.tool
     is_listed = any(symptoms.names(call.output, basename(path)) for call in episode.until(attempt.call)[:3])
     is_beside_it = dirname(wrong) == dirname(path) and splitext(wrong)[1] == splitext(path)[1]
-    return is_same_call and is_listed and is_beside_it and names.overlap(splitext(basename(wrong))[0], basename(path))
+    has_its_name = splitext(wrong)[1] == splitext(path)[1] and basename(path).endswith(f".{basename(wrong)}")
+    return (
+        is_same_call
+        and is_listed
+        and (is_beside_it or has_its_name)
+        and names.overlap(splitext(basename(wrong))[0], basename(path))
+    )

@@ -16,6 +16,7 @@ LONGEST_CLAUSE = 160  # characters of a query that one edit may replace
 MOST_TOKENS = 400  # of one argument
 
 _TOKEN = re.compile(r"[A-Za-z_][\w-]*|\d+|\s+|.")
+_LITERAL = re.compile(r"""(?<=['"])([\w./@~-]{4,200})(?=['"])""")
 _KEYWORD = re.compile(r"(?i)and|as|by|count|distinct|from|group|limit|not|null|or|order|select|substr|sum|where")
 _VERSION = re.compile(r"v\d{1,3}")
 
@@ -40,6 +41,15 @@ def shared_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
     most = min(len(old), len(new))
     start = next((at for at in range(most) if old[at] != new[at]), most)
     return start, next((at for at in range(most - start) if old[-1 - at] != new[-1 - at]), most - start)
+
+
+def literals(was: str, now: str, error: str) -> tuple[str, str] | None:
+    """The one quoted string that differs between two pieces of code, if the error names it."""
+    old, new = _LITERAL.split(was), _LITERAL.split(now)
+    changed = [at for at, (one, other) in enumerate(zip(old, new, strict=False)) if one != other]
+    if len(old) != len(new) or len(changed) != 1 or changed[0] % 2 == 0:
+        return None
+    return (old[changed[0]], new[changed[0]]) if symptoms.names(error, old[changed[0]]) else None
 
 
 def of_text(pair: Difference, was: str, now: str, blamed: str) -> Difference | None:

@@ -114,7 +114,10 @@ def _settled(episode: Episode, found: Difference, is_sure: bool) -> Settled:
 def _may_cure(episode: Episode, found: Difference) -> bool:
     failure = episode.failure
     if not failure.rule or failure.blames == "route":
-        is_another_job = found.kind == "other" or (found.kind == "option" and failure.rule and not found.exact)
+        is_renamed = found.kind == "other" and names.relation(" ".join(found.old), " ".join(found.new)) != "other"
+        is_another_job = (found.kind == "other" and not (is_renamed and _has_its_words(found))) or (
+            found.kind == "option" and failure.rule and not found.exact
+        )
         if is_another_job or _only_looks_closer(found):
             return False
     if not failure.rule:
@@ -128,6 +131,12 @@ def _may_cure(episode: Episode, found: Difference) -> bool:
     if failure.blames == "option" and failure.command:
         return episode.same_target(found.working.call)
     return True
+
+
+def _has_its_words(found: Difference) -> bool:
+    """Whether another program's job is named with words of the failed one's: `test-server` and `test:server`."""
+    new = set(names.parts(" ".join(found.new)))
+    return len(new) > 1 and new <= set(names.parts(" ".join(found.old)))
 
 
 def _only_looks_closer(found: Difference) -> bool:

@@ -10,7 +10,7 @@ MOST_LINES = 30  # looked at for the one that says what went wrong
 # These read lower case, and each choice begins with a letter, which lets a search skip ahead.
 _COMPLAINT = re.compile(
     r"\n\W{0,3}(?:\S++ ){0,3}(?:error|fatal|failure|failed)\b|e(?<=\we)(?:rror|xception):|unable to "
-    r"|must (?:specify|install)|\nusage:|\n\{\s*\"(?:ok\": ?false|success\": ?false|error\":)"
+    r"|not found in |deprecated|must (?:specify|install)|\nusage:|\n\{\s*\"(?:ok\": ?false|success\": ?false|error\":)"
 )
 _GUARD = re.compile(
     r"denied|forbidden|unauthori[sz]ed|not (?:authori[sz]ed|permitted|allowed)|4(?<!\w4)0[13]\b|protected|refusing"
@@ -33,7 +33,7 @@ _PASSING = re.compile(
 _DID_NOTHING = re.compile(r"no tests (?:to run|ran|found)|collected 0 items|\b0 (?:tests|passing|examples)\b", re.I)
 _TELLING = re.compile(
     r"error|fail|fatal|not\b|\bno\b|unable|invalid|unknown|must|missing|require|usage|n't|cannot"
-    r"|wrong|more than|refus|only|needs?\b|retired",
+    r"|wrong|more than|refus|only|needs?\b|retired|deprecated",
     re.I,
 )
 _SUMMARY = re.compile(r"(?i)task failed|command failed|exited with|exit (?:code|status)|ELIFECYCLE")

@@ -33,6 +33,11 @@ _WARNING_HEADING = re.compile(
     rf"(?i)\W*(?:common )?(?:{_AGAINST}|never|avoid|don['\u2019]t|do not|what not to)\b|.*[❌🚫]"
 )
 _WARNING_COLUMN = re.compile(r"(?i)[\W_]*(?:old|before|previous(?:ly)?|formerly|instead of|not)(?![a-z])|.*[✗✘⛔]")
+# A warning is about the block below if it ends in a colon, or speaks of running something, or of what follows.
+_POINTS_AHEAD = re.compile(
+    r"(?i)(?:[^.!\s]|\b(?:(?:never|not|don['\u2019]t|avoid|stop|no longer)\b[^.!]{0,40}\b(?:this|these|following|below"
+    rf"|run|use|call|type)|{_AGAINST}|old|previously|formerly|used to)\b[^.!]{{0,60}}[.!])\s*$"
+)
 _PROMPT = re.compile(r"[ \t>]*\$ ")
 _ERROR = re.compile(
     r"(?i)[\s#>=→`]*(?:[\w./-]+: ){0,2}(?:(?:error|fatal)[^\s:]{0,10}:|npm (?:error|ERR!)|\*\*\* |\(\d+\) "
@@ -79,6 +84,11 @@ def warns(prose: str) -> bool:
     return bool(_WARNS_BEFORE.search(_CLAUSE_END.split(prose[-NEARBY:])[-1]))
 
 
+def is_under_a_warning(block: Block) -> bool:
+    """Whether the sentence before a block forbids something, which may or may not be the block's command."""
+    return warns(block.lead.rstrip(".!"))
+
+
 def warns_after(prose: str) -> bool:
     """Whether a sentence goes on to speak against the command that it began with."""
     return any(_WARNS_AFTER.match(prose, gap.end()) for gap in re.finditer(r"\s", prose[:NEARBY]))
@@ -123,7 +133,7 @@ def _is_quote_marker(text: str, word: Word) -> bool:
 def _warned(text: str, block: Block, words: list[Word], in_code: bool) -> bool:
     start, end = words[0].start(), words[-1].end()
     before, after = text[max(block.start, start - NEARBY) : start], text[end : min(block.end, end + NEARBY)]
-    if _WARNING_HEADING.match(block.heading) or warns(block.lead.rstrip(".!")):
+    if _WARNING_HEADING.match(block.heading) or (is_under_a_warning(block) and _POINTS_AHEAD.search(block.lead)):
         return True
     if _is_shown_failing(before + text[start:end], after):
         return True

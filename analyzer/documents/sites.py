@@ -130,6 +130,9 @@ def _doubt(text: str, correction: Correction, document: Document, sites: Sites) 
         return "the document shows the new form too, so the old one may be meant"
     if sites.mentioned or _speaks_of_the_old_word(apply(text, sites.all), correction):
         return "the document also speaks of the old word outside the command"
+    holding = (block for block in markdown.blocks(text) for one in splices if block.start <= one.start <= block.end)
+    if any(map(examples.is_under_a_warning, holding)):
+        return "the sentence before the command may be a warning against it"
     prose = [_prose_around(text, splice.start) for splice in splices]
     if not all(map(_is_english, [*prose, _prose(text)])):
         return "skillmend reads only English, so it cannot tell whether the document warns against the command"

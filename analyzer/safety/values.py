@@ -22,7 +22,7 @@ _COMMON = frozenset(
 )
 _PEOPLE = frozenset(("as", "assignee", "author", "client", "customer", "email", "from", "name", "to"))
 _ROUTE_WORDS = frozenset(("api", "comments", "issues", "owner", "pulls", "repo", "repos"))
-_NUMBER = re.compile(r"\d{1,3}(?:\.\d{1,3}){0,2}[a-z]{0,2}|[1-9]\d{0,2}0{2,4}|\.")
+_NUMBER = re.compile(r"v?\d{1,3}(?:\.\d{1,3}){0,2}[a-z]{0,2}|[1-9]\d{0,2}0{2,4}|\.")
 _USUAL_PLACE = re.compile(
     r"(?:/usr(?:/local)?(?:/go)?|/opt/(?:homebrew(?:/opt/[\w@.-]+)?|local|go)|/Library/TeX/texbin|"
     r"/c/Program Files/\w+|~/go|"
@@ -117,6 +117,12 @@ def usual_place(path: str) -> str:
     """An absolute path where programs are installed on many machines, with `~` for the home; empty for any other."""
     spelled = from_home(path)
     return spelled if _USUAL_PLACE.fullmatch(spelled) else ""
+
+
+def is_its_successor(old: str, new: str) -> bool:
+    """Whether a value is a document's own with only its version changed, as in `heron-4-mini` and `heron-5-mini`."""
+    words = {part for part in names.parts(new) if part.isalpha()}
+    return is_plain(new) and bool(words) and words <= set(names.parts(old)) and not re.search(r"\d{4}", new)
 
 
 def shape(value: str) -> str:
