@@ -68,9 +68,9 @@ def test_another_use_of_the_program_names_no_replacement(session):
 
 
 def test_another_tool_can_be_the_workaround(session):
-    session.bash("cat -A src/parser.py | head", prints="cat: illegal option -- A\nusage: cat [-belnstuv] [file ...]")
+    session.bash("cat -T src/parser.py | head", prints="cat: illegal option -- T\nusage: cat [-belnstuv] [file ...]")
     session.tool("Read", file_path=f"{session.cwd}/src/parser.py")
-    assert session.advice() == ["`cat` has no `-A` here."]
+    assert session.advice() == ["`cat` has no `-T` here."]
 
 
 @pytest.mark.parametrize("other", ["npm run build", "npm run test", "npm run lint:fix -- --all", "npm run"])

@@ -40,7 +40,7 @@ def wanted(db: Db, lesson: Lesson, config: Config) -> Iterator[Wanted]:
     for finding in (*evidence, *map(_in_the_main_checkout, filter(_lost_its_checkout, evidence))):
         if finding.fix and (finding.fix.correction or finding.fix.note):
             for teacher in finding.teachers:
-                word = finding.word if finding.several else ""
+                word = finding.word if finding.several and not finding.cause.startswith("module ") else ""
                 by_place.setdefault((_file_of(teacher, finding), word), []).append((finding, teacher))
     for (path, word), taught in by_place.items():
         agreeing = [pair for pair in taught if best and pair[0].fix and pair[0].fix.remedy == best.remedy]

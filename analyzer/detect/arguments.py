@@ -141,7 +141,7 @@ def _script_of_a_package(pair: Difference, failure: Failure, old: list[str], new
 
 
 def _may_be_a_subcommand(word: str) -> bool:
-    return bool(re.fullmatch(r":?[A-Za-z][\w:.-]{0,50}", word)) and not re.search(r"\.[a-z]{1,5}$", word)
+    return bool(re.fullmatch(r"[:+]?[A-Za-z][\w:.-]{0,50}", word)) and not re.search(r"\.[a-z]{1,5}$", word)
 
 
 def _value_of(flag: str, words: list[str]) -> str | None:
@@ -188,7 +188,9 @@ def _option(failure: Failure, pair: Difference, old: list[str], new: list[str]) 
     if was and now and value == new_value and _without(old, [was]) != _without(new, [now]):
         found.exact = found.exact and Counter(_pairs(old, was)) == Counter(_pairs(new, now))
     has_its_value = bool(kept) or bool(value and new_value and len(new_value) > 3 and new_value in value)
-    is_kin = bool(was and now) and (has_its_value or new_value == was.lstrip("-") or _are_kin(was, now))
+    is_kin = bool(was and now) and (
+        has_its_value or new_value == was.lstrip("-") or (_are_kin(was, now) and len(new_words) < 2)
+    )
     other_options = [word for word in (*rest_gone, *rest_came) if word.startswith("-")]
     found.is_clear = found.exact or is_kin or failure.blames == "missing" or not (other_options or now or rest_came[1:])
     takes_an_argument = bool(now) and not was and new_value in old and new_value not in (*came, *failure.head)
@@ -222,7 +224,8 @@ def _taken_over_by(pair: Difference, value: str) -> list[str]:
     following = parse(line)[command.position + 1 :][:1]
     if command.then == "|" and following and following[0].words[-1] == value:
         return ["|", *following[0].words[:-1]]
-    return [">"] if re.search(rf"[^2]> ?['\"]?{re.escape(value)}", line) else []
+    redirected = re.search(rf"[^2<]([<>]) ?['\"]?{re.escape(value)}", line)
+    return [redirected[1]] if redirected else []
 
 
 def _are_kin(one: str, other: str) -> bool:

@@ -64,6 +64,8 @@ def _in_a_tool(call: Call, sighting: Sighting) -> Failure | None:
         return Failure(call, word=path_in(call)) if path_in(call) and sighting.match.start() < 100 else None
     if blames == "route":
         return _route(call, sighting)
+    if blames == "tool" and call.tool.endswith(f"__{word}"):
+        word = call.tool
     if blames in ("field", "column", "table"):
         word = word.rpartition(".")[2]
     must_be_in_the_call = blames in ("parameter", "renamed", "field", "column", "table") or (blames == "value" and word)

@@ -25,7 +25,7 @@ _HOLDS_SECRETS = re.compile(
     r"\.env(?!\.(?:example|sample|template))|\benv\b|printenv|secret|credential|rc\b|\.ssh|history"
 )
 _PARTS = re.compile(r"[,/\s()]")
-_OPERATORS = ("&&", "|", ">")
+_OPERATORS = ("&&", "|", ">", "<")
 _NAMED_KINDS = ("subcommand", "tool", "parameter", "variable")
 
 
@@ -117,7 +117,8 @@ def _all_that_changed(episode: Episode, found: Difference) -> Replacement | None
     (whole,) = rewritten.replacements
     added = [word for word in whole.new if is_flag(word) and word not in (*whole.old, *found.new)]
     dropped = [word for word in whole.old if is_flag(word) and word not in (*whole.new, *found.old)]
-    if len(added) > len(dropped) and not was_refused_again:
+    holds_the_old_word = bool(set(found.old) & set(whole.new))  # as in `--type choice` for the subcommand `choice`
+    if len(added) > len(dropped) and not (was_refused_again or holds_the_old_word):
         return None
     start, end = pieces.shared_ends(whole.old, whole.new)
     while start and (is_slot(whole.old[min(start, len(whole.old) - 1)]) or start + end >= len(whole.old)):
@@ -224,7 +225,10 @@ def _kept(
         is_name = all(map(is_plain, fresh))
         return one if is_name else None
     if correction.kind == "host":
-        return one if known.may_propose(one.new[0].lstrip(":"), "port" if one.new[0][0] == ":" else "") else None
+        has_the_same_owner = one.old[0].split(".")[-2:-1] == one.new[0].split(".")[-2:-1] != []
+        is_announced = has_the_same_owner and one.new[0] in found.failed.call.output
+        option = "port" if one.new[0][0] == ":" else ""
+        return one if is_announced or known.may_propose(one.new[0].lstrip(":"), option) else None
     commands = [attempt.command for attempt in (found.working, *found.steps) if attempt.command]
     named = {"cd", "--", *one.old, *(word for command in commands for word in command.head)}
     named |= {*found.new} if correction.kind in _NAMED_KINDS else set()

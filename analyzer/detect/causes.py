@@ -144,8 +144,7 @@ def _cause(episode: Episode, word: str, found: Difference | None) -> str:
     if blames == "column":
         return f"column {_table(failure) or word}"
     if blames == "module":
-        is_launched_wrongly = found and found.kind != "step" and "--with" not in found.new
-        return f"module {failure.key} {'' if is_launched_wrongly else word or short_id(failure.word)}".strip()
+        return f"module {_launcher(failure)}"
     if blames == "folder":
         return f"folder {failure.key} {episode.place.relative(failure.attempt.folder)}"
     if blames in ("tool", "table"):
@@ -161,6 +160,12 @@ def _path_cause(episode: Episode, word: str, found: Difference | None) -> str:
     if new and "/" in word and new.endswith(f"/{word}"):
         return f"prefix {new.removesuffix(word)}"
     return f"path {word}"
+
+
+def _launcher(failure: Failure) -> str:
+    """A module is missing from an interpreter's environment, whichever script or test wants it."""
+    assert failure.command
+    return family(failure.command.words[0])
 
 
 def _runner(failure: Failure) -> str:
@@ -188,6 +193,9 @@ def _fact(episode: Episode, word: str) -> str:
     failure, rule = episode.failure, episode.failure.rule
     assert rule
     template = rule.advice or f"{rule.fact}."
+    if failure.blames == "module" and failure.command:
+        started_by = [basename(word) for word in failure.command.words[: 2 if "run" in failure.command.wrapper else 1]]
+        template = template.replace("{command}", code(*started_by))
     if failure.through and failure.blames == "option":
         template = f"{{command}} runs through {code(failure.through)} here, which has no {{word}}."
     elif failure.blames == "option" and failure.key in SYSTEM:
@@ -223,6 +231,8 @@ def _several(episode: Episode, finding: ToolFinding) -> str:
     kind, _, where = finding.cause.partition(" ")
     if kind == "column" and _table(episode.failure):
         return f"The table {code(where)} has no column {{words}}."
+    if kind == "module" and finding.word:
+        return f"{finding.advice.partition(' cannot ')[0]} has no module {{words}}."
     if kind == "size":
         folder = code(f"{where}/")
         return f"In {folder}, files such as {{first}} are too large to Read whole: use `offset` and `limit`, or Grep."

@@ -5,15 +5,16 @@ First comes how the command is started: its launcher and program. Where that is 
 
 import re
 from dataclasses import replace
+from itertools import takewhile
 from posixpath import basename, splitext
 
 from analyzer.attempts import Attempt, Difference
 from analyzer.correction import Replacement, is_slot, slot
-from analyzer.detect import arguments
+from analyzer.detect import arguments, pieces
 from analyzer.detect.failure import Failure
 from analyzer.project.paths import resolve
 from analyzer.safety import names
-from analyzer.shell.command import ASSIGNMENT, SCRIPT, Command
+from analyzer.shell.command import ASSIGNMENT, SCRIPT, SUBCOMMAND, Command
 from analyzer.shell.parse import parse, unquote
 from analyzer.shell.programs import (
     BYSTANDERS,
@@ -184,14 +185,19 @@ def rewritten(failure: Failure, later: Attempt) -> Difference | None:
     failed, working = failure.command, later.command
     if not failed or not working or max(len(failed.words), len(working.words)) > arguments.LONGEST_SPAN:
         return None
-    slots = {word: slot(number) for number, word in enumerate(failed.operands) if word}
+    # A plain word straight after the name is most likely a part of it.
+    verbs = [*takewhile(SUBCOMMAND.fullmatch, failed.argv[1:])] if failure.blames == "subcommand" else []
+    slots = {word: slot(number) for number, word in enumerate(failed.operands) if word and word not in verbs}
     shared = re.compile(rf"(?<![\w.-])(?:{'|'.join(map(re.escape, slots)) or chr(0)})(?![\w.-])")
     new = [shared.sub(lambda found: slots[found[0]], word) for word in working.typed]
     new = [unquote(word) if is_slot(unquote(word)) else word for word in new]
     old = [slots.get(word, word) for word in failed.words]
     if old == new or not all(mark in " ".join(new) for mark in slots.values()):
         return None  # it does not work on all that the failed command named
-    return Difference("other", failure.attempt, later, exact=False, replacements=[Replacement(old, new)])
+    _, end = pieces.shared_ends(old, new)  # a document's line may stop before these
+    end = min(end, len(old) - len(failed.head), len(new) - 1)
+    whole = Replacement(old[: len(old) - end], new[: len(new) - end])
+    return Difference("other", failure.attempt, later, exact=False, replacements=[whole])
 
 
 def _job(command: Command, blamed: str) -> str:

@@ -21,7 +21,8 @@ from analyzer.safety.words import Unquotable
 
 MOST_WORKERS = 3  # of one line whose error does not say which of them failed
 
-_OF_A_VERSION = ("option", "subcommand", "route", "path", "field", "parameter")
+_OF_A_VERSION = ("option", "subcommand", "route", "field", "parameter")
+_OF_ITS_GRAMMAR = ("", "option", "subcommand", "argument", "missing")
 _MAY_NEED_A_STEP = ("", "step", "program", "module", "variable", "path", "table")
 _MAY_BE_WORKED_AROUND = (
     "option",
@@ -153,6 +154,9 @@ def _settle(episode: Episode, shelf: Shelf) -> Settled | None:
         unexplained = replace(episode, failure=replace(failure, rule=None)) if failure.blames == "step" else episode
         if unexplained.failure.rule or lasting.may_be_a_refusal(failure):
             form = settling.other_form(unexplained, lambda found: shelf.lists(failure, found))
+    is_in_doubt = not form or (form.difference and not form.difference.replacements)
+    if is_in_doubt and failure.command and failure.blames in _OF_ITS_GRAMMAR and shelf.teaching(failure):
+        form = settling.looked_up_form(episode, lambda found: shelf.lists(failure, found)) or form
     if not form and failure.blames == "path":
         form = moved_files.find(episode)
     if step and (not form or form is RECOVERED or step.calls[0].offset <= form.calls[0].offset):

@@ -80,6 +80,8 @@ def is_a_candidate(episode: Episode, found: Difference | None) -> bool:
         return not is_report and "Traceback" not in failure.call.output
     is_noise = found.kind == "variable" and all(map(_NOISE.search, found.new))
     is_of_a_value = found.kind in ("value", "path", "field")
+    if is_report and found.kind in ("launcher", "program"):
+        return False  # tests that fail under one interpreter may pass under another for any reason
     is_other_work = is_of_a_value and (is_report or (bool(found.old) and found.old[0].isdigit()))
     return not ((is_evasive(found) and (is_report or names.only_shows(found.new[0]))) or is_noise or is_other_work)
 
@@ -188,6 +190,8 @@ def _stands_without_a_fix(episode: Episode, finding: ToolFinding) -> bool:
             and not names_files
             and not (failure.rule and failure.rule.tool and failure.rule.line)
         )
+    if failure.blames == "tool" and failure.word == failure.call.tool and "__" not in failure.word:
+        return False  # the client's own tools come and go with its mode
     if failure.blames == "program" and failure.command and len(failure.command.words) == 1:
         return finding.word in WELL_KNOWN or bool(finding.teachers)  # a lone word may be a password, typed astray
     return bool(finding.word) and failure.blames in (*_DEFINITE, "module", "path", "size")

@@ -28,6 +28,7 @@ _UNUSUAL = re.compile(
 )
 _WORD = re.compile(r"-{0,2}\w[\w:.-]*\w")
 _COMMON = {"run", "test", "build", "make", "add", "list", "git"}
+_CHOICES = ("subcommand", "other", "program", "tool", "value", "step")  # a bare "no" is seldom about a flag or a path
 _OF_NO_CONSEQUENCE = ("quoting", "order")
 
 
@@ -51,7 +52,7 @@ class Objection:
         is_mentioned = any(word in self.words or (len(word) > 4 and word.lstrip("-") in self.words) for word in came)
         spoken_of = {"skill", "SKILL.md", "doc", "docs", "edit", *_WORD.findall(finding.problem)}
         is_mentioned |= bool(finding.teachers) and not self.words.isdisjoint(spoken_of - _COMMON)
-        is_fresh = bool(finding.teachers) or seconds(fix.at, self.at) < RECENT
+        is_fresh = bool(finding.teachers) or (fix.kind in _CHOICES and seconds(fix.at, self.at) < RECENT)
         return is_mentioned or (self.is_outright and is_fresh)
 
 

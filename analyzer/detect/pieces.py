@@ -93,7 +93,7 @@ def _in_a_list(old: list[str], new: list[str]) -> list[tuple[str, str]]:
     pairs = {}
     for name in gone:
         akin = [other for other in came if names.alike(name, other) or names.overlap(name, other)]
-        if kin := min(akin, key=len, default=""):
+        if kin := min(akin, key=len, default="") if len(came) <= len(gone) else "":
             pairs[name] = kin
             came.remove(kin)
     unpaired = [name for name in gone if name not in pairs]

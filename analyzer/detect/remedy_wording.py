@@ -4,7 +4,7 @@ from analyzer.attempts import Attempt, Difference
 from analyzer.detect import compare
 from analyzer.detect.failure import Failure
 from analyzer.project.paths import resolve
-from analyzer.safety import harmless, values
+from analyzer.safety import harmless, names, values
 from analyzer.safety.values import Witnesses
 from analyzer.safety.words import Unquotable, code, is_plain, plain
 from analyzer.shell.command import Command, is_flag
@@ -27,8 +27,9 @@ def remedy(failure: Failure, found: Difference, known: Witnesses) -> str:
             return f"{started} worked in place of {code(*old[:2], found.failed.program)}"
         return f"{_span(_start(found.working, known, with_script=len(new) > len(command.wrapper) + 1))} worked"
     if found.kind in ("subcommand", "other") and command:
-        parts = [invocation(attempt, known, new) for attempt in (found.working, *found.steps)]
-        return f"{' and '.join(map(_span, parts))} worked"
+        kept = [*new, *(flag for flag in command.flags if names.overlap(" ".join(old), flag))]
+        parts = [invocation(attempt, known, kept) for attempt in (found.working, *found.steps)]
+        return f"{' and '.join(map(_span, parts))} worked{_where(found, known)}"
     if found.kind == "field" and failure.blames == "value" and not all(map(known.may_tell, new)):
         raise Unquotable  # it is a part of a value
     if found.kind in ("subcommand", "other", "tool", "field"):
@@ -38,8 +39,7 @@ def remedy(failure: Failure, found: Difference, known: Witnesses) -> str:
     if found.kind == "path":
         return _path(found, known)
     if found.kind == "folder":
-        there = known.place.relative(found.working.folder)
-        return "run it in the project's root" if there == "." else f"run it in {code(f'{there or chr(0)}/')}"
+        return f"run it{_where(found, known)}"
     if found.kind == "variable":
         return _variable(found)
     if found.kind == "quoting":
@@ -53,6 +53,15 @@ def remedy(failure: Failure, found: Difference, known: Witnesses) -> str:
             raise Unquotable  # leaving an argument out is no remedy
         return f"{_span(form(command, known))} worked"
     return _option(failure, found, known)
+
+
+def _where(found: Difference, known: Witnesses) -> str:
+    if found.working.folder == found.failed.folder:
+        return ""
+    there = known.place.relative(found.working.folder)
+    if not there:
+        raise Unquotable
+    return " in the project's root" if there == "." else f" in {code(f'{there}/')}"
 
 
 def invocation(attempt: Attempt, known: Witnesses, also: list[str]) -> list[str]:
@@ -111,6 +120,8 @@ def _program(word: str, attempt: Attempt, known: Witnesses) -> str:
     if "/" not in word:
         return plain(word)
     path = resolve(word, attempt.folder)
+    if "/worktrees/" in attempt.folder and "/worktrees/" not in path and known.place.relative(path):
+        raise Unquotable  # it is the main checkout's, and a relative path would name the worktree's own
     if inside := known.place.relative(path):
         return plain(inside if "/" in inside and not word.startswith("./") else f"./{inside}")
     return plain(values.usual_place(path) or "\0")
@@ -167,6 +178,8 @@ def _option(failure: Failure, found: Difference, known: Witnesses) -> str:
     if new[:1] == ["--"]:
         return f"{_span([*failure.names, *map(plain, new[:2])])} worked"
     if not new:
+        if not found.exact and not command:
+            raise Unquotable  # another parameter may have taken its place
         if found.kept_value is not None and command and harmless.only_labels_its_value(old[0]):
             return f"pass its value as an argument: {_span([*failure.names, values.placeholder(old[0])])}"
         return "it worked without it" if old[:1] == [failure.word] else f"it worked without {code(*old[:1])}"

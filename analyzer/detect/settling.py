@@ -3,17 +3,18 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from posixpath import basename
 from typing import Literal
 
 from analyzer.attempts import Attempt, Difference
 from analyzer.clients.events import Call
 from analyzer.correction import Replacement
 from analyzer.detect import compare, compare_tools, symptoms
-from analyzer.detect.episode import REACH, Episode
+from analyzer.detect.episode import REACH, Episode, is_edit
 from analyzer.detect.failure import Failure
 from analyzer.safety import names
 from analyzer.shell import vocabulary
-from analyzer.shell.command import Command
+from analyzer.shell.command import SUBCOMMAND, Command
 from analyzer.shell.parse import parse
 from analyzer.shell.programs import BYSTANDERS
 
@@ -102,6 +103,23 @@ def other_form(episode: Episode, is_another_step: Callable[[Difference], bool]) 
     return _settled(episode, best, is_sure) if best else None
 
 
+def looked_up_form(episode: Episode, is_another_step: Callable[[Difference], bool]) -> Settled | None:
+    """The first run of the same program after the agent read its help, if it works on all the same things.
+
+    It may differ in any way, so it is only for a command that a document taught, where a person will judge the edit.
+    """
+    failure, has_looked = episode.failure, False
+    for call in episode.later[:UNEXPLAINED_REACH]:
+        if episode.is_new_request(call) or is_edit(call):
+            return None
+        has_looked = has_looked or _looks_it_up(failure, call)
+        for attempt in (one for one in episode.attempts(UNEXPLAINED_REACH) if one.call is call and has_looked):
+            found = compare.rewritten(failure, attempt) if attempt.program == failure.attempt.program else None
+            if found and not is_another_step(found):
+                return _settled(episode, found, False)
+    return None
+
+
 def _settled(episode: Episode, found: Difference, is_sure: bool) -> Settled:
     calls = list(dict.fromkeys(attempt.call for attempt in (found.working, *found.steps)))
     command = found.working.command
@@ -126,11 +144,20 @@ def _may_cure(episode: Episode, found: Difference) -> bool:
         return False
     if found.kind in _HOW_IT_STARTS and failure.blames in ("option", "script", "subcommand", "path"):
         return found.exact
+    if found.kind == "subcommand" and not found.exact and not _keeps_an_argument(found):
+        return False
     if failure.blames == "module" and failure.word in episode.call.command:
         return failure.word in found.working.call.command
     if failure.blames == "option" and failure.command:
         return episode.same_target(found.working.call)
     return True
+
+
+def _keeps_an_argument(found: Difference) -> bool:
+    """Another subcommand that works on other things is the next step, and not this one."""
+    failed = found.failed.command
+    values = [word for word in failed.operands if not SUBCOMMAND.fullmatch(word)] if failed else []
+    return not values or any(basename(word) in found.working.call.command for word in values)
 
 
 def _has_its_words(found: Difference) -> bool:

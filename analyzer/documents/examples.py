@@ -21,8 +21,8 @@ _TOKEN = re.compile(
 _AGAINST = r"wrong|incorrect|bad|broken|deprecated|obsolete|outdated|legacy|anti-?patterns?|mistakes?|don['\u2019]?ts"
 _WARNS_BEFORE = re.compile(
     rf"(?i)\b(?:{_AGAINST})\b\W*(?:\w+\W+){{0,2}}$|\bbefore\W*:\W*$|[❌✗✘🚫⛔]|~~\W*$"
-    r"|\b(?:never|(?<!need )not|don['\u2019]?t|avoid|instead of|rather than|no longer|used to|formerly|previously|old"
-    r"|stop using)\b(?! forget| skip| hesitate)"
+    r"|\b(?:never|(?<!need )not(?! the | an? )|don['\u2019]?t|avoid|instead of|rather than|no longer"
+    r"|used to|formerly|previously|old|stop using)\b(?! forget| skip| hesitate)"
 )
 _WARNS_AFTER = re.compile(
     rf"(?i)[\s`*_~(#:—-]*(?:[❌✗✘]|(?:(?:which|this|is|was|has been|will|now|always) )*(?:{_AGAINST}|removed|renamed"

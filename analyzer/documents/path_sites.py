@@ -4,10 +4,11 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from posixpath import basename, dirname, expanduser, relpath
 
 from analyzer.correction import Correction
-from analyzer.documents import examples
+from analyzer.documents import examples, markdown
 from analyzer.documents.catalog import CLIENT_FOLDERS, Document
 from analyzer.documents.examples import Example
 from analyzer.documents.splices import Sites, Splice
@@ -17,6 +18,7 @@ SKILL_FOLDER, PLUGIN_FOLDER = "${CLAUDE_SKILL_DIR}", "${CLAUDE_PLUGIN_ROOT}"
 
 _PART = r"(?:\$\{\w+(?::-[^}\s]*)?\}|\$\w+|\{\{?[\w .-]{1,30}\}\}?|<[\w .-]{1,40}>|[\w.~+*-])"
 _PATH = re.compile(rf"(?<![\w.:/~+*-])/?{_PART}+(?:/(?:{_PART}|@)*)*")
+_ANY_NAME = re.compile(r"<[^>]*>|\{[^}]*\}")
 _PLACEHOLDER = re.compile(r"[$<{*]")
 
 
@@ -45,7 +47,8 @@ def find(text: str, correction: Correction, document: Document) -> Sites:
             if reading := next((one for one in readings if one.path == old), None):
                 target, found = new, (still_valid if exists and not is_run else sites.taught)
             elif (is_run or not exists) and (moved := _moved_along(readings, moved_from, moved_to)):
-                (reading, target), found = moved, sites.mentioned
+                reading, target = moved
+                found = sites.taught if fnmatchcase(old, _ANY_NAME.sub("*", reading.path)) else sites.mentioned
             else:
                 if written == basename(old) != basename(new) and "." in written and not exists:
                     sites.mentioned.append(Splice(start, written, basename(new)))
@@ -66,6 +69,9 @@ def spell_argument(word: str, document: Document) -> str:
 
 
 def _written_paths(text: str, holding: str) -> Iterator[tuple[str, int, Example]]:
+    for hit in _PATH.finditer(text, 0, markdown.start_of_body(text)):  # a workflow's front matter names its files
+        if holding in hit[0] and "/" in hit[0]:
+            yield hit[0], hit.start(), Example([hit], True, False, False, False)
     for word, example in examples.taught_words(text, holding):
         for hit in _PATH.finditer(word[0]):
             written = hit[0] if example.in_code else hit[0].strip("*").rstrip(".")

@@ -85,7 +85,7 @@ def _named_alone(text: str, correction: Correction) -> list[Splice]:
     if correction.kind not in ("option", "value") or not len(old) == len(new) == 1 or old[0].isalnum():
         return []
     spans = [word for word, example in examples.taught_words(text, old[0]) if example.in_code]
-    alone = [word for word in spans if word[0] == old[0] and text[word.start() - 1 : word.end() + 1] == f"`{old[0]}`"]
+    alone = [word for word in spans if word[0] == old[0] and text[word.start() - 1 : word.start()] == "`"]
     return [Splice(word.start(), old[0], new[0]) for word in alone] if len(alone) == len(spans) else []
 
 

@@ -51,7 +51,8 @@ def weigh(copies: Sequence[AnyFinding], roots: dict[str, str]) -> Evidence:
 def _remedy(finding: ToolFinding) -> tuple[str, str]:
     """Paths that lack one prefix have one remedy, whatever their ends."""
     assert finding.fix
-    return ("", finding.cause) if finding.cause.startswith("prefix ") else (finding.word, finding.fix.remedy)
+    word = "" if finding.cause.startswith("module ") else finding.word
+    return ("", finding.cause) if finding.cause.startswith("prefix ") else (word, finding.fix.remedy)
 
 
 def fix_of(finding: Finding) -> Fix | None:

@@ -113,7 +113,9 @@ def _hold(best: ToolFinding, decisions: dict[str, str]) -> str:
 def _for_several(best: ToolFinding, failures: list[ToolFinding]) -> str:
     """One line for near-copies, such as the guessed columns of one table."""
     by_word = {finding.word: finding for finding in sorted(failures, key=lambda one: bool(one.fix and one.fix.instead))}
-    if not best.several or len(by_word) < 2:
+    by_word.pop("", None)
+    has_one_remedy = best.cause.startswith("module ") and best.fix and best.fix.remedy and not best.fix.hold
+    if not best.several or len(by_word) < 2 or has_one_remedy:
         return ""
     named = []
     for word, finding in list(by_word.items())[-MOST_WORDS:]:

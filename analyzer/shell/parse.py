@@ -15,7 +15,7 @@ MOST_COMMANDS = 200  # of one line; the rest are not looked at
 _QUOTED = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)""", re.S)
 _OPERATOR = re.compile(r"&&|\|\||\||;|(?<![<>])&(?!>)|(?<!\\)\n")
 _SILENCED = re.compile(r"(?:2|&)> ?/dev/null|> ?/dev/null 2>&1")
-_PATH_VARIABLE = re.compile(r"""(?:^|[;\n]|&&) *(\w{1,40})=(["']?)([\w.~@+-]*/[\w./~@+-]{1,300})\2 *(?=[;\n]|&&)""")
+_PATH_VARIABLE = re.compile(r"""(?:^|[;\n]|&&) *(\w{1,40})=(["']?)([\w.~@+${}-]*/[\w./~@+-]{1,300})\2 *(?=[;\n]|&&)""")
 _COMMAND_VARIABLE = re.compile(r"""(?:^|[;\n]|&&) *(\w{1,40})=(["'])(\w+ [\w./~@+${} -]{1,300})\2 *(?=[;\n]|&&)""")
 _VARIABLE_USE = re.compile(r"\$(\w+)|\$\{(\w+)\}")
 _IN_A_SHELL = re.compile(r"(?:/bin/)?(?:ba|z)?sh -l?c '([^']+)'")
