@@ -299,7 +299,7 @@ def test_the_bare_command_analyzes_what_is_pending(world, session):
     assert (status["sessions"], status["lessons"], status["problems"]) == (1, {"confirmed": 1}, [])
     assert not jobs.owed()
     as_module = subprocess.run([sys.executable, "-m", "analyzer"], capture_output=True, text=True)
-    assert "Lessons   1 confirmed" in as_module.stdout
+    assert "Lessons   1: 1 confirmed" in as_module.stdout
 
 
 @pytest.mark.parametrize(
