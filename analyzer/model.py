@@ -246,6 +246,7 @@ class Session:
     title: str = ""  # a few harmless words of the first prompt
     prompted: str = ""  # when the person last spoke
     unusual: str = ""  # when the person first said that the tools at hand are not the usual ones
+    confidential: str = ""  # when the person first said that the work is confidential; later calls teach nothing
     client: str = "claude"  # a key of `clients.table.CLIENTS`
     version: str = ""  # of the client
     records: int = 0

@@ -85,3 +85,19 @@ def test_a_planted_secret_reaches_no_file(world, secret, place):
     recover(world.session(), place.format(secret))
     assert world.learn()
     assert leaks(world, secret) == []
+
+
+def test_a_word_pasted_before_a_whole_command_is_not_kept(world, session):
+    session.bash("pebblelantern npm ci", fails="bash: pebblelantern: command not found", code=127)
+    session.bash("npm ci", prints="added 12 packages")
+    world.learn()
+    assert leaks(world, "pebblelantern") == []
+
+
+def test_nothing_is_learned_once_the_work_is_called_confidential(world, session):
+    recover(session, "")
+    session.prompt("The next part is under NDA.")
+    session.bash("make walrus-report", fails="make: *** No rule to make target 'walrus-report'.  Stop.")
+    session.bash("make walrus_report", prints="done")
+    assert len(world.learn()) == 1
+    assert leaks(world, "walrus") == []

@@ -369,3 +369,28 @@ def test_lessons_outlive_their_transcripts(world, session):
     session.path.unlink()
     world.session().bash("ls")
     assert [(lesson.id, lesson.best) for lesson in world.learn()] == [(before.id, before.best)]
+
+
+def test_a_program_for_another_job_is_no_substitute(world, session):
+    session.bash("pyright app", fails="bash: pyright: command not found", code=127)
+    session.bash("isort app", prints="Fixing app/main.py")
+    world.learn()
+    assert "isort" not in session.advice()
+
+
+def test_a_refusal_above_the_error_line_is_still_a_refusal(world, session):
+    session.load(world.skill("usage", "`fetchit get acme.test/reports/usage`"))
+    session.bash("fetchit get acme.test/reports/usage", fails='HTTP/2 403\n{"error": "no reports for this role"}')
+    session.bash("fetchit get acme.test/raw/reports/usage", prints="HTTP/2 200")
+    world.learn()
+    assert "raw" not in session.advice()
+
+
+@pytest.mark.parametrize("remark", ["This needs shipit 3.1 or later.", "Please do not edit this page."])
+def test_a_remark_far_above_the_command_keeps_the_edit_for_a_person(world, session, remark):
+    skill = world.skill("ship", f"{remark}\n\n## Steps\n\nRun `./shipit push --target prod`.")
+    session.load(skill)
+    recover(session)
+    world.learn()
+    assert "--target" in skill.read_text()
+    assert "--env" in world.run("review", stdin="q\n").stdout

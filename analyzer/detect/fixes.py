@@ -155,7 +155,8 @@ def _skipped(episode: Episode, settled: Settled) -> str:
             return "uses force"
     is_open_to_doubt = failure.blames in ("", "missing", "step", "timeout") and found.kind != "step"
     insists = found.kind == "parameter" and found.new and found.working.call.input.get(found.new[0]) is True
-    is_guarded = symptoms.is_guard(failure.line) or (insists and failure.blames in ("", "missing"))
+    opening = "\n".join(failure.call.output.split("\n", 2)[:2])[:300]  # where a status such as 403 stands
+    is_guarded = symptoms.is_guard(f"{opening}\n{failure.line}") or (insists and failure.blames in ("", "missing"))
     return "sidesteps a refusal" if is_open_to_doubt and is_guarded else ""
 
 

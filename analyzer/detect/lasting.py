@@ -20,6 +20,7 @@ LONGEST_REFUSAL = 3000  # characters; a longer output is a report on the work
 
 _OF_ONE_TASK = ("timeout", "size", "column", "table")  # such a mistake is a habit only if it recurs
 _DOUBLED = re.compile(r"(?:^|/)((?:[^/]+/){1,4})\1")
+_ONLY_PROGRAMS = WELL_KNOWN - vocabulary.KNOWN - {"."}  # `test` and `export` are subcommands too
 _REFUSES = ("404", "405", "410")
 _NOISE = re.compile(r"(?i)debug|log|verbose|trace|port")
 _OWN_TOOLS = ("Edit", "MultiEdit", "Write", "Read", "NotebookEdit", "TaskOutput", "TaskStop", "WebFetch", "WebSearch")
@@ -170,9 +171,11 @@ def _is_left_out_of_a_document(finding: ToolFinding, failure: Failure, found: Di
 
 
 def may_be_a_value(finding: ToolFinding, failure: Failure) -> bool:
-    """Whether what looks like an unknown program's subcommand may be a password. One that a document holds is not."""
+    """Whether what looks like an unknown program or its subcommand may be a password. One in a document is not."""
     if finding.teachers or not failure.command or failure.command.name[0] in WELL_KNOWN - INTERPRETERS:
         return False
+    if failure.blames == "program" and set(failure.command.argv[1:2]) & _ONLY_PROGRAMS:
+        return len(finding.word) >= SHORTEST_PASSWORD  # it stands before a whole command, as if pasted there
     usage = failure.call.output.lower().partition("usage:")[2][:300]
     words = [word for word in (*failure.head[1:], finding.word) if SUBCOMMAND.fullmatch(word) and word not in usage]
     words = words if failure.blames in ("", "subcommand", "renamed") else [w for w in words if w != finding.word]

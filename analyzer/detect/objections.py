@@ -26,6 +26,10 @@ _UNUSUAL = re.compile(
     r" (?:\w+ )?(?:image|container|version|release|machine|laptop|box|vm|toolchain|build|checkout|branch|tag|cli|fork)"
     r"|downgrad\w+|bisect\w*|years behind|borrowed|not (?:our|my|the) (?:usual|normal))\b"
 )
+_CONFIDENTIAL = re.compile(
+    r"(?i)\b(?:confidential|nda|non-disclosure|embargo(?:ed)?|off the record|(?:is|are) (?:a )?(?:secret|classified)"
+    r"|(?:do not|don['\u2019]t|never|must not) (?:be )?(?:record|remember|write down|written down|disclos|reveal)\w*)\b"
+)
 _WORD = re.compile(r"-{0,2}\w[\w:.-]*\w")
 _COMMON = {"run", "test", "build", "make", "add", "list", "git"}
 _CHOICES = ("subcommand", "other", "program", "tool", "value", "step")  # a bare "no" is seldom about a flag or a path
@@ -59,6 +63,11 @@ class Objection:
 def warns_of_the_setting(prompt: Prompt) -> bool:
     """Whether a prompt says that the session runs with old or odd tools, so that what works here may not elsewhere."""
     return bool(_UNUSUAL.search(prompt.text, 0, LONGEST))
+
+
+def asks_for_secrecy(prompt: Prompt) -> bool:
+    """Whether a prompt says that the work is confidential, so that even a harmless-looking name may give it away."""
+    return len(prompt.text) < LONGEST and bool(_CONFIDENTIAL.search(prompt.text))
 
 
 def objection_in(prompt: Prompt, since: str) -> Objection | None:

@@ -22,10 +22,10 @@ from analyzer.clients.reader import Pause
 from analyzer.clients.table import CLIENTS
 from analyzer.detect.episode import WINDOW
 from analyzer.detect.examine import Examiner, whereabouts
-from analyzer.detect.objections import Objection, objection_in, warns_of_the_setting
+from analyzer.detect.objections import Objection, asks_for_secrecy, objection_in, warns_of_the_setting
 from analyzer.detect.tally import Tally
 from analyzer.detect.teachers import MOST_SKILLS
-from analyzer.model import AnyFinding, PersonFinding, Session
+from analyzer.model import NEVER, AnyFinding, PersonFinding, Session
 
 BATCH = 500  # calls held in memory
 LONGEST_WAIT = 100  # calls after which one that has no result is given up
@@ -124,6 +124,7 @@ class _Pass:
             self.reading.objections += filter(None, [objection_in(prompt, session.prompted)])
             session.prompted = prompt.at
             session.unusual = session.unusual or (prompt.at if warns_of_the_setting(prompt) else "")
+            session.confidential = session.confidential or (prompt.at if asks_for_secrecy(prompt) else "")
         if listen := self.listen:
             self.tally.prompts(reader.prompts)
             self.reading.findings += filter(None, (listen(prompt, session) for prompt in reader.prompts))
@@ -133,7 +134,7 @@ class _Pass:
 
     def _judge(self, calls: list[Call], count: int) -> None:
         for at, call in enumerate(calls[:count]):
-            if failure := self.examiner.failure(call):
+            if call.at < (self.session.confidential or NEVER) and (failure := self.examiner.failure(call)):
                 self.reading.reexamined += [call.id] if self.reading.since else []
                 self.reading.findings += filter(None, [self.examiner.finding(failure, calls[at + 1 : at + 1 + WINDOW])])
 

@@ -174,6 +174,8 @@ def _only_looks_closer(found: Difference) -> bool:
 
 def _likeness(episode: Episode, found: Difference) -> Likeness:
     old, new = " ".join(found.old), " ".join(found.new)
+    if found.kind == "program" and names.relation(basename(found.old[-1]), basename(new)) == "other":
+        return "other"
     if found.kind == "program" and found.old[-1] != found.new[-1] and not found.exact:
         return "same" if names.alike(found.old[-1], found.new[-1].rpartition("/")[2]) else "guess"
     if found.kind in (*_HOW_IT_STARTS, "quoting", "order", "host", "path"):

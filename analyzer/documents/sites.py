@@ -23,6 +23,7 @@ _CONDITION = re.compile(
     r"otherwise|unless|(?:on|in|inside) (?:the |a |our )?(?:\w+ )?(?:ci|servers?|hosts?|containers?|images?|"
     r"branch(?:es)?|runners?|machines?|box(?:es)?|repo\w*|clusters?)|verbatim|exactly|as is|do not (?:edit|change))\b"
 )
+_HANDS_OFF = re.compile(r"(?i)\b(?:do not|don't|never) (?:edit|change|modify|touch|update|rewrite) (?:this|these)\b")
 
 
 def find(text: str, correction: Correction, document: Document) -> Sites:
@@ -136,9 +137,17 @@ def _doubt(text: str, correction: Correction, document: Document, sites: Sites) 
     prose = [_prose_around(text, splice.start) for splice in splices]
     if not all(map(_is_english, [*prose, _prose(text)])):
         return "skillmend reads only English, so it cannot tell whether the document warns against the command"
-    if any(map(_CONDITION.search, prose)):
+    if any(map(_CONDITION.search, prose)) or _asks_for_a_version(text, correction):
         return "the document ties that command to a version, a platform or a machine"
-    return ""
+    return "the document asks not to be changed" if _HANDS_OFF.search(text) else ""
+
+
+def _asks_for_a_version(text: str, correction: Correction) -> bool:
+    """Whether the document gives the program a version anywhere. Then this machine's copy may be what is stale."""
+    if correction.kind not in ("option", "subcommand") or not correction.command:
+        return False
+    program = re.escape(basename(correction.command[0]))
+    return bool(re.search(rf"(?i)\b{program}\W{{1,6}}(?:CLI\W+)?(?:v\d|version \d|\d+(?:\.[\dx]|\+| or ))", text))
 
 
 def _shows_the_new_form(text: str, correction: Correction, document: Document) -> bool:
