@@ -11,7 +11,7 @@ from analyzer.detect.failure import Failure, suspects, workers
 from analyzer.detect.rulebook import Sighting
 from analyzer.project.paths import resolve
 from analyzer.safety.words import SECRET_NAME
-from analyzer.shell.command import Command, Words, is_flag
+from analyzer.shell.command import CLUSTER, Command, Words, is_flag
 from analyzer.shell.parse import parse
 from analyzer.shell.programs import BYSTANDERS, INTERPRETERS, SYSTEM, family
 
@@ -23,7 +23,6 @@ _MADE_UP = re.compile(
     r"(?i)(?<![a-z])(?:bad|bogus|invalid|unknown|non-?exist[ae]nt|not-?(?:a|real)|nope|nonsense|foo(?![dt])\w*|xyz)\b"
 )
 _SPEAKER = re.compile(r"^(?:\S*/)?([\w.-]{1,40}): ", re.M)
-_CLUSTER = re.compile(r"-[A-Za-z]{2,8}")
 _LEADING_VARIABLE = re.compile(r"^\$(?:\{[^}]*\}|\w+)")
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*")
 _VARIABLE = re.compile(r"[A-Z][A-Z0-9]*_[A-Z0-9_]+")
@@ -152,7 +151,7 @@ def _option_in(command: Command, word: str) -> str | None:
     whole = next((flag for flag in command.flags if flag.lstrip("-").lower() == name.lower() and name in flag), None)
     if whole or len(name) != 1:
         return whole
-    clusters = [flag for flag in command.flags if _CLUSTER.fullmatch(flag) and name in flag]
+    clusters = [flag for flag in command.flags if CLUSTER.fullmatch(flag) and name in flag]
     if clusters and command.program == "find":
         return clusters[0]
     is_long = name == "-" and any(flag.startswith("--") for flag in command.flags)

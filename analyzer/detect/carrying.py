@@ -7,10 +7,11 @@ from posixpath import dirname
 from analyzer.attempts import Difference
 from analyzer.clients.events import Call
 from analyzer.correction import Correction, Replacement, is_slot
-from analyzer.detect import arguments, compare, pieces, symptoms
+from analyzer.detect import compare, options, symptoms
 from analyzer.detect.episode import Episode
 from analyzer.detect.request import request_of
 from analyzer.detect.teachers import Source
+from analyzer.detect.word_lists import shared_ends
 from analyzer.documents import section
 from analyzer.documents.name_sites import server_of
 from analyzer.project.paths import Place, resolve
@@ -120,7 +121,7 @@ def _all_that_changed(episode: Episode, found: Difference) -> Replacement | None
     holds_the_old_word = bool(set(found.old) & set(whole.new))  # as in `--type choice` for the subcommand `choice`
     if len(added) > len(dropped) and not (was_refused_again or holds_the_old_word):
         return None
-    start, end = pieces.shared_ends(whole.old, whole.new)
+    start, end = shared_ends(whole.old, whole.new)
     while start and (is_slot(whole.old[min(start, len(whole.old) - 1)]) or start + end >= len(whole.old)):
         start -= 1  # the edit needs a fixed word to find its place by
     return Replacement(whole.old[start : len(whole.old) - end], whole.new[start : len(whole.new) - end])
@@ -133,7 +134,7 @@ def _also_refused(episode: Episode, found: Difference) -> list[Replacement]:
     failures = filter(None, map(episode.failure_of, episode.until(found.working.call)))
     errors = "\n".join(failure.line for failure in (episode.failure, *failures) if failure.blames)
     gone = [flag for flag in failed.flags if flag not in (*working.flags, *found.old) and symptoms.names(errors, flag)]
-    changes = filter(None, (arguments.of_option(episode.failure, found, flag) for flag in gone))
+    changes = filter(None, (options.of_flag(episode.failure, found, flag) for flag in gone))
     return [one for change in changes for one in change.replacements]
 
 

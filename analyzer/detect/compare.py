@@ -10,8 +10,9 @@ from posixpath import basename, splitext
 
 from analyzer.attempts import Attempt, Difference
 from analyzer.correction import Replacement, is_slot, slot
-from analyzer.detect import arguments, pieces
+from analyzer.detect import arguments
 from analyzer.detect.failure import Failure
+from analyzer.detect.word_lists import LONGEST_SPAN, shared_ends
 from analyzer.project.paths import resolve
 from analyzer.safety import names
 from analyzer.shell.command import ASSIGNMENT, SCRIPT, SUBCOMMAND, Command
@@ -183,7 +184,7 @@ def _other_program(
 def rewritten(failure: Failure, later: Attempt) -> Difference | None:
     """The whole of one command for the whole of another, with a slot for each argument that the two share."""
     failed, working = failure.command, later.command
-    if not failed or not working or max(len(failed.words), len(working.words)) > arguments.LONGEST_SPAN:
+    if not failed or not working or max(len(failed.words), len(working.words)) > LONGEST_SPAN:
         return None
     # A plain word straight after the name is most likely a part of it.
     verbs = [*takewhile(SUBCOMMAND.fullmatch, failed.argv[1:])] if failure.blames == "subcommand" else []
@@ -194,7 +195,7 @@ def rewritten(failure: Failure, later: Attempt) -> Difference | None:
     old = [slots.get(word, word) for word in failed.words]
     if old == new or not all(mark in " ".join(new) for mark in slots.values()):
         return None  # it does not work on all that the failed command named
-    _, end = pieces.shared_ends(old, new)  # a document's line may stop before these
+    _, end = shared_ends(old, new)  # a document's line may stop before these
     end = min(end, len(old) - len(failed.head), len(new) - 1)
     whole = Replacement(old[: len(old) - end], new[: len(new) - end])
     return Difference("other", failure.attempt, later, exact=False, replacements=[whole])

@@ -1,7 +1,6 @@
 """The difference inside one argument: a part of a URL, or a name in a list, a filter or a query."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 
@@ -9,6 +8,7 @@ from analyzer.attempts import Difference
 from analyzer.correction import Replacement
 from analyzer.detect import symptoms
 from analyzer.detect.request import Request, request_of
+from analyzer.detect.word_lists import shared_ends
 from analyzer.safety import names
 from analyzer.shell import sql
 
@@ -34,13 +34,6 @@ def likeliest(was: str, candidates: list[str], old: list[str], new: list[str]) -
     if len(old) == len(new) and was in old and new[old.index(was)] in candidates:
         return new[old.index(was)]
     return max(candidates, key=lambda now: SequenceMatcher(None, was[:300], now[:300]).quick_ratio(), default="")
-
-
-def shared_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
-    """How many words two lists have in common at their start, and how many of the others at their end."""
-    most = min(len(old), len(new))
-    start = next((at for at in range(most) if old[at] != new[at]), most)
-    return start, next((at for at in range(most - start) if old[-1 - at] != new[-1 - at]), most - start)
 
 
 def literals(was: str, now: str, error: str) -> tuple[str, str] | None:

@@ -12,6 +12,7 @@ SUBCOMMAND = re.compile(r"(?![a-z]{5,}\d+$)[a-z][a-zA-Z0-9]{0,19}(?:[-:_][a-zA-Z
 SCRIPT = re.compile(r"[^\s-]\S*\.(?:pyz?|[cm]?[jt]sx?|(?:ba|z)?sh|rb|pl|php|ps1)|\S*(?:artisan|console)")
 # What follows such a program or subcommand may be a credential, however much it looks like a subcommand.
 _TAKES_A_SECRET = re.compile(r"log-?[io]n|sign-?in|unlock|unseal|crypt|pass(?:w|phrase|$)|authenticate|verify|otp")
+CLUSTER = re.compile(r"-[A-Za-z]{2,8}")  # short options written as one
 ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 
 
