@@ -157,7 +157,7 @@ def test_the_closest_instruction_file_gets_the_rule_on_approval_at_a_terminal(wo
 
     screen, code = at_a_terminal(["retro"], ("[a]pply", "a\n"))
 
-    assert code == 0 and re.search(r"Applied +preventable_by_instruction +first time", screen)
+    assert code == 0 and re.search(r"AGENTS.md; preventable_by_instruction; first time", screen)
     assert "Never log whole requests." in (world.project / "auth/AGENTS.md").read_text()
 
 

@@ -133,6 +133,7 @@ def test_a_moved_folder_keeps_its_lessons_and_undo_finds_its_file(world, remote)
     ids = {"--env" in lesson.advice: lesson.id for lesson in world.learn()}
     world.project.rename(moved := world.root / "renamed")
     assert "type-check" in brief(moved)
+    assert "If it moved, run this there" in world.run("undo", ids[True], cwd=world.root, check=False).stderr
     world.run("undo", ids[True], cwd=moved)
     assert "--target" in (moved / ".claude/skills/deploy/SKILL.md").read_text()
     renamed_script(world.session(moved))

@@ -1,3 +1,4 @@
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -6,9 +7,9 @@ import click
 from analyzer.cli import written
 from analyzer.cli.output import json_option, print_diff, print_json
 from analyzer.errors import UserError
-from analyzer.publish.wording import from_here
+from analyzer.publish.wording import count, from_here
 from analyzer.store import changes as store
-from analyzer.store import database
+from analyzer.store import database, listing
 from analyzer.store.changes import Change
 
 STATUSES = ("proposed", "applied", "rejected", "undone")
@@ -17,9 +18,10 @@ _COLOURS = {"proposed": "yellow", "applied": "green"}
 
 @click.command()
 @click.option("--status", type=click.Choice(STATUSES), help="Only the changes with this status.")
+@click.option("-a", "--all", "everything", is_flag=True, help="Every project's changes, and not only this one's.")
 @json_option
-def changes(status: store.ChangeStatus | None, as_json: bool) -> None:
-    """List edits to skills and instruction files, oldest first.
+def changes(status: store.ChangeStatus | None, everything: bool, as_json: bool) -> None:
+    """List this project's edits to skills and instruction files, oldest first.
 
     `…` stands for your file's own words, which skillmend does not store. `review` shows the whole diff.
 
@@ -28,7 +30,9 @@ def changes(status: store.ChangeStatus | None, as_json: bool) -> None:
       skillmend changes --status proposed
     """
     with database.reading() as db:
-        found = store.select(db, status)
+        every, project = store.select(db, status), "" if everything else listing.current_project(db)
+        projects = {row.id: row.project for row in listing.rows(db)}
+    found = [change for change in every if not project or projects.get(change.lesson, project) == project]
     if as_json:
         print_json({"changes": [_entry(change) for change in found]})
         return
@@ -44,8 +48,14 @@ def changes(status: store.ChangeStatus | None, as_json: bool) -> None:
         click.echo()
     if not found:
         click.echo(f"No {status + ' ' if status else ''}changes.")
-    if any(change.status == "proposed" for change in found):
-        click.echo("Decide with `skillmend review`, or `skillmend apply ID` and `skillmend reject ID`.")
+    if elsewhere := len(every) - len(found):
+        click.echo(f"Other projects have {count(elsewhere, 'change')}: `skillmend changes --all`.")
+    if proposed := [change for change in found if change.status == "proposed"]:
+        from analyzer.changes import drafts
+
+        can_apply = all(drafts.is_writable(change, projects.get(change.lesson, "/")) for change in proposed)
+        by_id = ", or `skillmend apply ID` and `skillmend reject ID`" if can_apply else ""
+        click.echo(f"Decide with `skillmend review{' --all' if everything else ''}`{by_id}.")
     if any(change.status == "applied" for change in found):
         click.echo("`skillmend undo ID` takes an applied change back.")
 
@@ -129,6 +139,9 @@ def undo(key: str) -> None:
         chosen = target.having("applied")
         if not chosen:
             _nothing_to(target.changes, "undo", "undone", f"Nothing is applied under {key!r}")
+        for change in chosen:
+            if change.checkout and not os.path.isdir(change.checkout) and not os.path.lexists(change.path):
+                raise UserError(f"Did not undo {change.id}: {change.checkout} is gone. If it moved, run this there.")
         try:
             previews = [drafts.to_undo(change) for change in chosen]
         except CannotEdit as refusal:

@@ -22,14 +22,19 @@ def print_diff(diff: str) -> None:
         click.secho(line.rstrip("\r"), fg=_DIFF_COLOURS.get(line[:1]))
 
 
+def wrapped(text: str, indent: int) -> str:
+    """Text that starts at a column, and goes on at that column if the terminal is too narrow for it."""
+    room = shutil.get_terminal_size().columns - indent if sys.stdout.isatty() else 0
+    lines = textwrap.wrap(text, room, break_on_hyphens=False, break_long_words=False) if room >= 30 else [text]
+    return f"\n{' ' * indent}".join(lines)
+
+
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     """Aligned columns. A terminal gets the last one wrapped; a pipe gets one line a row."""
     widths = [max(len(row[column]) for row in (header, *rows)) for column in range(len(header) - 1)]
     indent = sum(widths) + 2 * len(widths)
-    room = shutil.get_terminal_size().columns - indent if sys.stdout.isatty() else 0
 
     def line(row: Sequence[str]) -> str:
-        last = textwrap.wrap(row[-1], room, break_on_hyphens=False, break_long_words=False) if room >= 30 else [row[-1]]
-        return "  ".join([*map(str.ljust, row, widths), f"\n{' ' * indent}".join(last)]).rstrip()
+        return "  ".join([*map(str.ljust, row, widths), wrapped(row[-1], indent)]).rstrip()
 
     click.echo("\n".join([click.style(line(header), bold=True), *map(line, rows)]))

@@ -1,3 +1,5 @@
+import shutil
+import sys
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
@@ -8,7 +10,7 @@ import click
 
 from analyzer.changes import drafts, owner
 from analyzer.cli import written
-from analyzer.cli.output import json_option, print_diff, print_json, print_table
+from analyzer.cli.output import json_option, print_diff, print_json, print_table, wrapped
 from analyzer.documents import disk
 from analyzer.documents.errors import CannotEdit
 from analyzer.errors import UserError
@@ -16,65 +18,89 @@ from analyzer.learn.evidence import fix_of
 from analyzer.model import TRANSCRIPT, Lesson, ToolFinding
 from analyzer.publish import wording
 from analyzer.publish.wording import from_here
-from analyzer.review import calls, deciding, queue
+from analyzer.review import agenda, calls, deciding, queue
+from analyzer.review.agenda import Question
 from analyzer.review.queue import Item
-from analyzer.store import changes, database, findings
+from analyzer.store import changes, database, findings, listing
 
 MOST_EVIDENCE = 10
+CHANGED = "Changed meanwhile"
+LABEL = 12  # columns for the name of a fact
+WIDE = 160  # columns that the summary needs to give each fact a column
 
 
 @click.command()
+@click.option("-a", "--all", "everything", is_flag=True, help="Every project's questions, and not only this one's.")
 @json_option
-def review(as_json: bool) -> None:
-    """Go through the proposed changes and waiting lessons, one at a time.
+def review(everything: bool, as_json: bool) -> None:
+    """Go through this project's proposed changes and waiting lessons, the most valuable first.
 
     Apply one, edit its wording, discuss it (see the evidence and keep a note), skip it for now or reject it for good.
-    With --json, print the queue and ask nothing.
+    One answer covers the same edit to several files. With --json, print the questions and ask nothing.
 
     \b
     Example:
       skillmend review
     """
-    if not as_json:
-        run_queue()
+    with database.reading() as db:
+        every, project = agenda.questions(db), "" if everything else listing.current_project(db)
+    questions = [question for question in every if project in ("", question.item.lesson.project)]
+    if as_json:
+        print_json({"queue": list(map(_entry, questions))})
         return
-    with database.reading() as db:
-        print_json({"queue": [_entry(item) for item in queue.items(db)]})
+    _go_through(questions)
+    if elsewhere := len(every) - len(questions):
+        click.echo(f"Other projects have {wording.count(elsewhere, 'question')}: `skillmend review --all`.")
 
 
-def run_queue(lesson_ids: Collection[str] | None = None) -> None:
-    """Ask about each item, then print a summary. Each answer is stored at once, so leaving early loses none."""
+def run_queue(lesson_ids: Collection[str]) -> None:
     with database.reading() as db:
-        items = queue.items(db, lesson_ids)
-    if not items:
+        questions = agenda.questions(db, lesson_ids)
+    _go_through(questions)
+
+
+def _go_through(questions: list[Question]) -> None:
+    """Ask each question, then print a summary. Each answer is stored at once, so leaving early loses none."""
+    if not questions:
         click.echo("Nothing to review.")
         return
-    actions = [item.settled or "Not reviewed" for item in items]
-    asked = [at for at, item in enumerate(items) if not item.settled]
+    actions = [question.item.settled or "Not reviewed" for question in questions]
+    asked = [at for at, question in enumerate(questions) if not question.item.settled]
     with suppress(click.Abort):  # Ctrl-C, the end of the input, or "quit"
         for number, at in enumerate(asked, 1):
-            click.secho(f"\n[{number}/{len(asked)}] {items[at].lesson.advice}", bold=True)
-            actions[at] = _ask(items[at])
+            click.secho(f"\n[{number}/{len(asked)}] {_heading(questions[at].item)}", bold=True)
+            actions[at] = _ask(questions[at])
     click.echo("\n")
-    rows = [
-        (
-            action,
-            item.kind,
-            item.recurrence,
-            _target(item),
-            shorten(item.change.edit.line or item.lesson.advice, 70, placeholder="…"),
-        )
-        for item, action in zip(items, actions, strict=True)
-    ]
-    print_table(("ACTION", "CLASS", "RECURRENCE", "TARGET", "FINDING"), rows)
+    _sum_up(questions, actions)
 
 
-def _ask(item: Item) -> str:
-    shown, noted = _with_own_words(item), False
-    _describe(item)
-    can_apply = _preview(shown)
+def _heading(item: Item) -> str:
+    return f"Take back an edit to {_target(item)}?" if item.change.undoes else item.lesson.advice
+
+
+def _sum_up(questions: list[Question], actions: list[str]) -> None:
+    rows = []
+    for question, action in zip(questions, actions, strict=True):
+        item = question.item
+        target = _target(item) + (f" and {len(question.others)} more" if question.others else "")
+        finding = shorten(item.change.edit.line or item.lesson.advice, 70, placeholder="…")
+        rows.append((action, item.kind, item.recurrence, target, finding))
+    if not sys.stdout.isatty() or shutil.get_terminal_size().columns >= WIDE:
+        print_table(("ACTION", "CLASS", "RECURRENCE", "TARGET", "FINDING"), rows)
+        return
+    narrow = []
+    for action, kind, recurrence, target, finding in rows:
+        narrow += [(action, finding), ("", f"{target}; {kind}; {recurrence}")]
+    print_table(("ACTION", "FINDING"), narrow)
+
+
+def _ask(question: Question) -> str:
+    item, noted = question.item, False
+    shown = [_with_own_words(one) for one in question.items]
+    _describe(question)
+    can_apply = _preview_all(shown)
     while True:
-        can_edit = bool(item.change.path) and not item.change.undoes
+        can_edit = bool(item.change.path) and question.can_apply and not item.change.undoes
         answer = _choose([*["apply"] * can_apply, *["edit"] * can_edit, "discuss", "skip", "reject", "quit"])
         try:
             if answer == "quit":
@@ -85,9 +111,11 @@ def _ask(item: Item) -> str:
                 noted |= _discuss(item)
             elif answer == "edit":
                 shown = _edit(shown)
-                can_apply = _preview(shown)
+                can_apply = _preview_all(shown)
+            elif answer == "reject":
+                return _reject(question.items)
             else:
-                return _decide(item, shown, approve=answer == "apply")
+                return _apply_all(question.items, shown)
         except UserError as error:
             click.secho(str(error), fg="red")
 
@@ -114,7 +142,8 @@ def _choose(answers: list[str]) -> str:
         click.echo(f"Type one of: {', '.join(answers)}.")
 
 
-def _describe(item: Item) -> None:
+def _describe(question: Question) -> None:
+    item = question.item
     lesson, best, change = item.lesson, item.lesson.best, item.change
     free_text = best.source != TRANSCRIPT
     details = lesson.said.details if free_text else {}
@@ -126,22 +155,23 @@ def _describe(item: Item) -> None:
         "Pattern": f"{best.problem} (from {best.source})" if free_text else "",
         **_calls(lesson),
         "Recurrence": item.recurrence,
-        "Root cause": details.get("root_cause") or _root_cause(item),
+        "Root cause": "" if change.undoes else details.get("root_cause") or _root_cause(item),
         "Severity": details.get("severity", ""),
         "Target": _target(item) + (f" (linked from {', '.join(map(from_here, links))})" if links else ""),
+        "Also in": ", ".join(map(_target, question.others)),
         "Held back": change.reason if change.edit.line or not free_text or change.status != "moot" else "",
         "Notes": "; ".join(change.notes),
         "Lesson": f"{lesson.id} in {Path(lesson.project).name}",
     }
     for name, value in fields.items():
         if value:
-            click.echo(f"{click.style(f'{name}:'.ljust(12), dim=True)}{value}")
+            click.echo(click.style(f"{name}:".ljust(LABEL), dim=True) + wrapped(value, LABEL))
 
 
 def _calls(lesson: Lesson) -> dict[str, str]:
     """What failed and what worked: the calls themselves while their transcript lasts, else what is stored of them."""
     best, fix = lesson.best, lesson.fix
-    if not isinstance(best, ToolFinding):
+    if not isinstance(best, ToolFinding) or not best.call:  # a forgotten lesson has no calls left
         return {}
     with database.reading() as db:
         made = calls.as_made(db, best)
@@ -164,6 +194,11 @@ def _root_cause(item: Item) -> str:
 
 def _target(item: Item) -> str:
     return from_here(item.change.path) if item.change.path and item.settled != "Logged" else "no file"
+
+
+def _preview_all(items: list[Item]) -> bool:
+    appliable = [item for item in items if _preview(item)]
+    return bool(appliable)
 
 
 def _preview(item: Item) -> bool:
@@ -191,13 +226,13 @@ def _preview(item: Item) -> bool:
     return True
 
 
-def _edit(item: Item) -> Item:
-    correction = item.change.edit.correction
-    question = f"Replace `{correction.old}` with" if correction else "The line to add"
-    if (place := item.change.edit.placement) and place.old:
-        question = f"Replace `{place.old}` with"
+def _edit(items: list[Item]) -> list[Item]:
+    edit = items[0].change.edit
+    question = f"Replace `{edit.correction.old}` with" if edit.correction else "The line to add"
+    if edit.placement and edit.placement.old:
+        question = f"Replace `{edit.placement.old}` with"
     text = click.prompt(f"{question} (empty keeps it)", default="", show_default=False)
-    return replace(item, change=deciding.reworded(item.change, text)) if text.strip() else item
+    return [replace(item, change=deciding.reworded(item.change, text)) for item in items] if text.strip() else items
 
 
 def _discuss(item: Item) -> bool:
@@ -218,24 +253,53 @@ def _discuss(item: Item) -> bool:
     return bool(note)
 
 
-def _decide(item: Item, shown: Item, *, approve: bool) -> str:
+def _reject(items: list[Item]) -> str:
+    from analyzer import pipeline
+
+    with pipeline.editing() as db:
+        current = [now.change for item in items if (now := _as_it_stands(db, item))]
+        if not current:
+            return CHANGED
+        with_files = [change for change in current if change.path]  # with none, the item is the lesson itself
+        deciding.reject(db, deciding.Target(items[0].lesson, with_files, is_lesson=not with_files))
+    return "Rejected"
+
+
+def _apply_all(items: list[Item], shown: list[Item]) -> str:
+    """One file's refusal does not hold up the others."""
+    actions = []
+    for item, worded in zip(items, shown, strict=True):
+        try:
+            actions.append(_apply(item, worded))
+        except UserError as error:
+            if len(items) == 1:
+                raise
+            click.secho(f"{_target(item)}: {error}", fg="red")
+            actions.append("Not applied")
+    return "Partly applied" if "Applied" in actions and len(set(actions)) > 1 else actions[0]
+
+
+def _as_it_stands(db: database.Db, item: Item) -> Item | None:
+    """None, with a message, if it is no longer what the person was shown."""
+    current = next((one for one in queue.items(db, [item.lesson.id]) if one.change.id == item.change.id), None)
+    if current and not current.settled and current.change.edit == item.change.edit:
+        return current
+    click.echo("This changed while you were reading it. Run `skillmend review` again.")
+    return None
+
+
+def _apply(item: Item, shown: Item) -> str:
     """`item` is as the queue had it, and `shown` has the person's wording."""
     from analyzer import pipeline
 
-    lesson = item.lesson
     with pipeline.editing() as db:
-        current = next((i for i in queue.items(db, [lesson.id]) if i.change.id == item.change.id), None)
-        if not current or current.settled or current.change.edit != item.change.edit:
-            click.echo("This changed while you were reading it. Run `skillmend review` again.")
-            return "Changed meanwhile"
+        if not (current := _as_it_stands(db, item)):
+            return CHANGED
         change = replace(shown.change, notes=current.change.notes)
-        has_file = bool(change.path)  # else the item is the lesson itself
-        if not approve:
-            deciding.reject(db, deciding.Target(lesson, [current.change] * has_file, is_lesson=not has_file))
-        elif obstacles := deciding.approve(db, lesson, [change] * has_file).obstacles:
+        if obstacles := deciding.approve(db, item.lesson, [change] if change.path else []).obstacles:
             raise UserError(f"Not applied: {obstacles[change.id]}.")
-    if not approve or not has_file:
-        return "Approved" if approve else "Rejected"
+    if not change.path:
+        return "Approved"
     if fault := written.fault(change):
         click.secho(f"Not applied: {fault}.", fg="red")
         return "Not applied"
@@ -244,8 +308,8 @@ def _decide(item: Item, shown: Item, *, approve: bool) -> str:
     return "Undone" if change.undoes else "Applied"
 
 
-def _entry(item: Item) -> dict[str, object]:
-    change = item.change
+def _entry(question: Question) -> dict[str, object]:
+    item, change = question.item, question.item.change
     return {
         "lesson": item.lesson.id,
         "change": change.id if change.status == "proposed" else None,
@@ -256,4 +320,5 @@ def _entry(item: Item) -> dict[str, object]:
         "reason": change.reason,
         "diff": drafts.shown_diff(change),
         "notes": change.notes,
+        "also": [{"change": other.change.id, "path": other.change.path} for other in question.others],
     }
