@@ -11,6 +11,7 @@ from analyzer.store import database
 from tests import hooking
 from tests.release_0_1_0 import unpack
 from tests.release_0_1_0.make import MISTAKES, RULE, STORIES, play
+from tests.test_team import brief, start_repository
 
 PRIVATE = (b"hunter2", b"acme", b"opensesame", b"Kowalska", b"4111")
 
@@ -158,3 +159,16 @@ def test_a_crash_at_any_stage_loses_nothing(world):
     for step in (*range(steps // 9, steps - 40, steps // 9), *range(steps - 40, steps - 10, 10)):
         assert run_until(step).returncode == -9
         assert outcome() == expected, step
+
+
+def test_a_project_becomes_one_with_its_other_clones_and_old_ids_follow_it(world, old):
+    for folder in (world.project, clone := world.root / "clone"):
+        start_repository(folder, "git@example.com:acme/app")
+    assert "uv run ruff" in world.run("lessons", cwd=clone).stdout
+    assert "skillmend:" in brief(clone)
+    world.project.rename(moved := world.root / "moved")
+    world.run("undo", old.lessons["password"], cwd=moved)
+    assert "hunter2" not in (moved / ".claude/skills/password/SKILL.md").read_text()
+    shown = {name: world.json("show", key, cwd=moved) for name, key in old.lessons.items()}
+    assert {lesson["project"] for lesson in shown.values()} == {str(moved)}
+    assert [shown[name]["status"] for name in ("undone", "rule", "forgotten")] == ["declined", "approved", "forgotten"]

@@ -22,7 +22,7 @@ def as_made(db: Db, finding: ToolFinding) -> list[str]:
             if call.id in wanted:
                 found[call.id] = call
             if found.keys() == set(wanted):
-                return [_in_words(found[key]) for key in wanted]
+                return [_in_words(found[key], list(found.values())) for key in wanted]
     return []
 
 
@@ -41,7 +41,9 @@ def _finished_calls(path: Path) -> Iterator[Call]:
         return
 
 
-def _in_words(call: Call) -> str:
-    arguments = " ".join(f"{name}: {value}" for name, value in call.input.items())
+def _in_words(call: Call, compared: list[Call]) -> str:
+    """A tool's arguments that tell the calls apart come first, since a long text is cut."""
+    names = sorted(call.input, key=lambda name: all(other.input.get(name) == call.input[name] for other in compared))
+    arguments = " ".join(f"{name}: {call.input[name]}" for name in names)
     text = call.command or f"{call.tool} {arguments}"
     return scrub(text.replace(f"{call.cwd}/", ""), MOST_CHARACTERS)

@@ -10,6 +10,7 @@ from analyzer.config import Config
 from analyzer.documents.errors import CannotEdit
 from analyzer.hook import notices
 from analyzer.model import Teacher, ToolFinding, now
+from analyzer.publish import erasing
 from analyzer.publish.wording import count
 from analyzer.store import bookkeeping, changes, erasure, findings, lessons
 from analyzer.store.changes import Change
@@ -43,6 +44,7 @@ def finish(db: Db, config: Config) -> None:
         notices.post("upgrade-0.2.0", f"{text} `skillmend review --all` offers to take each back.")
     for lesson in lessons.select(db, statuses=["forgotten"]):
         if not any(change.status in ("rejected", "undone") for change in changes.of_lesson(db, lesson.id)):
+            erasing.erase_lesson(db, lesson)
             erasure.forget(db, lesson)
 
 
