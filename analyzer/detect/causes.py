@@ -234,18 +234,19 @@ def _trigger(failure: Failure, word: str, phrase: str) -> Trigger:
     tool, lower = failure.call.tool, word.lower()
     if failure.blames == "nothing":
         cues = [failure.rule.cue] if failure.rule.cue else []
-        names_files = "*" in failure.word and not failure.word.startswith("-")
-        return Trigger(
-            tool,
-            [failure.command.program] if names_files and failure.command else cues,
-            [phrase, *filter(None, [lower])],
-        )
+        if lower or not failure.word or not failure.command:
+            return Trigger(tool, cues, [phrase, *filter(None, [lower])])
+        # A pattern that was meant for the program is told from one that merely matched no file by how it looks.
+        marks = [": -"] if failure.word.startswith("-") else [mark for mark in "[?" if mark in failure.word][:1]
+        return Trigger(tool, [] if marks else [failure.command.program, "-name"], [phrase, *marks])
     if failure.blames == "path":
         return Trigger("", [lower], ["does not exist|no such file|not found|cannot find"])
     if failure.blames == "route":
         return Trigger(tool, [part.lower() for part in word.split("/") if part and "<" not in part], [phrase])
     output, line = failure.call.output.lower(), (failure.call.command or str(failure.call.input)).lower()
     words = [] if failure.blames in ("module", "tool") else [basename(name).lower() for name in failure.names]
+    if failure.blames == "module" and failure.command:
+        words, lower = [failure.command.words[0].lower()], lower if lower in line else ""
     words += [lower] if lower and lower in line and lower not in words else []
     named = [lower.strip("-")] if lower and lower.strip("-") in output else []
     return Trigger(tool, words, [phrase, *named])

@@ -8,6 +8,7 @@ from analyzer.detect import pieces, symptoms
 from analyzer.detect.failure import Failure
 from analyzer.safety import names
 
+_SETTINGS = ("model", "run_in_background", "team_name", "isolation", "mode")  # many tasks share these
 LONGEST_VALUE = 200  # a longer one is the call's content, and not a setting
 
 
@@ -16,7 +17,9 @@ def calls(failure: Failure, later: Attempt) -> Difference | None:
     pair = Difference("step", failure.attempt, later)
     if failure.blames == "tool":
         return _name(failure, pair)
-    if later.call.tool != failure.call.tool or later.command:
+    if later.command:
+        return None if failure.rule else _in_the_shell(failure, pair)
+    if later.call.tool != failure.call.tool:
         return None
     old, new = failure.call.input, later.call.input
     gone, came = [key for key in old if key not in new], [key for key in new if key not in old]
@@ -34,6 +37,15 @@ def calls(failure: Failure, later: Attempt) -> Difference | None:
     return (
         _parameter(failure, replace(pair, exact=not changed), gone, came) if is_same_request or failure.rule else None
     )
+
+
+def _in_the_shell(failure: Failure, pair: Difference) -> Difference | None:
+    """A search that a built-in tool could not do, and that a program then did."""
+    pattern = str(failure.call.input.get("pattern", "")).rpartition("/")[2]
+    is_a_search = failure.call.tool in ("Grep", "Glob") and pair.working.program in ("grep", "rg", "find", "fd")
+    if not is_a_search or not pattern or pattern not in pair.working.call.command:
+        return None
+    return replace(pair, kind="tool", old=[failure.call.tool], new=[pair.working.program], exact=False)
 
 
 def _parameter(failure: Failure, pair: Difference, gone: list[str], came: list[str]) -> Difference | None:
@@ -88,7 +100,9 @@ def _name(failure: Failure, pair: Difference) -> Difference | None:
     if not now or now == was or (not parameter and not (now.startswith("mcp__") or names.alike(was, now))):
         return None
     others = {key: value for key, value in failed.input.items() if key != parameter}
-    is_same_task = any(later.input.get(key) == value for key, value in others.items())
+    is_same_task = any(later.input.get(key) == value for key, value in others.items() if key not in _SETTINGS)
+    if parameter == "subagent_type" and not (is_same_task or _short(was) == _short(now)):
+        return None
     if not (is_same_task or names.overlap(_short(was), _short(now)) or names.alike(_short(was), _short(now))):
         return None
     replacements = [Replacement([was], [now])]

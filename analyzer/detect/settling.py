@@ -149,7 +149,7 @@ def _likeness(episode: Episode, found: Difference) -> Likeness:
     relation = names.relation(old, new)
     is_announced = episode.failure.blames == "renamed" and episode.failure.new.strip("-") == new.strip("-")
     has_another_server = found.kind == "tool" and old.rpartition("__")[2] == new.rpartition("__")[2]
-    if relation == "same" or is_announced or has_another_server:
+    if relation == "same" or is_announced or has_another_server or (found.kind == "tool" and found.working.command):
         return "same"
     if found.kind == "value" and names.alike(old, new) and not names.are_opposites(old, new):
         return "guess"

@@ -229,6 +229,8 @@ def _folder(difference: Difference, place: Place) -> str:
 
 
 def _tool(difference: Difference, place: Place) -> str:
+    if difference.working.command and job_is_harmless(difference.failed) and job_is_harmless(difference.working):
+        return ""
     old, new = (re.split(r":|__", words[0])[-1] for words in (difference.old, difference.new))
     lost, gained = names.changed(difference.old[0], difference.new[0])
     if (lost | gained) & vocabulary.ENVIRONMENT_WORDS or gained & vocabulary.DRASTIC:
