@@ -7,7 +7,9 @@ import subprocess
 
 import pytest
 
+from analyzer.detect import rulebook
 from analyzer.hook import advise, repository
+from analyzer.team import shareable
 from tests.builder import World
 from tests.hooking import SKILL, stumble
 
@@ -220,6 +222,10 @@ def test_an_export_holds_what_is_true_for_everyone(world):
     not_on_path(later, "ruff", "uv run ruff")
     world.learn()
     assert world.json("changes")["changes"] == []  # the section names the mistakes, and does not teach them
+
+
+def test_the_rules_that_an_export_leaves_out_exist():
+    assert [rulebook.by_id(key).id for key in shareable.RULES_OF_ONE_MACHINE] == list(shareable.RULES_OF_ONE_MACHINE)
 
 
 @pytest.mark.parametrize("are_neighbours", [False, True])

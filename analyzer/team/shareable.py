@@ -13,6 +13,14 @@ _OF_THE_PROJECT = frozenset(
 )
 # These say what one machine lacks. Only a fix that uses the project's own environment holds on the others.
 _OF_ONE_MACHINE = ("program", "module")
+# Rules whose lessons stay in their project, yet speak of what one person has installed.
+RULES_OF_ONE_MACHINE = (
+    "go-race-needs-cgo",
+    "node-runs-no-typescript",
+    "python-without-pip",
+    "session-id-is-not-in-the-shell",
+    "yarn-is-too-old",
+)
 # An absolute path, or one in a home folder. A URL's route looks the same, and is let through by its cause.
 _OUTSIDE = re.compile(r"(?<![\w.>)/-])(?:/\w|[A-Za-z]:[\\/])")
 _PRIVATE = re.compile(r"~/|\$\{?HOME|\.\./|/(?:home|Users|root|tmp|private|mnt|var)/|\.local\b|/worktrees/")
@@ -24,7 +32,8 @@ def wording(lesson: Lesson, reworded: bool) -> str:
     if lesson.status != "confirmed" or not isinstance(best, ToolFinding) or _is_of_this_setup(best):
         return ""
     kind, text = best.cause.partition(" ")[0], lesson.advice
-    if kind not in _OF_THE_PROJECT and not reworded:
+    is_a_general_tip = kind == "rule" and (best.scope != "project" or best.rule in RULES_OF_ONE_MACHINE)
+    if (kind not in _OF_THE_PROJECT or is_a_general_tip) and not reworded:
         text = _in_the_projects_environment(best) if kind in _OF_ONE_MACHINE else ""
     is_private = _PRIVATE.search(text) or (kind != "route" and _OUTSIDE.search(text))
     is_incomplete = GAP in text or identifiers.hide(text, GAP) != text
@@ -39,7 +48,7 @@ def _is_of_this_setup(finding: ToolFinding) -> bool:
 
 
 def _in_the_projects_environment(finding: ToolFinding) -> str:
-    found = re.fullmatch(r"`((.+) (\S+))` worked", finding.fix.remedy if finding.fix else "")
+    found = re.fullmatch(r"`((.+) (\S+))` worked(?: in place of `(.+)`)?", finding.fix.remedy if finding.fix else "")
     if not found or not harmless.is_local(found[2]) or found[2].startswith(("python", "py ", "xcrun", "command")):
         return ""
-    return f"Run `{found[3]}` as `{found[1]}`."
+    return f"Run `{found[4] or found[3]}` as `{found[1]}`."
