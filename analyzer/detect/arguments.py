@@ -30,7 +30,7 @@ def compare(failure: Failure, pair: Difference, old: list[str], new: list[str]) 
     if not gone and not came:
         return _rearranged(replace(pair, kind="order", old=old, new=new), failure, old, new)
     is_script = failure.blames in ("script", "subcommand") or (failure.blames == "renamed" and not is_flag(word))
-    if is_script and word in new and any(map(is_flag, came)):  # the same script, of another package
+    if failure.blames == "script" and word in new and any(map(is_flag, came)):  # the same script, of another package
         return _option(replace(failure, word=""), pair, old, new)
     if is_script or _verbs(failure, old) != _verbs(failure, new)[: len(_verbs(failure, old))]:
         return (
@@ -71,6 +71,9 @@ def quoting(pair: Difference) -> Difference | None:
 
 def path(pair: Difference, old: str, new: str) -> Difference:
     """Both paths are made absolute, but for one that starts with a variable which nothing had set."""
+    (was, _, rest), (now, _, new_rest) = old.partition("/"), new.partition("/")
+    if was[:1] == now[:1] == "$" and rest == new_rest and "HOME" not in (was.strip("${}"), now.strip("${}")):
+        return replace(pair, kind="variable", old=[was.strip("${}")], new=[now.strip("${}")])
     gone, came = resolve(old, pair.failed.folder), resolve(new, pair.working.folder)
     gone = old if "$" in gone else gone
     return replace(pair, kind="path", old=[gone], new=[came], replacements=[Replacement([gone], [came])])
@@ -112,6 +115,9 @@ def _subcommand(failure: Failure, pair: Difference, old: list[str], new: list[st
     if failure.word in was[:-1] and len(was) > len(now) > 0 and was[-1] not in now:
         was = was[: max(was.index(failure.word) + 1, len(now))] if failure.blames == "script" else was
     is_exact = old[start + len(was) :] == new[start + len(now) :]
+    came = new[start + len(now) :]
+    if now and not old[start + len(was) :] and len(came) == 1 and names.overlap(" ".join(was), came[0]):
+        now, is_exact = [*now, *came], True  # a part of its name has become an option
     if not now and failure.blames == "script" and was == [failure.word]:
         return _script_of_a_package(pair, failure, old, new)
     if not now and new[start:] and is_flag(new[start]) and was == [failure.word]:  # it became an option
@@ -135,7 +141,7 @@ def _script_of_a_package(pair: Difference, failure: Failure, old: list[str], new
 
 
 def _may_be_a_subcommand(word: str) -> bool:
-    return bool(re.fullmatch(r":?[A-Za-z][\w:.-]{0,50}", word)) and not re.search(r"\.[a-z]{1,5}$", word)
+    return bool(re.fullmatch(r"[:+]?[A-Za-z][\w:.-]{0,50}", word)) and not re.search(r"\.[a-z]{1,5}$", word)
 
 
 def _value_of(flag: str, words: list[str]) -> str | None:
@@ -173,35 +179,42 @@ def _option(failure: Failure, pair: Difference, old: list[str], new: list[str]) 
         return None
     old_words = [was, *([value] if value in gone else [])] if was else []
     new_words = [now, *([new_value] if new_value in came else [])] if now else []
+    if now == "--":  # it only hands the next option on
+        new_words = ["--", *came_flags[1:2]]
     rest_gone, rest_came = _without(gone, old_words), _without(came, new_words)
     kept = value if value is not None and value in new and (value == new_value or not now) else None
     found = replace(pair, kind="option", old=old_words, new=new_words, kept_value=kept)
     found.exact = not rest_gone and not rest_came and (len(old_words) < 2 or len(new_words) < 2)
     if was and now and value == new_value and _without(old, [was]) != _without(new, [now]):
         found.exact = found.exact and Counter(_pairs(old, was)) == Counter(_pairs(new, now))
-    is_kin = bool(was and now) and (bool(kept) or new_value == was.lstrip("-") or _are_kin(was, now))
+    has_its_value = bool(kept) or bool(value and new_value and len(new_value) > 3 and new_value in value)
+    is_kin = bool(was and now) and (
+        has_its_value or new_value == was.lstrip("-") or (_are_kin(was, now) and len(new_words) < 2)
+    )
     other_options = [word for word in (*rest_gone, *rest_came) if word.startswith("-")]
     found.is_clear = found.exact or is_kin or failure.blames == "missing" or not (other_options or now or rest_came[1:])
-    takes_an_argument = bool(now) and not was and new_value in old and new_value not in came
+    takes_an_argument = bool(now) and not was and new_value in old and new_value not in (*came, *failure.head)
     has_moved = bool(kept) and not now and _without(old, [was]) != new and not rest_gone and not rest_came
     is_rewritten = was and (rest_gone or rest_came) and len(gone + came) < 8 and not failure.rule
     if takes_an_argument or has_moved or (is_rewritten and _is_one_stretch(old, new)):
         return _rearranged(found, failure, old, new, drop=[] if is_rewritten else rest_gone, add=not takes_an_argument)
     found.replacements = _option_replacements(old_words, new_words)
-    if not was and (placed := _after_the_name(new_words, failure, new)):
+    if not was and (placed := _in_its_place(new_words, pair, new)):
         found.replacements = [placed]
     if was and not now and value and (taker := _taken_over_by(pair, value)):
         return replace(found, is_clear=False, replacements=[Replacement([was, slot(0)], [*taker, slot(0)])])
     return found
 
 
-def _after_the_name(added: list[str], failure: Failure, new: list[str]) -> Replacement | None:
-    """An option that the agent put straight after the command's name goes there too. Any other goes at the end."""
+def _in_its_place(added: list[str], pair: Difference, new: list[str]) -> Replacement | None:
+    """An added option goes where the agent put it, if a fixed word comes before it there. Else it goes at the end."""
+    command = pair.working.command
+    assert command
     at = new.index(added[0])
-    before, after = [failure.head[-1], *new][at], "".join(new[at + len(added) :][:1])
-    if after and before == failure.head[-1] and "/" not in before:
-        return Replacement([before], [before, *added])
-    return None
+    start = next((word for word in reversed(command.head) if word not in new), "")
+    before = [start, *new][at]
+    is_fixed = (before in command.head and "/" not in before) or is_flag(before)
+    return Replacement([before], [before, *added]) if is_fixed and new[at + len(added) :] else None
 
 
 def _taken_over_by(pair: Difference, value: str) -> list[str]:
@@ -211,7 +224,8 @@ def _taken_over_by(pair: Difference, value: str) -> list[str]:
     following = parse(line)[command.position + 1 :][:1]
     if command.then == "|" and following and following[0].words[-1] == value:
         return ["|", *following[0].words[:-1]]
-    return [">"] if re.search(rf"[^2]> ?['\"]?{re.escape(value)}", line) else []
+    redirected = re.search(rf"[^2<]([<>]) ?['\"]?{re.escape(value)}", line)
+    return [redirected[1]] if redirected else []
 
 
 def _are_kin(one: str, other: str) -> bool:
@@ -276,11 +290,17 @@ def _argument(failure: Failure, pair: Difference, old: list[str], new: list[str]
             return _option(failure, pair, old, new)
         return _rearranged(replace(pair, kind="value", old=gone, new=came, exact=False), failure, old, new)
     pair = replace(pair, option=option, exact=(gone, came) == ([was], [now]))
+    if " " in was and (literal := pieces.literals(was, now, failure.call.output)):
+        if failure.blames == "path":
+            return path(pair, *literal)
+        gone, came = [literal[0]], [literal[1]]
+        return replace(pair, kind="value", old=gone, new=came, option="", replacements=[Replacement(gone, came, True)])
     if failure.blames == "path" or (not failure.rule and _is_a_path(was, now, pair)):
         return path(pair, was, now)
-    if (was != failure.word and not was.startswith("@")) or failure.blames in ("field", "column", "table"):
+    blames_a_name = failure.blames in ("field", "column", "table")
+    if blames_a_name or (failure.word and was != failure.word):
         inside = pieces.of_text(pair, was, now, failure.word)
-        if inside or failure.blames in ("field", "column", "table"):
+        if inside or blames_a_name:
             return inside
     anchor = [option] if option else []
     whole = [Replacement([*anchor, was], [*anchor, now])]

@@ -24,6 +24,7 @@ _MADE_UP = re.compile(
 )
 _SPEAKER = re.compile(r"^(?:\S*/)?([\w.-]{1,40}): ", re.M)
 _CLUSTER = re.compile(r"-[A-Za-z]{2,8}")
+_LEADING_VARIABLE = re.compile(r"^\$(?:\{[^}]*\}|\w+)")
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*")
 _VARIABLE = re.compile(r"[A-Z][A-Z0-9]*_[A-Z0-9_]+")
 _ON_EVERY_MACHINE = BYSTANDERS - {"jq", "rg", "tree"}
@@ -63,6 +64,8 @@ def _in_a_tool(call: Call, sighting: Sighting) -> Failure | None:
         return Failure(call, word=path_in(call)) if path_in(call) and sighting.match.start() < 100 else None
     if blames == "route":
         return _route(call, sighting)
+    if blames == "tool" and call.tool.endswith(f"__{word}"):
+        word = call.tool
     if blames in ("field", "column", "table"):
         word = word.rpartition(".")[2]
     must_be_in_the_call = blames in ("parameter", "renamed", "field", "column", "table") or (blames == "value" and word)
@@ -99,7 +102,8 @@ def _refused(call: Call, sighting: Sighting, word_in: Callable[[Command, str], s
     """The failure of the command in which `word_in` finds the blamed word. Where several hold it, the error tells."""
     word, output = sighting.named("word"), call.output
     exits_zero = sighting.rule.command and len(output) < LONGEST_ERROR  # the rule knows that its tool may
-    commands = suspects(call) or (list(parse(call.command)) if exits_zero else [])
+    commands = [c for c in parse(call.command) if word in c.argv] if word.endswith("version") else []
+    commands = commands or suspects(call) or (list(parse(call.command)) if exits_zero else [])
     held = [(c, found) for c in _allowed(commands, sighting) if (found := word_in(c, word)) is not None]
     if not held or held[0][1] == "--help" or _MADE_UP.search(held[0][1]):
         return None
@@ -110,7 +114,7 @@ def _refused(call: Call, sighting: Sighting, word_in: Callable[[Command, str], s
         return None  # it only printed someone else's error
     inner = [w for w in command.argv[1:3] if w in SYSTEM and w != word and f"\n{w}: " in f"\n{output}"]
     failure = Failure(
-        call, command, word=word, head=tuple(inner[:1]) or _head(command, word, usage[1] if usage else "")
+        call, command, word=word, head=tuple(inner[:1]) or _head(command, word, usage[1] if usage else "", output)
     )
     first, second = [*usage[1].split(), ""][:2] if usage else ("", "")
     if second == command.words[0] and re.fullmatch(r"[a-z]{2,12}", first):
@@ -118,9 +122,12 @@ def _refused(call: Call, sighting: Sighting, word_in: Callable[[Command, str], s
     return failure
 
 
-def _head(command: Command, word: str, usage: str) -> Words:
+def _head(command: Command, word: str, usage: str, output: str) -> Words:
     """The words that name the command. Its usage line, where it prints one, tells subcommands from arguments."""
     head = command.head[: command.head.index(word, 1)] if word in command.head[1:] else command.head
+    path = command.argv[len(head) : command.argv.index(word)] if word in command.argv[len(head) :] else ()
+    if path and head == command.argv[: len(head)] and f'{head[-1]} {" ".join(path)}"' in output:
+        return (*head, *path)  # the error itself names a deeper subcommand
     if len(head) > 1 and word in command.argv[: command.argv.index(head[1])]:
         return head[:1]  # an option of the program, not of its subcommand
     if head == ("go", "run") and command.operands and "." in command.operands[0]:
@@ -219,8 +226,12 @@ def _path(call: Call, sighting: Sighting) -> Failure | None:
     for command in suspects(call):
         folder = resolve(command.folder, call.cwd)
         for word in (part.partition("=")[2] if is_flag(part) else part for part in reversed(command.argv[:12])):
-            without_variable = re.sub(r"^\$\{?\w+\}?", "", word)
-            is_named = word and not named.isdisjoint((word, resolve(word, folder), without_variable or word))
+            without_variable = _LEADING_VARIABLE.sub("", word)
+            is_named = word and not named.isdisjoint((word, resolve(word, folder)))
+            if without_variable != word and without_variable.startswith("/"):
+                is_named = is_named or any(name.endswith(without_variable) for name in named)
+            if quoted := next((name for name in named if "/" in name and f"'{name}'" in word), ""):
+                return Failure(call, command, word=quoted)  # in code that the command was given
             if is_named and "*" not in word and (word != command.argv[0] or "/" in word):
                 return Failure(call, command, word=word)
     return None

@@ -34,6 +34,11 @@ def of_known(episode: Episode, found: Difference | None) -> ToolFinding:
     finding = _bare(episode, _cause(episode, word, found), word)
     finding.rule, finding.scope, finding.one_off = rule.id, _scope(failure), rule.needs_repeat
     finding.advice = _fact(episode, word)
+    if failure.blames == "route" and found and found.kind in ("field", "value") and found.old:
+        finding.advice = f"{finding.advice.removesuffix('.')} with {code(found.old[0])}."
+        finding.cause += f" {found.old[0]}"
+    if failure.blames == "nothing" and (folder := _own_package(episode)):
+        finding.advice, finding.cause = f"In {code(folder)}: {finding.advice}", f"{finding.cause} {folder}"
     finding.evidence = " ".join(failure.phrase.lower().split())
     finding.trigger = _trigger(failure, word, finding.evidence)
     finding.forms.failing = _failing_form(episode, word)
@@ -62,6 +67,15 @@ def of_unknown(episode: Episode, found: Difference | None, is_named: bool) -> To
     if failure.command and word and is_named:
         finding.forms.failing = usage.form(failure.command, word if is_flag(word) else "")
     return finding
+
+
+def _own_package(episode: Episode) -> str:
+    """The folder that a rule about the project is true of, where the command chose one below the root."""
+    failure, command = episode.failure, episode.failure.command
+    if not command or not command.folder or command.program in ("git", "gh") or not failure.rule:
+        return ""
+    folder = episode.place.relative(failure.attempt.folder)
+    return f"{folder}/" if folder not in (None, ".") and failure.rule.scope == "project" else ""
 
 
 def _bare(episode: Episode, cause: str, word: str) -> ToolFinding:
@@ -130,8 +144,7 @@ def _cause(episode: Episode, word: str, found: Difference | None) -> str:
     if blames == "column":
         return f"column {_table(failure) or word}"
     if blames == "module":
-        is_launched_wrongly = found and found.kind != "step" and "--with" not in found.new
-        return f"module {failure.key} {'' if is_launched_wrongly else word or short_id(failure.word)}".strip()
+        return f"module {_launcher(failure)}"
     if blames == "folder":
         return f"folder {failure.key} {episode.place.relative(failure.attempt.folder)}"
     if blames in ("tool", "table"):
@@ -147,6 +160,12 @@ def _path_cause(episode: Episode, word: str, found: Difference | None) -> str:
     if new and "/" in word and new.endswith(f"/{word}"):
         return f"prefix {new.removesuffix(word)}"
     return f"path {word}"
+
+
+def _launcher(failure: Failure) -> str:
+    """A module is missing from an interpreter's environment, whichever script or test wants it."""
+    assert failure.command
+    return family(failure.command.words[0])
 
 
 def _runner(failure: Failure) -> str:
@@ -174,6 +193,9 @@ def _fact(episode: Episode, word: str) -> str:
     failure, rule = episode.failure, episode.failure.rule
     assert rule
     template = rule.advice or f"{rule.fact}."
+    if failure.blames == "module" and failure.command:
+        started_by = [basename(word) for word in failure.command.words[: 2 if "run" in failure.command.wrapper else 1]]
+        template = template.replace("{command}", code(*started_by))
     if failure.through and failure.blames == "option":
         template = f"{{command}} runs through {code(failure.through)} here, which has no {{word}}."
     elif failure.blames == "option" and failure.key in SYSTEM:
@@ -209,8 +231,11 @@ def _several(episode: Episode, finding: ToolFinding) -> str:
     kind, _, where = finding.cause.partition(" ")
     if kind == "column" and _table(episode.failure):
         return f"The table {code(where)} has no column {{words}}."
+    if kind == "module" and finding.word:
+        return f"{finding.advice.partition(' cannot ')[0]} has no module {{words}}."
     if kind == "size":
-        return f"In {code(f'{where}/')}, files such as {{first}} are too large to Read whole: use `offset` and `limit`, or Grep."
+        folder = code(f"{where}/")
+        return f"In {folder}, files such as {{first}} are too large to Read whole: use `offset` and `limit`, or Grep."
     if kind == "prefix":
         return f"Paths such as {{first}} lie under {code(where)}."
     return ""
@@ -234,7 +259,7 @@ def _trigger(failure: Failure, word: str, phrase: str) -> Trigger:
     tool, lower = failure.call.tool, word.lower()
     if failure.blames == "nothing":
         cues = [failure.rule.cue] if failure.rule.cue else []
-        if lower or not failure.word or not failure.command:
+        if lower or not failure.command or not any(mark in failure.word for mark in "*?["):
             return Trigger(tool, cues, [phrase, *filter(None, [lower])])
         # A pattern that was meant for the program is told from one that merely matched no file by how it looks.
         marks = [": -"] if failure.word.startswith("-") else [mark for mark in "[?" if mark in failure.word][:1]
@@ -259,6 +284,8 @@ def _failing_form(episode: Episode, word: str) -> str:
         return usage.file(word)
     if not command:
         return f"{failure.call.tool} {word}" if failure.rule and failure.rule.parameter else ""
+    if command.head[0].startswith(("/", "~", "$")) and failure.blames != "option":
+        return ""  # a path of this machine is not stored
     if failure.blames == "program":
         return failure.word if failure.word == command.words[0] else usage.form(command, depth=1)
     if failure.blames == "option" and command.head == failure.head and not failure.through:
@@ -273,10 +300,11 @@ def working_form(found: Difference, episode: Episode) -> str:
     """A way of calling whose failing would show that the fix no longer holds."""
     command = found.working.command
     if found.kind == "path":
-        return usage.file(episode.place.spell(found.new[0]))
+        inside = episode.place.relative(found.new[0])
+        return usage.file(inside) if inside else ""
     if found.kind == "tool" and episode.failure.rule and episode.failure.rule.parameter:
         return f"{found.working.call.tool} {found.new[0]}"
-    if not command or not found.new:
+    if not command or not found.new or command.head[0].startswith(("/", "~", "$")):
         return ""
     if found.kind == "option":
         return usage.form(command, found.new[0])

@@ -5,17 +5,26 @@ First comes how the command is started: its launcher and program. Where that is 
 
 import re
 from dataclasses import replace
+from itertools import takewhile
 from posixpath import basename, splitext
 
 from analyzer.attempts import Attempt, Difference
 from analyzer.correction import Replacement, is_slot, slot
-from analyzer.detect import arguments
+from analyzer.detect import arguments, pieces
 from analyzer.detect.failure import Failure
 from analyzer.project.paths import resolve
 from analyzer.safety import names
-from analyzer.shell.command import ASSIGNMENT, SCRIPT, Command
+from analyzer.shell.command import ASSIGNMENT, SCRIPT, SUBCOMMAND, Command
 from analyzer.shell.parse import parse, unquote
-from analyzer.shell.programs import BYSTANDERS, INCIDENTAL_WRAPPERS, INTERPRETERS, RUN_SCRIPTS, family, stands_in
+from analyzer.shell.programs import (
+    BYSTANDERS,
+    FOLDER_OPTIONS,
+    INCIDENTAL_WRAPPERS,
+    INTERPRETERS,
+    RUN_SCRIPTS,
+    family,
+    stands_in,
+)
 
 MOST_WORDS = 60
 
@@ -37,6 +46,8 @@ def commands(failure: Failure, later: Attempt) -> Difference | None:
     if old_start != new_start:
         return _start(failure, pair, old_start, old_rest, [*new_start, *new_rest], len(new_start))
     surroundings = _variables(pair) or _folder(pair)
+    if surroundings and surroundings.kind == "folder":
+        old_rest, new_rest = _without_folder_options(old_rest), _without_folder_options(new_rest)
     if old_rest == new_rest:
         return arguments.quoting(pair) or surroundings or pair
     if surroundings and failure.blames in _OF_THE_SURROUNDINGS and failed.command.name == later.command.name:
@@ -45,10 +56,18 @@ def commands(failure: Failure, later: Attempt) -> Difference | None:
     return replace(found, exact=False) if found and surroundings else found
 
 
+def _without_folder_options(words: list[str]) -> list[str]:
+    """`make -C docs` is `make` in another folder."""
+    pairs = zip(["", *words], words, strict=False)
+    return [
+        word for before, word in pairs if before not in FOLDER_OPTIONS and word.partition("=")[0] not in FOLDER_OPTIONS
+    ]
+
+
 def _split(command: Command, blamed: str) -> tuple[list[str], list[str]]:
     """A command's start, up to its program or script, and the rest. A wrapper such as `time` is left out."""
     words, wrapper = list(command.words[:MOST_WORDS]), list(command.wrapper)
-    while wrapper and wrapper[0] in INCIDENTAL_WRAPPERS and wrapper[0] != blamed:
+    while wrapper and wrapper[0] in INCIDENTAL_WRAPPERS and wrapper[0] not in (blamed, f"g{blamed}"):
         count = next(
             (at for at, word in enumerate(wrapper) if at and word[0].isalpha() and "=" not in word), len(wrapper)
         )
@@ -104,7 +123,10 @@ def _start(
 def _place_of(program: str, words: list[str], start: int, rest: list[str], command: Command) -> int | None:
     """Where a later command runs the same program or script, perhaps behind a launcher that we do not know."""
     for at, word in enumerate(words[:16]):
-        is_same = family(word) == family(program) or (at < start and _stem(word) == _stem(program) != "")
+        is_same = family(word) in (family(program), f"g{program}") or (
+            at < start and _stem(word) == _stem(program) != ""
+        )
+        is_same = is_same or (words[at - 1 : at] == ["-m"] and program.endswith(f"{word.replace('.', '/')}.py"))
         if not is_same or (at < start - 1 and family(words[start - 1]) == family(program)):
             continue
         if at < start:
@@ -163,14 +185,19 @@ def rewritten(failure: Failure, later: Attempt) -> Difference | None:
     failed, working = failure.command, later.command
     if not failed or not working or max(len(failed.words), len(working.words)) > arguments.LONGEST_SPAN:
         return None
-    slots = {word: slot(number) for number, word in enumerate(failed.operands) if word}
+    # A plain word straight after the name is most likely a part of it.
+    verbs = [*takewhile(SUBCOMMAND.fullmatch, failed.argv[1:])] if failure.blames == "subcommand" else []
+    slots = {word: slot(number) for number, word in enumerate(failed.operands) if word and word not in verbs}
     shared = re.compile(rf"(?<![\w.-])(?:{'|'.join(map(re.escape, slots)) or chr(0)})(?![\w.-])")
     new = [shared.sub(lambda found: slots[found[0]], word) for word in working.typed]
     new = [unquote(word) if is_slot(unquote(word)) else word for word in new]
     old = [slots.get(word, word) for word in failed.words]
     if old == new or not all(mark in " ".join(new) for mark in slots.values()):
         return None  # it does not work on all that the failed command named
-    return Difference("other", failure.attempt, later, exact=False, replacements=[Replacement(old, new)])
+    _, end = pieces.shared_ends(old, new)  # a document's line may stop before these
+    end = min(end, len(old) - len(failed.head), len(new) - 1)
+    whole = Replacement(old[: len(old) - end], new[: len(new) - end])
+    return Difference("other", failure.attempt, later, exact=False, replacements=[whole])
 
 
 def _job(command: Command, blamed: str) -> str:

@@ -41,7 +41,9 @@ def of_step(episode: Episode, settled: Settled, found: Difference) -> ToolFindin
         evidence=settled.named or f"exit code {failure.call.exit}",
         rule=rule.id if rule and is_explained else "",
         trigger=Trigger(
-            failure.call.tool, [] if is_formatting else list(goal.name[: 1 if is_installing else 3]), errors + [_OTHER_FINDINGS] * is_formatting
+            failure.call.tool,
+            [] if is_formatting else list(goal.name[: 1 if is_installing else 3]),
+            errors + [_OTHER_FINDINGS] * is_formatting,
         ),
         forms=Forms(subject=usage.subject(goal)),
         checkout=episode.place.checkout,
@@ -67,7 +69,8 @@ def attach(finding: ToolFinding, episode: Episode, settled: Settled | None, shel
         _by_the_rule(finding, fix, episode, settled)
     if found:
         _by_the_difference(finding, fix, episode, found, teachers)
-        if draft and to_mend and not carrying.is_true_only_here(episode, found):
+        has_a_value_inside = found.kind == "field" and episode.failure.blames == "value" and not fix.remedy
+        if draft and to_mend and not has_a_value_inside and not carrying.is_true_only_here(episode, found):
             fix.correction = carrying.kept(draft, found, carrying.witnesses(episode, found, teachers), teachers)
     if fix.remedy and teachers:
         fix.note = fix.advice
@@ -136,7 +139,9 @@ def _worded(finding: ToolFinding, episode: Episode, found: Difference, known: Wi
 
 def _skipped(episode: Episode, settled: Settled) -> str:
     failure, found = episode.failure, settled.difference
-    if skipped := bypass.skipped(episode.call, settled.calls):
+    name = " ".join(failure.command.name[:2]) if failure.command else "\0"
+    on_the_way = [call for call in episode.until(settled.calls[0]) if name in call.command and call.state == "ok"]
+    if skipped := bypass.skipped(episode.call, [*on_the_way, *settled.calls]):
         return skipped
     if failure.status in ("401", "403"):
         return f"goes around a {failure.status}"

@@ -62,21 +62,28 @@ def may_be_a_refusal(failure: Failure) -> bool:
         return False
     if not command:
         return not failure.call.command
-    is_inline_code = command.name[0] in INTERPRETERS and len(command.head) == 1
-    return command.program not in (*BYSTANDERS, "git") and not is_inline_code
+    return command.program not in (*BYSTANDERS, "git")
+
+
+def _is_inline_code(failure: Failure) -> bool:
+    return bool(failure.command and failure.command.name[0] in INTERPRETERS and len(failure.command.head) == 1)
 
 
 def is_a_candidate(episode: Episode, found: Difference | None) -> bool:
     failure = episode.failure
     if not may_be_a_refusal(failure) or not symptoms.is_telling(failure.line):
         return False
+    if _is_inline_code(failure):  # code written for one call teaches nothing, but for a name in it that is gone
+        return bool(found and found.replacements and found.replacements[0].inside)
     is_report = symptoms.is_report(failure.call.output)
     if not found:
         return not is_report and "Traceback" not in failure.call.output
     is_noise = found.kind == "variable" and all(map(_NOISE.search, found.new))
     is_of_a_value = found.kind in ("value", "path", "field")
+    if is_report and found.kind in ("launcher", "program"):
+        return False  # tests that fail under one interpreter may pass under another for any reason
     is_other_work = is_of_a_value and (is_report or (bool(found.old) and found.old[0].isdigit()))
-    return not (is_evasive(found) or is_noise or is_other_work)
+    return not ((is_evasive(found) and (is_report or names.only_shows(found.new[0]))) or is_noise or is_other_work)
 
 
 def is_evasive(found: Difference) -> bool:
@@ -128,6 +135,8 @@ def weighed(finding: ToolFinding, episode: Episode, settled: Settled | None) -> 
             FUZZY,
             not ((settled and settled.is_sure) or _is_left_out_of_a_document(finding, failure, found)),
         )
+    elif not finding.rule and found and is_evasive(found) and not is_taught:
+        return None
     elif not finding.rule:
         is_named = names_the_change(episode, found)
         is_a_value = bool(found and found.failed.command and found.kind in ("value", "path", "field", "host", "order"))
@@ -144,9 +153,7 @@ def weighed(finding: ToolFinding, episode: Episode, settled: Settled | None) -> 
         finding.one_off = (finding.one_off or _may_be_a_slip(episode, found)) and not is_taught
         if finding.fix and settled:
             is_same_job = settled.is_sure or (found is not None and found.kind in ("option", "parameter", "field"))
-            is_definite = failure.blames not in _OF_ONE_TASK and (
-                found is not None or failure.blames == "nothing"
-            )
+            is_definite = failure.blames not in _OF_ONE_TASK and (found is not None or failure.blames == "nothing")
             says_enough = bool(finding.fix.remedy or finding.fix.correction) and not (is_guessed and not is_taught)
             finding.base = DEFINITE if is_same_job and is_definite and says_enough else FUZZY
     if finding.fix and finding.fix.proof and finding.rule:
@@ -157,13 +164,13 @@ def weighed(finding: ToolFinding, episode: Episode, settled: Settled | None) -> 
 
 
 def _is_left_out_of_a_document(finding: ToolFinding, failure: Failure, found: Difference) -> bool:
-    """A document that teaches a command without the step that sets its variable, or prepares it, will mislead again."""
+    """A document that teaches a command without the step that prepares it will mislead again."""
     is_its_own = found.steps[0].program == found.failed.program not in WELL_KNOWN
-    return bool(finding.teachers) and (failure.blames == "variable" or is_its_own)
+    return bool(finding.teachers) and (failure.blames in ("variable", "program", "module") or is_its_own)
 
 
 def may_be_a_value(finding: ToolFinding, failure: Failure) -> bool:
-    """Whether what looks like a subcommand of an unknown program may be a password. A document's word for it will do."""
+    """Whether what looks like an unknown program's subcommand may be a password. One that a document holds is not."""
     if finding.teachers or not failure.command or failure.command.name[0] in WELL_KNOWN - INTERPRETERS:
         return False
     usage = failure.call.output.lower().partition("usage:")[2][:300]
@@ -183,6 +190,8 @@ def _stands_without_a_fix(episode: Episode, finding: ToolFinding) -> bool:
             and not names_files
             and not (failure.rule and failure.rule.tool and failure.rule.line)
         )
+    if failure.blames == "tool" and failure.word == failure.call.tool and "__" not in failure.word:
+        return False  # the client's own tools come and go with its mode
     if failure.blames == "program" and failure.command and len(failure.command.words) == 1:
         return finding.word in WELL_KNOWN or bool(finding.teachers)  # a lone word may be a password, typed astray
     return bool(finding.word) and failure.blames in (*_DEFINITE, "module", "path", "size")

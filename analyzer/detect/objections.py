@@ -10,16 +10,25 @@ LONGEST = 600  # characters; a longer prompt is a new task, unless it opens with
 RECENT = 300  # seconds between a fix and a bare "no" that may still be about it
 
 _OPENS_AGAINST = re.compile(
-    r"(?i)\W*(?:(?:oh|ugh|hey|hmm+|um+|but|please)\W+)*(?:no+\b(?! (?:problem|worries|need|more))|nope|stop|wait|whoa|wrong|"
-    r"undo|revert|don['\u2019]?t|do not|never\b(?! mind)|why (?:did|would|are) you|what (?:did|have) you|you should(?:n| not)|"
+    r"(?i)\W*(?:(?:oh|ugh|hey|hmm+|um+|but|please)\W+)*"
+    r"(?:no+\b(?! (?:problem|worries|need|more))|nope|stop|wait|whoa|wrong|"
+    r"undo|revert|don['\u2019]?t|do not|never\b(?! mind)|"
+    r"why (?:did|would|are) you|what (?:did|have) you|you should(?:n| not)|"
     r"(?:that|this|it)(?:['\u2019]s| is| was)(?:n['\u2019]t| not| wrong| the wrong| a different| only)|not that)"
 )
 _AGAINST = re.compile(
     r"(?i)\b(?:not|never|don['\u2019]?t|isn['\u2019]t|wasn['\u2019]t|shouldn['\u2019]t|doesn['\u2019]t|wrong|instead|undo|revert|"
-    r"stop|mistake|different|only|just (?:for|this)|temporar\w+|one-off|outdated|old|back|was right|leave|keep|downgrad\w+|ancient|shadow\w*|today|for now)\b"
+    r"stop|mistake|different|only|just (?:for|this)|temporar\w+|one-off|outdated|old|back"
+    r"|was right|leave|keep|downgrad\w+|ancient|shadow\w*|today|for now)\b"
+)
+_UNUSUAL = re.compile(
+    r"(?i)\b(?:(?:old|older|ancient|outdated|legacy|previous|pinned|beta|nightly|pre-?release|experimental|20[012]\d)"
+    r" (?:\w+ )?(?:image|container|version|release|machine|laptop|box|vm|toolchain|build|checkout|branch|tag|cli|fork)"
+    r"|downgrad\w+|bisect\w*|years behind|borrowed|not (?:our|my|the) (?:usual|normal))\b"
 )
 _WORD = re.compile(r"-{0,2}\w[\w:.-]*\w")
 _COMMON = {"run", "test", "build", "make", "add", "list", "git"}
+_CHOICES = ("subcommand", "other", "program", "tool", "value", "step")  # a bare "no" is seldom about a flag or a path
 _OF_NO_CONSEQUENCE = ("quoting", "order")
 
 
@@ -43,8 +52,13 @@ class Objection:
         is_mentioned = any(word in self.words or (len(word) > 4 and word.lstrip("-") in self.words) for word in came)
         spoken_of = {"skill", "SKILL.md", "doc", "docs", "edit", *_WORD.findall(finding.problem)}
         is_mentioned |= bool(finding.teachers) and not self.words.isdisjoint(spoken_of - _COMMON)
-        is_fresh = bool(finding.teachers) or seconds(fix.at, self.at) < RECENT
+        is_fresh = bool(finding.teachers) or (fix.kind in _CHOICES and seconds(fix.at, self.at) < RECENT)
         return is_mentioned or (self.is_outright and is_fresh)
+
+
+def warns_of_the_setting(prompt: Prompt) -> bool:
+    """Whether a prompt says that the session runs with old or odd tools, so that what works here may not elsewhere."""
+    return bool(_UNUSUAL.search(prompt.text, 0, LONGEST))
 
 
 def objection_in(prompt: Prompt, since: str) -> Objection | None:

@@ -16,6 +16,7 @@ LONGEST_CLAUSE = 160  # characters of a query that one edit may replace
 MOST_TOKENS = 400  # of one argument
 
 _TOKEN = re.compile(r"[A-Za-z_][\w-]*|\d+|\s+|.")
+_LITERAL = re.compile(r"""(?<=['"])([\w./@~-]{4,200})(?=['"])""")
 _KEYWORD = re.compile(r"(?i)and|as|by|count|distinct|from|group|limit|not|null|or|order|select|substr|sum|where")
 _VERSION = re.compile(r"v\d{1,3}")
 
@@ -40,6 +41,15 @@ def shared_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
     most = min(len(old), len(new))
     start = next((at for at in range(most) if old[at] != new[at]), most)
     return start, next((at for at in range(most - start) if old[-1 - at] != new[-1 - at]), most - start)
+
+
+def literals(was: str, now: str, error: str) -> tuple[str, str] | None:
+    """The one quoted string that differs between two pieces of code, if the error names it."""
+    old, new = _LITERAL.split(was), _LITERAL.split(now)
+    changed = [at for at, (one, other) in enumerate(zip(old, new, strict=False)) if one != other]
+    if len(old) != len(new) or len(changed) != 1 or changed[0] % 2 == 0:
+        return None
+    return (old[changed[0]], new[changed[0]]) if symptoms.names(error, old[changed[0]]) else None
 
 
 def of_text(pair: Difference, was: str, now: str, blamed: str) -> Difference | None:
@@ -83,7 +93,7 @@ def _in_a_list(old: list[str], new: list[str]) -> list[tuple[str, str]]:
     pairs = {}
     for name in gone:
         akin = [other for other in came if names.alike(name, other) or names.overlap(name, other)]
-        if kin := min(akin, key=len, default=""):
+        if kin := min(akin, key=len, default="") if len(came) <= len(gone) else "":
             pairs[name] = kin
             came.remove(kin)
     unpaired = [name for name in gone if name not in pairs]
@@ -108,6 +118,7 @@ def of_request(pair: Difference, gone: list[str], came: list[str]) -> Difference
         return None
     pair = replace(pair, exact=len(gone) == len(came) == 1)
     if before.segments != after.segments:
+        pair = replace(pair, exact=pair.exact and gone[0].partition("?")[2] == came[0].partition("?")[2])
         is_same_request = before.host == after.host and before.method == after.method
         asks_the_same = "?" not in " ".join(gone) or "?" in pair.working.text or _has_its_values(gone, came)
         return _route(pair, before, after) if is_same_request and asks_the_same else None
@@ -118,7 +129,9 @@ def of_request(pair: Difference, gone: list[str], came: list[str]) -> Difference
         return replace(pair, kind="host", old=[old], new=[new], replacements=[Replacement([old], [new])])
     if before.method != after.method:
         old, new = before.method, after.method
-        found = replace(pair, kind="value", old=[old], new=[new], option="--method")
+        found = replace(
+            pair, kind="value", old=[old], new=[new], option="--method", context=[before.tail.split("/")[1]]
+        )
         return replace(found, replacements=[Replacement([old], [new])]) if old in gone else None
     return of_text(pair, gone[0], came[0], "") if pair.exact else None
 
