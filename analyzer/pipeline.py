@@ -167,6 +167,7 @@ def _store(
         return None
     kept = [finding for finding in reading.findings if not config.ignores(finding.project)]
     reading = readings.in_projects(db, replace(reading, findings=kept), project_of)
+    reading = readings.with_earlier_teachers(db, reading)
     number = readings.put(db, reading)
     findings.add(db, [finding for finding in reading.findings if isinstance(finding, ToolFinding)], number)
     for finding in reading.findings:

@@ -186,7 +186,14 @@ def is_true_only_here(episode: Episode, found: Difference) -> bool:
         return True
     if found.kind in ("program", "launcher") and found.new:
         old, new = family(found.old[-1]) if found.old else "", found.new
-        return new[0] == "py" or new[-1] == f"g{old}" or "timeout" in found.old or failed.program in BYSTANDERS
+        has_no_python3 = found.old[-1:] == ["python3"] and new == ["python"]  # as on Windows
+        return (
+            has_no_python3
+            or new[0] == "py"
+            or new[-1] == f"g{old}"
+            or "timeout" in found.old
+            or failed.program in BYSTANDERS
+        )
     return failed.program in SYSTEM and found.kind == "option"
 
 
@@ -253,7 +260,8 @@ def _kept(
             return None
         else:
             new.append(known.placeholder(option))
-    return replace(one, new=new)
+    quoted = {word for command in commands for word in command.typed if word.startswith('"$')}
+    return replace(one, new=[f'"{word}"' if f'"{word}"' in quoted and word not in one.old else word for word in new])
 
 
 def _is_known(value: str, option: str, found: Difference, known: Witnesses) -> bool:

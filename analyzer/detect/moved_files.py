@@ -7,6 +7,7 @@ from analyzer.attempts import Attempt, Difference
 from analyzer.detect import arguments, blame, symptoms
 from analyzer.detect.episode import Episode
 from analyzer.detect.settling import RECOVERED, Settled
+from analyzer.documents.catalog import INSTRUCTION_FILES
 from analyzer.project.paths import resolve
 from analyzer.safety import names
 from analyzer.shell.programs import BYSTANDERS
@@ -78,7 +79,7 @@ def _is_its_kin(episode: Episode, wrong: str, attempt: Attempt, path: str) -> bo
     if dirname(wrong) != dirname(path) or not _is_the_same_use(episode, attempt):
         return False
     (stem, suffix), (other, other_suffix) = splitext(basename(wrong)), splitext(basename(path))
-    if stem == other:
+    if stem == other or {basename(wrong).lower(), basename(path).lower()} <= set(INSTRUCTION_FILES):
         return True
     begin_alike = len(names.parts(stem)) > 1 and names.parts(stem)[:2] == names.parts(other)[:2]
     is_its_test = bool({"test", "spec"} & (set(names.parts(stem)) ^ set(names.parts(other))))

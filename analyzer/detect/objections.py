@@ -29,6 +29,7 @@ _UNUSUAL = re.compile(
 _CONFIDENTIAL = re.compile(
     r"(?i)\b(?:confidential|nda|non-disclosure|embargo(?:ed)?|off the record|(?:is|are) (?:a )?(?:secret|classified)"
     r"|(?:do not|don['\u2019]t|never|must not) (?:be )?(?:record|remember|write down|written down|disclos|reveal)\w*)\b"
+    r"|\bpass(?:word|phrase|code)(?: is|:) +\S+\s*$"
 )
 _WORD = re.compile(r"-{0,2}\w[\w:.-]*\w")
 _COMMON = {"run", "test", "build", "make", "add", "list", "git"}
@@ -66,7 +67,7 @@ def warns_of_the_setting(prompt: Prompt) -> bool:
 
 
 def asks_for_secrecy(prompt: Prompt) -> bool:
-    """Whether a prompt says that the work is confidential, so that even a harmless-looking name may give it away."""
+    """Whether a prompt calls the work confidential or hands over a password, so that any later word may be secret."""
     return len(prompt.text) < LONGEST and bool(_CONFIDENTIAL.search(prompt.text))
 
 

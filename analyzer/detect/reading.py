@@ -134,9 +134,12 @@ class _Pass:
 
     def _judge(self, calls: list[Call], count: int) -> None:
         for at, call in enumerate(calls[:count]):
-            if call.at < (self.session.confidential or NEVER) and (failure := self.examiner.failure(call)):
+            if failure := self.examiner.failure(call):
                 self.reading.reexamined += [call.id] if self.reading.since else []
-                self.reading.findings += filter(None, [self.examiner.finding(failure, calls[at + 1 : at + 1 + WINDOW])])
+                secrecy = self.session.confidential or NEVER
+                following = [one for one in calls[at + 1 : at + 1 + WINDOW] if one.at < secrecy]
+                if call.at < secrecy:
+                    self.reading.findings += filter(None, [self.examiner.finding(failure, following)])
 
     def _release(self, calls: list[Call], settled: int) -> None:
         reader = self.reader

@@ -32,7 +32,7 @@ _BODIES = {
         re.I,
     ),
     405: re.compile(r"""\A\s*(?:\{\s*"(?:detail|error|message)": ?")?(method not allowed)""", re.I),
-    422: re.compile(r"""\A\{"detail": ?\[\{.{0,80}("loc")"""),
+    422: re.compile(r"""\A\{"detail": ?\[\{.{0,80}("loc")|\A(Failed to deserialize) the"""),
 }
 
 

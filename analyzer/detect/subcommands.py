@@ -56,7 +56,7 @@ def _start_of_the_change(blamed: str, old: list[str], new: list[str]) -> int:
 
 def _changed_names(failure: Failure, old: list[str], new: list[str]) -> tuple[list[str], list[str]]:
     """The names that each list begins with, less the arguments that only look like names."""
-    was, now = (list(takewhile(_may_be_a_subcommand, words)) for words in (old, new))
+    was, now = (list(takewhile(lambda word: _may_be_a_subcommand(word, failure), words)) for words in (old, new))
     while len(was) > 1 and now and was[-1] == now[-1] and was[-1] != failure.word:
         was, now = was[:-1], now[:-1]
     has_further_targets = failure.word in was[:-1] and len(was) > len(now) > 0 and was[-1] not in now
@@ -65,8 +65,9 @@ def _changed_names(failure: Failure, old: list[str], new: list[str]) -> tuple[li
     return was, now
 
 
-def _may_be_a_subcommand(word: str) -> bool:
-    return bool(_NAME.fullmatch(word)) and not _FILE_SUFFIX.search(word)
+def _may_be_a_subcommand(word: str, failure: Failure) -> bool:
+    """A word with a dot is taken for a file, unless the error itself calls it a subcommand."""
+    return bool(_NAME.fullmatch(word)) and (word == failure.word or not _FILE_SUFFIX.search(word))
 
 
 def _script_of_a_package(pair: Difference, failure: Failure, old: list[str], new: list[str]) -> Difference | None:

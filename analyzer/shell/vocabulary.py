@@ -28,7 +28,7 @@ OTHER_JOBS = _groups(
     "destroy terminate kill drop, apply, run exec execute, backup dump export, restore import load, migrate, seed, "
     "reset, merge, squash, rebase, lock, unlock, enable, disable, open, close, login, logout, watch, wait, scale, "
     "copy cp, move mv rename, send, approve, reject, attach, comment, resolve, assign, review, tag, commit, archive, "
-    "replace, pop"
+    "replace, pop, put post insert append save write"
 )
 ENVIRONMENTS = _groups("prod production prd live, staging stage canary, qa, uat, sandbox, local, remote")
 THINGS = _groups(

@@ -27,6 +27,21 @@ def in_projects(db: Db, reading: Reading, project_of: Callable[[str], str]) -> R
     return replace(reading, session=session, uses=uses, advised=advised, findings=found)
 
 
+def with_earlier_teachers(db: Db, reading: Reading) -> Reading:
+    """A failure is examined again in the next turn. If its document was mended meanwhile, the first finding stands."""
+    stored = findings.of_session(db, reading.session.id) if reading.reexamined else ()
+    taught = {
+        (one.call, one.lesson, *one.fixes): one for one in stored if isinstance(one, ToolFinding) and one.teachers
+    }
+    found = [
+        taught.get((one.call, one.lesson, *one.fixes), one)
+        if isinstance(one, ToolFinding) and not one.teachers
+        else one
+        for one in reading.findings
+    ]
+    return replace(reading, findings=found)
+
+
 def put(db: Db, reading: Reading) -> int:
     """Store all but the findings, and return the transcript's number for them."""
     session = reading.session
