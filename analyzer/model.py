@@ -79,6 +79,7 @@ class Fix:
     kind: Kind = "other"
     instead: str = ""  # the name that took the blamed word's place, if agents may be told it
     remedy: str = ""  # equal for fixes of the same form; empty where the advice names none
+    is_prescribed: bool = False  # the remedy is a rule's or the error's own, and not the agent's choice
     proof: str = ""  # what shows that it does the same job
     hold: str = ""  # why a person must approve of it before agents hear it
     correction: Correction | None = None  # how to mend a document's own line

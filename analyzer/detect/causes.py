@@ -1,4 +1,4 @@
-"""What a failure is, apart from any fix: its cause, the fact that it shows, and how to know it again.
+"""What a failure is, apart from any fix: its cause, and the fact that it shows.
 
 A cause is a structure of kinds and names, and never a sentence, so rewording a rule changes no lesson's id.
 """
@@ -7,20 +7,27 @@ import re
 from posixpath import basename, dirname
 
 from analyzer.attempts import Difference
-from analyzer.detect import usage
+from analyzer.detect import refuting, triggers, usage
 from analyzer.detect.episode import Episode
 from analyzer.detect.failure import Failure
+from analyzer.detect.rulebook import BLANKS
 from analyzer.model import UNFIXED, Forms, Scope, ToolFinding, Trigger, short_id
-from analyzer.project import manifests
 from analyzer.project.paths import resolve
 from analyzer.safety.values import Witnesses
-from analyzer.safety.words import Unquotable, code, is_plain, plain
+from analyzer.safety.words import code, is_plain, plain
 from analyzer.shell import sql
 from analyzer.shell.command import is_flag
-from analyzer.shell.programs import PACKAGE_MANAGERS, PACKAGE_OPTIONS, RUN_SCRIPTS, SYSTEM, WELL_KNOWN, family
+from analyzer.shell.programs import PACKAGE_MANAGERS, RUN_SCRIPTS, SYSTEM, WELL_KNOWN, family
 
-# The kind of error that an unknown wording amounts to, once it has named the word that changed.
-_AS_IF = {"option": "option", "subcommand": "subcommand", "parameter": "parameter", "field": "field"}
+# Where an unknown error names such a word that changed, it gets the cause that a rule would have given it.
+_AS_IF_KNOWN = ("option", "subcommand", "parameter", "field")
+# What a fact says in place of a blamed word that may not be stored.
+_UNNAMED = {
+    "module": "that it imports",
+    "missing": "one more option",
+    "variable": "a variable",
+    "value": "one of the values given",
+}
 _PASSING_FILES = re.compile(
     r"\.(?:jsonl|log|txt|output|csv|diff|patch)$|\d{4}|(?:^|/)(?:\.claude|plans?|tmp|temp|\.cache|logs?)/"
 )
@@ -40,10 +47,10 @@ def of_known(episode: Episode, found: Difference | None) -> ToolFinding:
     if failure.blames == "nothing" and (folder := _own_package(episode)):
         finding.advice, finding.cause = f"In {code(folder)}: {finding.advice}", f"{finding.cause} {folder}"
     finding.evidence = " ".join(failure.phrase.lower().split())
-    finding.trigger = _trigger(failure, word, finding.evidence)
-    finding.forms.failing = _failing_form(episode, word)
-    finding.missing = _disproof(episode, word)
-    finding.several = _several(episode, finding)
+    finding.trigger = triggers.of_known(failure, word, finding.evidence)
+    finding.forms.failing = refuting.failing_form(episode, word)
+    finding.missing = refuting.file_and_text(episode, word)
+    finding.several = _several(episode, word, found)
     if failure.blames == "size" and (_PASSING_FILES.search(word) or "limit" in failure.call.input):
         finding.one_off = True
     return finding
@@ -52,9 +59,9 @@ def of_known(episode: Episode, found: Difference | None) -> ToolFinding:
 def of_unknown(episode: Episode, found: Difference | None, is_named: bool) -> ToolFinding:
     """The finding for any other error. `is_named` says that the error holds the word that changed."""
     failure = episode.failure
-    word = found.old[0] if found and found.old and found.kind in _AS_IF and is_plain(found.old[0]) else ""
+    word = found.old[0] if found and found.old and found.kind in _AS_IF_KNOWN and is_plain(found.old[0]) else ""
     if found and word and is_named:
-        finding = _bare(episode, f"{_AS_IF[found.kind]} {failure.key.removesuffix(f' {word}')} {word}", word)
+        finding = _bare(episode, f"{found.kind} {failure.key.removesuffix(f' {word}')} {word}", word)
     else:
         finding = _bare(episode, f"error {failure.key} {failure.fingerprint}", word)
     is_subcommand = bool(found and found.kind == "subcommand")
@@ -97,26 +104,30 @@ def _bare(episode: Episode, cause: str, word: str) -> ToolFinding:
 
 
 def _blamed(episode: Episode, found: Difference | None) -> str:
-    """The blamed word as it may be stored. A value is left out, unless it is of those that anyone may be told."""
-    failure = episode.failure
-    word = failure.word
-    if failure.blames in ("path", "size"):
+    """The blamed word as it may be stored; empty where the fact is told without it."""
+    failure, blames, word = episode.failure, episode.failure.blames, episode.failure.word
+    if blames in ("path", "size"):
         path = resolve(word, failure.attempt.folder)
         return plain(episode.place.relative(path) or basename(path))
-    if failure.blames == "route" and found and found.kind == "route":
+    if blames == "route" and found and found.kind == "route":
         return plain(found.old[0])
-    if failure.blames == "nothing":
+    if blames == "nothing":
         return _as_a_folder(word) if failure.rule and "{word}" in failure.rule.advice else ""
+    if not word or not _may_be_told(episode, found):
+        return ""
+    return plain(basename(word) if blames == "program" and word.startswith(("/", "~")) else word)
+
+
+def _may_be_told(episode: Episode, found: Difference | None) -> bool:
+    """A value may if anyone may know it. A word that the error brought up may only once the agent has used it."""
+    failure, word = episode.failure, episode.failure.word
     if failure.blames in ("value", "argument") and failure.command and not is_flag(word):
-        return word if word and Witnesses(episode.place, "").may_tell(word, found.option if found else "") else ""
-    if failure.blames == "variable":  # only a word of the agent's own calls may be told
-        return plain(word) if found and word in found.new else ""
-    if failure.blames == "missing":
-        return plain(word) if found and word in found.new else ""
+        return Witnesses(episode.place, "").may_tell(word, found.option if found else "")
+    if failure.blames in ("variable", "missing"):
+        return found is not None and word in found.new
     if failure.blames == "module":
-        is_the_agents = any(word in call.command for call in (failure.call, *episode.later[:4]))
-        return plain(word) if is_the_agents else ""
-    return plain(basename(word) if failure.blames == "program" and word[0] in "/~" else word) if word else ""
+        return any(word in call.command for call in (failure.call, *episode.later[:4]))
+    return True
 
 
 def _as_a_folder(path: str) -> str:
@@ -134,11 +145,12 @@ def _cause(episode: Episode, word: str, found: Difference | None) -> str:
     if blames == "renamed":
         return f"{'option' if is_flag(word) else 'subcommand'} {failure.key} {word}"
     if blames == "script":
-        return f"script {_runner(failure)} {_package(episode)} {word}"
+        return f"script {_runner(failure)} {episode.package} {word}"
     if blames == "program":
         return f"program {basename(word)}"
     if blames == "path":
-        return _path_cause(episode, word, found)
+        prefix = _missing_prefix(episode, word, found)
+        return f"prefix {prefix}" if prefix else f"path {word}"
     if blames == "size":
         return f"size {dirname(word) or word}"
     if blames == "column":
@@ -150,16 +162,15 @@ def _cause(episode: Episode, word: str, found: Difference | None) -> str:
     if blames in ("tool", "table"):
         return f"{failure.rule.id} {word}"
     if blames in ("value", "argument"):
-        return f"{blames} {failure.key} {word or (found.option if found else '') or failure.rule.id}"
+        option = found.option if found else ""
+        return f"{blames} {failure.key} {word or option or failure.rule.id}"
     return f"{blames} {failure.key} {word or short_id(failure.word)}"
 
 
-def _path_cause(episode: Episode, word: str, found: Difference | None) -> str:
-    """Paths that lack the same prefix are one lesson."""
+def _missing_prefix(episode: Episode, word: str, found: Difference | None) -> str:
+    """The folders that a path lacked at its start. Paths that lack the same ones are one lesson."""
     new = episode.place.relative(found.new[0]) if found and found.kind == "path" else None
-    if new and "/" in word and new.endswith(f"/{word}"):
-        return f"prefix {new.removesuffix(word)}"
-    return f"path {word}"
+    return new.removesuffix(word) if new and "/" in word and new.endswith(f"/{word}") else ""
 
 
 def _launcher(failure: Failure) -> str:
@@ -173,71 +184,70 @@ def _runner(failure: Failure) -> str:
     return "npm" if program in PACKAGE_MANAGERS else program
 
 
-def _package(episode: Episode) -> str:
-    """The package or folder whose scripts the command meant."""
-    command = episode.failure.command
-    assert command
-    chosen = next(filter(None, map(command.value_of, PACKAGE_OPTIONS)), None)
-    folder = episode.place.relative(episode.failure.attempt.folder)
-    if not (chosen or folder):
-        raise Unquotable  # somewhere outside the project
-    return plain(chosen or (folder if folder == "." else f"{folder}/"))
-
-
 def _table(failure: Failure) -> str:
     tables = sql.tables(failure.call.command or str(failure.call.input))
     return tables[0] if len(tables) == 1 and is_plain(tables[0]) else ""
 
 
 def _fact(episode: Episode, word: str) -> str:
-    failure, rule = episode.failure, episode.failure.rule
-    assert rule
-    template = rule.advice or f"{rule.fact}."
-    if failure.blames == "module" and failure.command:
-        started_by = [basename(word) for word in failure.command.words[: 2 if "run" in failure.command.wrapper else 1]]
-        template = template.replace("{command}", code(*started_by))
-    if failure.through and failure.blames == "option":
+    template = _template(episode.failure, word)
+    return re.sub("|".join(map(re.escape, BLANKS)), lambda blank: _filling(blank[0], episode, word), template)
+
+
+def _template(failure: Failure, word: str) -> str:
+    assert failure.rule
+    template = failure.rule.advice or f"{failure.rule.fact}."
+    if failure.blames == "option" and failure.through:
         template = f"{{command}} runs through {code(failure.through)} here, which has no {{word}}."
-    elif failure.blames == "option" and failure.key in SYSTEM:
+    elif failure.blames == "option" and failure.key in SYSTEM:  # on another machine it may have the option
         template = template.replace(".", " here.")
-    unnamed = {
-        "module": "that it imports",
-        "missing": "one more option",
-        "variable": "a variable",
-        "value": "one of the values given",
-    }
-    if "{word}" in template and not word and failure.blames not in unnamed:
-        template = "{command} refuses its arguments."
-    filled = {
-        "{command}": lambda: failure.title,
-        "{word}": lambda: code(word) if word else unnamed[failure.blames],
-        "{new}": lambda: failure.status or (code(failure.new) if failure.new else "{new}"),
-        "{where}": lambda: _where(episode),
-    }
-    return re.sub("|".join(map(re.escape, filled)), lambda mark: filled[mark[0]](), template)
+    if "{word}" in template and not word and failure.blames not in _UNNAMED:
+        return "{command} refuses its arguments."
+    return template
+
+
+def _filling(blank: str, episode: Episode, word: str) -> str:
+    failure = episode.failure
+    if blank == "{command}":
+        return _interpreter(failure) if failure.blames == "module" else failure.title
+    if blank == "{word}":
+        return code(word) if word else _UNNAMED[failure.blames]
+    if blank == "{where}":
+        return _where(episode)
+    if failure.status:
+        return failure.status
+    return code(failure.new) if failure.new else blank  # the fix may yet fill it in
+
+
+def _interpreter(failure: Failure) -> str:
+    """What started the code that lacks a module, as advice names it: `python3`, or `uv run`."""
+    if not (command := failure.command):
+        return failure.title
+    return code(*map(basename, command.words[: 2 if "run" in command.wrapper else 1]))
 
 
 def _where(episode: Episode) -> str:
     failure = episode.failure
     if failure.blames == "column":
         return f" in {code(table)}" if (table := _table(failure)) else ""
-    folder = _package(episode)
+    folder = episode.package
     if folder == ".":
         return " in the project's root" if failure.blames == "folder" else ""
     return f" in {code(folder)}"
 
 
-def _several(episode: Episode, finding: ToolFinding) -> str:
-    kind, _, where = finding.cause.partition(" ")
-    if kind == "column" and _table(episode.failure):
-        return f"The table {code(where)} has no column {{words}}."
-    if kind == "module" and finding.word:
-        return f"{finding.advice.partition(' cannot ')[0]} has no module {{words}}."
-    if kind == "size":
-        folder = code(f"{where}/")
+def _several(episode: Episode, word: str, found: Difference | None) -> str:
+    """The advice for a cause that several words share; empty for a cause that has only one."""
+    failure = episode.failure
+    if failure.blames == "column" and (table := _table(failure)):
+        return f"The table {code(table)} has no column {{words}}."
+    if failure.blames == "module" and word:
+        return f"{_interpreter(failure)} has no module {{words}}."
+    if failure.blames == "size":
+        folder = code(f"{dirname(word) or word}/")
         return f"In {folder}, files such as {{first}} are too large to Read whole: use `offset` and `limit`, or Grep."
-    if kind == "prefix":
-        return f"Paths such as {{first}} lie under {code(where)}."
+    if failure.blames == "path" and (prefix := _missing_prefix(episode, word, found)):
+        return f"Paths such as {{first}} lie under {code(prefix)}."
     return ""
 
 
@@ -252,74 +262,3 @@ def _scope(failure: Failure) -> Scope:
         failure.head[0] in WELL_KNOWN and not is_the_projects and not re.search(r"[/.]", "".join(failure.head))
     )
     return "tool" if is_well_known and failure.blames in ("option", "field", "argument") else "project"
-
-
-def _trigger(failure: Failure, word: str, phrase: str) -> Trigger:
-    assert failure.rule
-    tool, lower = failure.call.tool, word.lower()
-    if failure.blames == "nothing":
-        cues = [failure.rule.cue] if failure.rule.cue else []
-        if lower or not failure.command or not any(mark in failure.word for mark in "*?["):
-            return Trigger(tool, cues, [phrase, *filter(None, [lower])])
-        # A pattern that was meant for the program is told from one that merely matched no file by how it looks.
-        marks = [": -"] if failure.word.startswith("-") else [mark for mark in "[?" if mark in failure.word][:1]
-        return Trigger(tool, [] if marks else [failure.command.program, "-name"], [phrase, *marks])
-    if failure.blames == "path":
-        return Trigger("", [lower], ["does not exist|no such file|not found|cannot find"])
-    if failure.blames == "route":
-        return Trigger(tool, [part.lower() for part in word.split("/") if part and "<" not in part], [phrase])
-    output, line = failure.call.output.lower(), (failure.call.command or str(failure.call.input)).lower()
-    words = [] if failure.blames in ("module", "tool") else [basename(name).lower() for name in failure.names]
-    if failure.blames == "module" and failure.command:
-        words, lower = [failure.command.words[0].lower()], lower if lower in line else ""
-    words += [lower] if lower and lower in line and lower not in words else []
-    named = [lower.strip("-")] if lower and lower.strip("-") in output else []
-    return Trigger(tool, words, [phrase, *named])
-
-
-def _failing_form(episode: Episode, word: str) -> str:
-    """A way of calling whose working again would show that the lesson no longer holds."""
-    failure, command = episode.failure, episode.failure.command
-    if failure.blames == "path":
-        return usage.file(word)
-    if not command:
-        return f"{failure.call.tool} {word}" if failure.rule and failure.rule.parameter else ""
-    if command.head[0].startswith(("/", "~", "$")) and failure.blames != "option":
-        return ""  # a path of this machine is not stored
-    if failure.blames == "program":
-        return failure.word if failure.word == command.words[0] else usage.form(command, depth=1)
-    if failure.blames == "option" and command.head == failure.head and not failure.through:
-        return usage.form(command, word)
-    if failure.blames in ("script", "subcommand") and word in command.head:
-        is_at_root = failure.blames == "subcommand" or _package(episode) == "."
-        return usage.form(command, depth=command.head.index(word) + 1) if is_at_root else ""
-    return ""
-
-
-def working_form(found: Difference, episode: Episode) -> str:
-    """A way of calling whose failing would show that the fix no longer holds."""
-    command = found.working.command
-    if found.kind == "path":
-        inside = episode.place.relative(found.new[0])
-        return usage.file(inside) if inside else ""
-    if found.kind == "tool" and episode.failure.rule and episode.failure.rule.parameter:
-        return f"{found.working.call.tool} {found.new[0]}"
-    if not command or not found.new or command.head[0].startswith(("/", "~", "$")):
-        return ""
-    if found.kind == "option":
-        return usage.form(command, found.new[0])
-    if found.kind == "subcommand" and found.new[-1] in command.head:
-        return usage.form(command, depth=command.head.index(found.new[-1]) + 1)
-    return usage.form(command, depth=1) if found.kind == "program" and "/" not in command.head[0] else ""
-
-
-def _disproof(episode: Episode, word: str) -> list[str]:
-    """A file of the project, with text in it, that would show the fact to be false in some checkout."""
-    failure, place = episode.failure, episode.place
-    if failure.blames == "path" and place.relative(resolve(failure.word, failure.attempt.folder)):
-        return [word, ""]
-    if failure.blames == "script" and failure.command and not set(PACKAGE_OPTIONS) & set(failure.command.flags):
-        manifest = manifests.manifest_of(failure.command.program, failure.attempt.folder)
-        if manifest and (inside := place.relative(str(manifest))):
-            return [inside, manifests.definition(manifest, word)]
-    return []

@@ -11,9 +11,10 @@ from analyzer.clients.events import Call
 from analyzer.detect import symptoms
 from analyzer.detect.failure import Failure
 from analyzer.project.paths import Place
+from analyzer.safety.words import Unquotable, plain
 from analyzer.shell.command import Command, Words
 from analyzer.shell.parse import parse
-from analyzer.shell.programs import BYSTANDERS
+from analyzer.shell.programs import BYSTANDERS, PACKAGE_OPTIONS
 
 WINDOW = 24  # calls kept after a failure
 REACH = 16  # of those, the first in which its fix is looked for
@@ -43,6 +44,17 @@ class Episode:
     @cached_property
     def tried(self) -> set[Words]:
         return {command.words for command in parse(self.call.command)}
+
+    @property
+    def package(self) -> str:
+        """The package or folder whose scripts the failed command meant. It raises `Unquotable` outside the project."""
+        command = self.failure.command
+        assert command
+        if chosen := next(filter(None, map(command.value_of, PACKAGE_OPTIONS)), None):
+            return plain(chosen)
+        if folder := self.place.relative(self.failure.attempt.folder):
+            return plain(folder if folder == "." else f"{folder}/")
+        raise Unquotable
 
     def attempts(self, within: int = REACH) -> Iterator[Attempt]:
         """The later commands, and calls of other tools, that got past the failure."""

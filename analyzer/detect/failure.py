@@ -9,6 +9,7 @@ from analyzer.clients.events import Call
 from analyzer.detect import symptoms
 from analyzer.detect.rulebook import Rule
 from analyzer.hook.fingerprint import fingerprint
+from analyzer.project.paths import is_rooted
 from analyzer.safety.words import code
 from analyzer.shell.command import Command, Words
 from analyzer.shell.parse import parse
@@ -52,10 +53,7 @@ class Failure:
     @property
     def names(self) -> list[str]:
         """The head without the folders that differ between machines."""
-        return [
-            word.rpartition("/")[2] if word.startswith(("/", "~", "$")) or ":" in word[:2] else word
-            for word in self.head
-        ]
+        return [word.rpartition("/")[2] if is_rooted(word) or _has_a_drive(word) else word for word in self.head]
 
     @property
     def title(self) -> str:
@@ -67,6 +65,10 @@ class Failure:
         """The head as causes name it: the same however the command was reached."""
         words = [family(word) for word in self.head]
         return " ".join(words[1:] if len(words) > 1 and words[0] in INTERPRETERS else words) or self.call.tool
+
+
+def _has_a_drive(path: str) -> bool:
+    return ":" in path[:2]
 
 
 def suspects(call: Call) -> list[Command]:

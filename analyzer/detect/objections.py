@@ -28,6 +28,7 @@ _UNUSUAL = re.compile(
 )
 _WORD = re.compile(r"-{0,2}\w[\w:.-]*\w")
 _COMMON = {"run", "test", "build", "make", "add", "list", "git"}
+_OF_DOCUMENTS = {"skill", "SKILL.md", "doc", "docs", "edit"}
 _CHOICES = ("subcommand", "other", "program", "tool", "value", "step")  # a bare "no" is seldom about a flag or a path
 _OF_NO_CONSEQUENCE = ("quoting", "order")
 
@@ -45,15 +46,16 @@ class Objection:
         fix = finding.fix
         if not fix or not fix.remedy or fix.kind in _OF_NO_CONSEQUENCE or not self.since <= fix.at <= self.at:
             return False
-        if fix.remedy.startswith("as ") and not finding.teachers:
-            return False  # it is a rule's own remedy, and not the agent's choice
+        if fix.is_prescribed and not finding.teachers:
+            return False
+        failed = set(_WORD.findall(finding.problem))
         told = [fix.correction.new] if fix.correction else re.findall(r"`([^`]+)`", fix.remedy)
-        came = set(_WORD.findall(" ".join(told))) - set(_WORD.findall(finding.problem))
-        is_mentioned = any(word in self.words or (len(word) > 4 and word.lstrip("-") in self.words) for word in came)
-        spoken_of = {"skill", "SKILL.md", "doc", "docs", "edit", *_WORD.findall(finding.problem)}
-        is_mentioned |= bool(finding.teachers) and not self.words.isdisjoint(spoken_of - _COMMON)
-        is_fresh = bool(finding.teachers) or (fix.kind in _CHOICES and seconds(fix.at, self.at) < RECENT)
-        return is_mentioned or (self.is_outright and is_fresh)
+        came = set(_WORD.findall(" ".join(told))) - failed
+        if any(word in self.words or (len(word) > 4 and word.lstrip("-") in self.words) for word in came):
+            return True
+        if finding.teachers:  # a document may have been edited, so less is needed to take the fix back
+            return self.is_outright or not self.words.isdisjoint(_OF_DOCUMENTS | (failed - _COMMON))
+        return self.is_outright and fix.kind in _CHOICES and seconds(fix.at, self.at) < RECENT
 
 
 def warns_of_the_setting(prompt: Prompt) -> bool:

@@ -1,5 +1,7 @@
 """The remedy that a difference stands for, in words that may be told: names, and placeholders for values."""
 
+from itertools import pairwise
+
 from analyzer.attempts import Attempt, Difference
 from analyzer.detect import compare
 from analyzer.detect.failure import Failure
@@ -10,32 +12,29 @@ from analyzer.safety.words import Unquotable, code, is_plain, plain
 from analyzer.shell.command import Command, is_flag
 
 ELIDED = "…"
-_WRITES = ("--write", "--fix", "-w", "-d", "--build")
+_PART_OF_THE_JOB = ("--write", "--fix", "-w", "-d", "--build", "--noEmit")  # without these, a command does another
 
 
 def remedy(failure: Failure, found: Difference, known: Witnesses) -> str:
-    """A clause that follows the fact. It raises `Unquotable` where it would need a word that may not be told."""
+    """A clause that follows the fact; empty where the fact says it all.
+
+    It raises `Unquotable` where it would need a word that may not be told.
+    """
     old, new, command = found.old, found.new, found.working.command
+    if found.kind == "parameter" and command:  # the one parameter of the shell tool that is ever compared
+        return "it finished with a longer `timeout`"
+    if failure.blames == "value" and failure.word and not command:
+        return ""
     if found.kind in ("launcher", "program") and command:
-        if not new:
-            return f"it worked without {code(*old[:1])}"
-        if failure.word in old and failure.word != found.failed.program and found.kind == "launcher":
-            is_same_launcher = len(old) == len(new) and old[1:] == new[1:]
-            if is_same_launcher:
-                return f"{_span([_program(new[0], found.working, known)])} worked"
-            started = _span(_start(found.working, known, with_script=False))
-            return f"{started} worked in place of {code(*old[:2], found.failed.program)}"
-        return f"{_span(_start(found.working, known, with_script=len(new) > len(command.wrapper) + 1))} worked"
+        return _launcher_or_program(failure, found, known)
     if found.kind in ("subcommand", "other") and command:
         kept = [*new, *(flag for flag in command.flags if names.overlap(" ".join(old), flag))]
         parts = [invocation(attempt, known, kept) for attempt in (found.working, *found.steps)]
         return f"{' and '.join(map(_span, parts))} worked{_where(found, known)}"
     if found.kind == "field" and failure.blames == "value" and not all(map(known.may_tell, new)):
         raise Unquotable  # it is a part of a value
-    if found.kind in ("subcommand", "other", "tool", "field"):
+    if found.kind in ("subcommand", "other", "tool", "field", "route"):
         return f"{code(*new)} worked" if new else "it worked without it"
-    if found.kind == "route":
-        return f"{code(*new)} worked"
     if found.kind == "path":
         return _path(found, known)
     if found.kind == "folder":
@@ -45,14 +44,37 @@ def remedy(failure: Failure, found: Difference, known: Witnesses) -> str:
     if found.kind == "quoting":
         return "quote that argument"
     if found.kind == "host":
-        return f"port {code(new[0][1:])} worked" if new[0][0] == ":" else "another host worked"
+        return f"port {code(new[0][1:])} worked" if new[0].startswith(":") else "another host worked"
     if found.kind == "value" and old and new:
         return _value(found, known)
     if found.kind in ("value", "order") and command:
         if not new:
             raise Unquotable  # leaving an argument out is no remedy
-        return f"{_span(form(command, known))} worked"
+        return f"{_span(_with_placeholders(command, known))} worked"
     return _option(failure, found, known)
+
+
+def _launcher_or_program(failure: Failure, found: Difference, known: Witnesses) -> str:
+    if not found.new:
+        return f"it worked without {code(*found.old[:1])}"
+    if start := new_start(failure, found, known):
+        return f"{start} worked"
+    started = _span(_start(found.working, known, with_script=False))
+    return f"{started} worked in place of {code(*found.old[:2], found.failed.program)}"
+
+
+def new_start(failure: Failure, found: Difference, known: Witnesses) -> str:
+    """The launcher or program that worked, as a code span; empty where naming it alone would not say what changed."""
+    old, new, command = found.old, found.new, found.working.command
+    if found.kind not in ("launcher", "program") or not command or not new:
+        return ""
+    if found.kind == "launcher" and command.program != found.failed.program:
+        return _behind_a_launcher(found)
+    blames_the_launcher = found.kind == "launcher" and failure.word in old and failure.word != found.failed.program
+    if blames_the_launcher:
+        is_only_renamed = old[1:] == new[1:]  # as `python -m` and `python3 -m`
+        return _span([_program(new[0], found.working, known)]) if is_only_renamed else ""
+    return _span(_start(found.working, known, with_script=len(new) > len(command.wrapper) + 1))
 
 
 def _where(found: Difference, known: Witnesses) -> str:
@@ -71,26 +93,23 @@ def invocation(attempt: Attempt, known: Witnesses, also: list[str]) -> list[str]
     if command.program in ("source", ".") and command.operands:
         return ["source", _program(command.operands[0], attempt, known)]
     start = _start(attempt, known, with_script=True)
-    named = [word for word in command.argv[1:] if word in command.head[1:] or word in (*also, *_WRITES, "--noEmit")]
+    named = [word for word in command.argv[1:] if word in command.head[1:] or word in (*also, *_PART_OF_THE_JOB)]
     return [*start, *(plain(word) for word in named if "/" not in word and word not in start)]
 
 
-def form(command: Command, known: Witnesses) -> list[str]:
+def _with_placeholders(command: Command, known: Witnesses) -> list[str]:
     """A whole command, with a placeholder for each value."""
     if len(command.argv) > 12:
         raise Unquotable
     words = [plain(command.program)]
-    for before, word in zip(command.argv, command.argv[1:], strict=False):
+    for before, word in pairwise(command.argv):
         option = before if is_flag(before) else ""
-        is_name = word in command.head or is_flag(word) or word == "--"
-        name = word.rpartition("/")[2].partition("=")[0]
-        words.append(
-            plain(name)
-            if is_name
-            else word
-            if known.may_tell(word, option) and not word.isdigit()
-            else values.placeholder(option)
-        )
+        if word in command.head or is_flag(word) or word == "--":
+            words.append(plain(word.partition("=")[0].rpartition("/")[2]))
+        elif known.may_tell(word, option) and not word.isdigit():
+            words.append(word)
+        else:
+            words.append(values.placeholder(option))
     return words
 
 
@@ -124,19 +143,21 @@ def _program(word: str, attempt: Attempt, known: Witnesses) -> str:
         raise Unquotable  # it is the main checkout's, and a relative path would name the worktree's own
     if inside := known.place.relative(path):
         return plain(inside if "/" in inside and not word.startswith("./") else f"./{inside}")
-    return plain(values.usual_place(path) or "\0")
+    if usual := values.usual_place(path):
+        return plain(usual)
+    raise Unquotable  # only this machine has it there
 
 
-def behind_a_launcher(found: Difference) -> str:
+def _behind_a_launcher(found: Difference) -> str:
     """For a launcher that the shell parser does not know, whose arguments are never stored."""
+    command, program = found.working.command, found.failed.program
+    assert command
     if harmless.is_local(" ".join(found.new)):
-        return f"{code(*found.new, found.failed.program)} worked"
+        return code(*found.new, program)
     named = [word for word in found.new[:3] if word.isalpha()][:2]
-    command = found.working.command
-    named = [word for word in named if command and word in command.head]
-    assert found.failed.command
+    named = [plain(word) for word in named if word in command.head]
     rest = [ELIDED] if len(found.new) > len(named) else []
-    return f"{_span([*map(plain, named), *rest, plain(found.failed.command.program)])} worked"
+    return _span([*named, *rest, plain(program)])
 
 
 def _path(found: Difference, known: Witnesses) -> str:
@@ -187,7 +208,9 @@ def _option(failure: Failure, found: Difference, known: Witnesses) -> str:
     if new[1:]:
         words.append(new[1] if known.may_tell(new[1], new[0]) else values.placeholder(new[0]))
     if failure.blames == "missing":
-        return f"it takes the place of {code(old[0])}" if old else f"{_span(words)} worked" if new[1:] else ""
+        if old:
+            return f"it takes the place of {code(old[0])}"
+        return f"{_span(words)} worked" if new[1:] else ""
     if old[:1] == [failure.word]:
         return f"{_span(words)} worked"
     return f"it worked with {_span(words)}" + (f" in place of {code(old[0])}" if old else "")

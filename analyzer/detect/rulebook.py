@@ -46,7 +46,7 @@ _ORDER: tuple[str, ...] = get_args(Blame)
 _EXAMPLES = re.compile(r"^((?:counter)?examples) = \[\n(?: .*\n)*\]$", re.M)
 _EXAMPLE_KEYS = {"command", "exit", "tool", "input", "output", "word", "new", "fix", "source"}
 _PATTERNS = ("tool", "command", "line", "working")
-_BLANKS = ("{command}", "{word}", "{new}", "{where}")
+BLANKS = ("{command}", "{word}", "{new}", "{where}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +147,7 @@ def _faults(rule: Rule) -> Iterator[str]:
         if not getattr(rule, key):
             yield f"`{key}` is missing or empty"
     for blank in re.findall(r"(?<![$@])\{[a-z]+\}", rule.advice + rule.fact):
-        if blank not in _BLANKS:
+        if blank not in BLANKS:
             yield f"`{needed}` has the unknown blank {blank}"
     for key in _PATTERNS:
         try:

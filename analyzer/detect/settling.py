@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from posixpath import basename
 from typing import Literal
 
@@ -12,6 +12,7 @@ from analyzer.correction import Replacement
 from analyzer.detect import compare, compare_tools, symptoms
 from analyzer.detect.episode import REACH, Episode, is_edit
 from analyzer.detect.failure import Failure
+from analyzer.detect.rulebook import Rule
 from analyzer.safety import names
 from analyzer.shell import vocabulary
 from analyzer.shell.command import SUBCOMMAND, Command
@@ -52,8 +53,8 @@ class Settled:
     calls: list[Call]  # that did the job
     difference: Difference | None = None  # None where the job was done by other means
     is_sure: bool = False  # that it is the same job
-    named: str = ""  # what a rule's pattern for the working command picked out
-    evidence: list[str] = field(default_factory=list)  # ids of the rules that explain a step
+    named: str = ""  # what a rule picked out of the working command or, for a step, of the error
+    step_rule: Rule | None = None  # that knows the step which came first
 
 
 RECOVERED = Settled([])  # the very same call worked later, so nothing was wrong with it

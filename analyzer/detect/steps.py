@@ -87,30 +87,24 @@ def _may_be_a_step(episode: Episode, command: Command) -> bool:
 
 
 def _settled(episode: Episode, failed: Attempt, step: Attempt, rule: Rule | None, rerun: Attempt) -> Settled | None:
+    """None unless the step is what made the error go away."""
     assert failed.command and step.command and rerun.command
-    sign = next((seen.wording.hint for seen in rulebook.sightings(episode.call.output) if seen.rule is rule), "")
-    cue = sign or episode.failure.line.lower()
-    went_through = episode.succeeded(rerun.call) and (
-        rerun.command.checked or not symptoms.complains(rerun.call.output)
-    )
-    if (
-        not cue
-        or cue in rerun.call.output.lower()
-        or not (went_through or (sign and rerun.call.state in ("ok", "error")))
-    ):
+    phrase = next((seen.wording.hint for seen in rulebook.sightings(episode.call.output) if seen.rule is rule), "")
+    error = phrase or episode.failure.line.lower()
+    if not error or error in rerun.call.output.lower():
         return None
-    is_asked = is_asked_for(episode.call.output, step.command)
+    hides_a_failure = not rerun.command.checked and symptoms.complains(rerun.call.output)
+    went_through = episode.succeeded(rerun.call) and not hides_a_failure
+    got_further = phrase and rerun.call.state in ("ok", "error")  # an error that the rule knows is gone
+    if not (went_through or got_further):
+        return None
+    is_called_for = bool(phrase) or is_asked_for(episode.call.output, step.command)
     has_changed = rerun.command.argv != failed.command.argv  # then the step may only have shown what to change
-    if not (sign or is_asked) and (has_changed or symptoms.is_passing(episode.failure.line)):
+    if not is_called_for and (has_changed or symptoms.is_passing(episode.failure.line)):
         return None
     first = list(failed.command.words[:1])
     before_it = [Replacement(first, [*step.command.typed, "&&", *first])]
     found = Difference("step", failed, rerun, new=list(step.command.name), steps=[step], replacements=before_it)
     calls = list(dict.fromkeys((step.call, rerun.call)))
-    return Settled(
-        calls,
-        found,
-        bool(sign) or is_asked or bool(rule and rule.id == INSTALLING),
-        named=sign,
-        evidence=[rule.id] if rule else [],
-    )
+    is_sure = is_called_for or bool(rule and rule.id == INSTALLING)
+    return Settled(calls, found, is_sure, named=phrase, step_rule=rule)

@@ -9,6 +9,11 @@ _HOME_VARIABLE = re.compile(r"^\$(?:HOME\b|\{HOME\})")
 _ANY_HOME = re.compile(r"^/(?:home|Users)/[^/]+(?=/)")
 
 
+def is_rooted(path: str) -> bool:
+    """Whether a path begins at the root, a home folder or a variable, and so may differ between machines."""
+    return path.startswith(("/", "~", "$"))
+
+
 def resolve(path: str, folder: str) -> str:
     """The absolute path that a command in a folder means."""
     path = _HOME_VARIABLE.sub("~", path)
