@@ -99,26 +99,36 @@ def bare(word: str) -> str:
 
 def _refused(call: Call, sighting: Sighting, word_in: Callable[[Command, str], str | None]) -> Failure | None:
     """The failure of the command in which `word_in` finds the blamed word. Where several hold it, the error tells."""
-    word, output = sighting.named("word"), call.output
-    exits_zero = sighting.rule.command and len(output) < LONGEST_ERROR  # the rule knows that its tool may
-    commands = [c for c in parse(call.command) if word in c.argv] if word.endswith("version") else []
-    commands = commands or suspects(call) or (list(parse(call.command)) if exits_zero else [])
-    held = [(c, found) for c in _allowed(commands, sighting) if (found := word_in(c, word)) is not None]
-    if not held or held[0][1] == "--help" or _MADE_UP.search(held[0][1]):
+    output, named = call.output, sighting.named("word")
+    commands = _allowed(_may_have_refused(call, sighting), sighting)
+    holders = {command: word for command in commands if (word := word_in(command, named)) is not None}
+    first_word = next(iter(holders.values()), None)
+    if first_word is None or first_word == "--help" or _MADE_UP.search(first_word):
         return None
-    usage = _USAGE.search(output)
-    named = {basename(word) for word in usage[1].split()[:4]} if usage else set(_SPEAKER.findall(output))
-    command, word = max(held, key=lambda it: (len(named.intersection(it[0].name)), it[0].program not in BYSTANDERS))
+    usage = found[1] if (found := _USAGE.search(output)) else ""
+    speakers = set(map(basename, usage.split()[:4])) if usage else set(_SPEAKER.findall(output))
+    command = max(holders, key=lambda one: (len(speakers.intersection(one.name)), one.program not in BYSTANDERS))
+    word = holders[command]
     if command.program in BYSTANDERS and command.program not in output and call.state == "ok":
         return None  # it only printed someone else's error
-    inner = [w for w in command.argv[1:3] if w in SYSTEM and w != word and f"\n{w}: " in f"\n{output}"]
-    failure = Failure(
-        call, command, word=word, head=tuple(inner[:1]) or _head(command, word, usage[1] if usage else "", output)
-    )
-    first, second = [*usage[1].split(), ""][:2] if usage else ("", "")
-    if second == command.words[0] and re.fullmatch(r"[a-z]{2,12}", first):
-        failure.through = first
-    return failure
+    # A launcher that we do not know may have run a system tool, which then signs the error.
+    inner = [part for part in command.argv[1:3] if part in SYSTEM and part != word and f"\n{part}: " in f"\n{output}"]
+    head = (inner[0],) if inner else _head(command, word, usage, output)
+    return Failure(call, command, word=word, head=head, through=_put_in_front(command, usage))
+
+
+def _may_have_refused(call: Call, sighting: Sighting) -> list[Command]:
+    word, commands = sighting.named("word"), parse(call.command)
+    if word.endswith("version") and (asking := [command for command in commands if word in command.argv]):
+        return asking  # a probe is no suspect, but `--version` itself may be refused
+    may_exit_zero = sighting.rule.command and len(call.output) < LONGEST_ERROR  # the rule knows that its tool may
+    return suspects(call) or (list(commands) if may_exit_zero else [])
+
+
+def _put_in_front(command: Command, usage: str) -> str:
+    """The program that an alias or hook runs a command through, where the usage line names that one first."""
+    words = usage.split()
+    return words[0] if words[1:2] == [command.words[0]] and re.fullmatch(r"[a-z]{2,12}", words[0]) else ""
 
 
 def _head(command: Command, word: str, usage: str, output: str) -> Words:
@@ -131,6 +141,11 @@ def _head(command: Command, word: str, usage: str, output: str) -> Words:
         return head[:1]  # an option of the program, not of its subcommand
     if head == ("go", "run") and command.operands and "." in command.operands[0]:
         return (*head, command.operands[0])
+    return _as_in_its_usage(command, head, word, usage)
+
+
+def _as_in_its_usage(command: Command, head: Words, word: str, usage: str) -> Words:
+    """The words of a command that its usage line repeats, unless that is another program's or lists subcommands."""
     listed = [basename(part) for part in re.findall(r"[\w./:-]+", usage)]
     start = next((at + 1 for at, part in reversed(list(enumerate(head))) if "." in part), 1)
     if basename(head[start - 1]) not in listed[:2] or re.search(r"[<\[]?COMMAND|<command>|\[command\]|\{\w", usage):
@@ -168,7 +183,7 @@ def _option(call: Call, sighting: Sighting) -> Failure | None:
 
 def _only_stranger(command: Command, usage: str) -> str | None:
     spelled_out = usage.replace("[no-]", "") + usage.replace("[no-]", "no-")
-    strangers = [flag for flag in command.flags if not symptoms.names(spelled_out, flag)]
+    strangers = [flag for flag in command.flags if not symptoms.mentions(spelled_out, flag)]
     return strangers[0] if len(strangers) == 1 and " ".join(command.head[:2]) in usage else None
 
 
@@ -182,7 +197,7 @@ def _word_in(command: Command, word: str) -> str | None:
 def _value_in(command: Command, word: str) -> str | None:
     if not word:
         return "" if command.program not in BYSTANDERS else None
-    return word if any(symptoms.names(part, word) or part == word for part in command.argv[1:]) else None
+    return word if any(symptoms.mentions(part, word) or part == word for part in command.argv[1:]) else None
 
 
 def _lacking(command: Command, word: str) -> str | None:
@@ -197,22 +212,21 @@ def _renamed(call: Call, sighting: Sighting) -> Failure | None:
 
 
 def _program(call: Call, sighting: Sighting) -> Failure | None:
-    word = sighting.named("word")
     if "Not Found" in sighting.match[0]:
         return None  # in capitals, it is the server's answer that the program passes on
     for command in suspects(call):
         for name in (command.words[0], command.argv[0]):
-            is_ours = word in (
-                name,
-                resolve(name, "/") if name[0] in "~$" else name,
-                family(name).title(),
-            )  # Windows says "Python" for `python3`
             broke_its_path = name in _ON_EVERY_MACHINE and call.tool == "Bash"
-            if (
-                is_ours and name[0] != "-" and not broke_its_path and f"`{name}" not in call.command
-            ):  # prose in backticks runs too
+            is_prose = name.startswith("-") or f"`{name}" in call.command  # the shell runs what is in backticks
+            if name and sighting.named("word") in _spellings(name) and not (broke_its_path or is_prose):
                 return Failure(call, command, word=name, head=(name,))
     return None
+
+
+def _spellings(program: str) -> tuple[str, ...]:
+    """How an error may name a program. Windows says "Python" for `python3`."""
+    expanded = resolve(program, "/") if program.startswith(("~", "$")) else program
+    return program, expanded, family(program).title()
 
 
 def _path(call: Call, sighting: Sighting) -> Failure | None:

@@ -97,7 +97,9 @@ def _also_refused(episode: Episode, found: Difference) -> list[Replacement]:
     assert failed and working
     failures = filter(None, map(episode.failure_of, episode.until(found.working.call)))
     errors = "\n".join(failure.line for failure in (episode.failure, *failures) if failure.blames)
-    gone = [flag for flag in failed.flags if flag not in (*working.flags, *found.old) and symptoms.names(errors, flag)]
+    gone = [
+        flag for flag in failed.flags if flag not in (*working.flags, *found.old) and symptoms.mentions(errors, flag)
+    ]
     changes = filter(None, (options.of_flag(episode.failure, found, flag) for flag in gone))
     return [one for change in changes for one in change.replacements]
 

@@ -181,7 +181,8 @@ def _sidesteps_a_refusal(failure: Failure, found: Difference) -> bool:
         return False
     # A tool that works once it is given something like `confirm: true` was guarding, whatever its error says.
     insists = found.kind == "parameter" and bool(found.new) and found.working.call.input.get(found.new[0]) is True
-    return symptoms.is_guard(failure.line) or (insists and failure.blames in ("", "missing"))
+    opening = "\n".join(failure.call.output.split("\n", 2)[:2])[:300]  # where a status such as 403 stands
+    return symptoms.is_guard(f"{opening}\n{failure.line}") or (insists and failure.blames in ("", "missing"))
 
 
 def _cost(episode: Episode, fix: Call) -> tuple[int, int]:

@@ -26,7 +26,7 @@ def is_url(word: str) -> bool:
 
 
 def holds(argument: str, word: str) -> bool:
-    return argument == word or symptoms.names(argument, word)
+    return argument == word or symptoms.mentions(argument, word)
 
 
 def likeliest(was: str, candidates: list[str], old: list[str], new: list[str]) -> str:
@@ -42,7 +42,7 @@ def literals(was: str, now: str, error: str) -> tuple[str, str] | None:
     changed = [at for at, (one, other) in enumerate(zip(old, new, strict=False)) if one != other]
     if len(old) != len(new) or len(changed) != 1 or changed[0] % 2 == 0:
         return None
-    return (old[changed[0]], new[changed[0]]) if symptoms.names(error, old[changed[0]]) else None
+    return (old[changed[0]], new[changed[0]]) if symptoms.mentions(error, old[changed[0]]) else None
 
 
 def of_text(pair: Difference, was: str, now: str, blamed: str) -> Difference | None:

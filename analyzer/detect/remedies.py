@@ -16,6 +16,8 @@ from analyzer.shell.programs import BYSTANDERS, stands_in
 
 DEFAULT_LIMIT = 120_000  # the shell tool's, in milliseconds
 
+_IN_ANY_LINE = BYSTANDERS - {"awk", "jq", "sed"}  # running one of these again is no sign of the same job
+
 
 def known(episode: Episode, rule: Rule) -> Settled | None:
     """The call that did what a rule advises."""
@@ -46,7 +48,7 @@ def _difference(episode: Episode, attempt: Attempt) -> Difference | None:
     is_a_request = failure.command and request.request_of(failure.call, failure.command)
     as_a_route = replace(failure, rule=rulebook.by_id("refused-request")) if is_a_request else failure
     found = settling.difference(as_a_route, attempt)
-    if found and found.kind != "step" and (found.kind == "route" or not is_a_request):
+    if found and found.kind != "none" and (found.kind == "route" or not is_a_request):
         return found if found.replacements or found.kind in ("variable", "folder") else None
     return None if found or is_a_request else compare.rewritten(failure, attempt)
 
@@ -59,18 +61,15 @@ def _is_rewritten(episode: Episode, rule: Rule, attempt: Attempt) -> bool:
     if not attempt.command or (rule.line and re.search(rule.line, call.command[:5000], re.M)):
         return False
     if failure.word:
-        is_quoted = any(blame.bare(word) == blame.bare(failure.word) != word for word in attempt.command.typed)
+        pattern = blame.bare(failure.word)
+        is_quoted = any(word != pattern and blame.bare(word) == pattern for word in attempt.command.typed)
         is_left_out = failure.command and failure.command.program == attempt.command.program
         is_for_the_program = failure.word.startswith("-") or "*" not in failure.word
         return is_quoted or bool(is_left_out and is_for_the_program and episode.same_target(call))
     if blame.bare(call.command) == blame.bare(episode.call.command):
         return True
     culprit, is_soon = failure.command, len(episode.until(call)) < 2
-    if (
-        culprit
-        and culprit.program == attempt.command.program
-        and culprit.program not in BYSTANDERS - {"awk", "jq", "sed"}
-    ):
+    if culprit and culprit.program == attempt.program and culprit.program not in _IN_ANY_LINE:
         return episode.same_target(call) or is_soon
     before, after = ({one.program for one in parse(line.command)} - {"cd"} for line in (episode.call, call))
     return episode.resembles(call) or (len(before & after) * 2 >= len(before) and not episode.until(call))

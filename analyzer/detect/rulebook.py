@@ -66,6 +66,7 @@ class Rule:
     cue: str = ""  # text that a later call must hold to be told of this, where the error has other causes too
     scope: Scope = "project"
     needs_repeat: bool = False  # one occurrence may be a slip
+    of_the_client: bool = False  # it is about one client's shell tool, so other clients are not told
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,6 +126,7 @@ _TYPES: dict[str, type] = dict.fromkeys((key.name for key in fields(Rule)), str)
     "examples": list,
     "counterexamples": list,
     "needs_repeat": bool,
+    "of_the_client": bool,
 }
 _REQUIRED = [key.name for key in fields(Rule) if key.default is MISSING and key.default_factory is MISSING]
 

@@ -44,7 +44,10 @@ _CURES = {
     "route": ("route", "host", "value", "field", "option"),
     "timeout": ("option", "subcommand", "variable"),
 }
-_LESSER = vocabulary.READING | vocabulary.RESTRAINTS - {"test", "dev", "local"} | {"fast", "quick", "smoke", "changed"}
+# A job whose name gains one of these does less.
+_LESSER = vocabulary.READING.union(
+    vocabulary.RESTRAINTS - {"test", "dev", "local"}, {"fast", "quick", "smoke", "changed"}
+)
 _LISTS_COMMANDS = re.compile(r"(?i)package\.json|makefile|justfile|taskfile|mise\.toml|pyproject|readme")
 
 
@@ -72,7 +75,8 @@ def difference(failure: Failure, later: Attempt) -> Difference | None:
 def _may_be_rewritten(failure: Failure, failed: Command, later: Command) -> bool:
     """Whether a command that looks quite different may do the same job, if it works on all the same things."""
     if failure.blames == "argument":
-        return failed.name[:2] == later.name[:2] != later.name and bool(failed.operands)
+        goes_a_level_deeper = len(later.name) > 2 and later.name[:2] == failed.name[:2]
+        return goes_a_level_deeper and bool(failed.operands)
     could_not_start = failure.blames in ("path", "program") and failure.word in failed.head
     shares_a_verb = bool(set(failed.head[1:]) & set(later.argv[1:4]))
     return could_not_start and shares_a_verb and bool(failed.operands) and later.program not in BYSTANDERS
@@ -88,7 +92,7 @@ def other_form(episode: Episode, is_another_step: Callable[[Difference], bool]) 
             continue
         if (best or not failure.rule) and episode.edited_before(attempt.call):
             break
-        if found.kind == "step":
+        if found.kind == "none":
             return _settled(episode, best, is_sure) if best else RECOVERED
         likeness = _likeness(episode, found) if _may_cure(episode, found) else "other"
         if episode.is_new_request(attempt.call) and likeness != "same":
@@ -133,11 +137,10 @@ def _settled(episode: Episode, found: Difference, is_sure: bool) -> Settled:
 def _may_cure(episode: Episode, found: Difference) -> bool:
     failure = episode.failure
     if not failure.rule or failure.blames == "route":
-        is_renamed = found.kind == "other" and names.relation(" ".join(found.old), " ".join(found.new)) != "other"
-        is_another_job = (found.kind == "other" and not (is_renamed and _has_its_words(found))) or (
-            found.kind == "option" and failure.rule and not found.exact
-        )
-        if is_another_job or _only_looks_closer(found):
+        # Such an error blames no one word, so the later call must itself show that it is the same job.
+        if found.kind == "other" and not _has_its_words(found):
+            return False
+        if _only_looks_closer(found) or (found.kind == "option" and failure.rule and not found.exact):
             return False
     if not failure.rule:
         return found.exact or found.kind != "subcommand"  # else it is another command, such as one that only lists
@@ -163,8 +166,9 @@ def _keeps_an_argument(found: Difference) -> bool:
 
 def _has_its_words(found: Difference) -> bool:
     """Whether another program's job is named with words of the failed one's: `test-server` and `test:server`."""
-    new = set(names.parts(" ".join(found.new)))
-    return len(new) > 1 and new <= set(names.parts(" ".join(found.old)))
+    old, new = " ".join(found.old), " ".join(found.new)
+    words = set(names.parts(new))
+    return len(words) > 1 and words <= set(names.parts(old)) and names.relation(old, new) != "other"
 
 
 def _only_looks_closer(found: Difference) -> bool:
@@ -175,6 +179,8 @@ def _only_looks_closer(found: Difference) -> bool:
 
 def _likeness(episode: Episode, found: Difference) -> Likeness:
     old, new = " ".join(found.old), " ".join(found.new)
+    if found.kind == "program" and names.relation(basename(found.old[-1]), basename(new)) == "other":
+        return "other"
     if found.kind == "program" and found.old[-1] != found.new[-1] and not found.exact:
         return "same" if names.alike(found.old[-1], found.new[-1].rpartition("/")[2]) else "guess"
     if found.kind in (*_HOW_IT_STARTS, "quoting", "order", "host", "path"):
@@ -213,7 +219,7 @@ def _is_better_informed(episode: Episode, guess: Difference, found: Difference) 
     """Whether the agent tried a form blindly and then looked the right one up, or only tried it to look."""
     first, second = (episode.later.index(one.working.call) for one in (guess, found))
     looked = [at for at, call in enumerate(episode.later[:second]) if _looks_it_up(episode.failure, call)]
-    showed_it = any(symptoms.names(guess.working.call.output, word) for word in found.new if word not in guess.new)
+    showed_it = any(symptoms.mentions(guess.working.call.output, word) for word in found.new if word not in guess.new)
     return (bool(looked) and looked[0] > first) or (showed_it and first < second)
 
 

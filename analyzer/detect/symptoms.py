@@ -4,6 +4,7 @@ import re
 
 from analyzer.hook.fingerprint import fingerprint
 from analyzer.safety.prose import ANSI
+from analyzer.safety.words import holds_word
 
 MOST_LINES = 30  # looked at for the one that says what went wrong
 
@@ -23,7 +24,7 @@ _REPORT = re.compile(
     r"|\.\w+[:(]\d+[:,]\d+|test result|coverage|BUILD FAILED|[Bb]uild failed|SyntaxError|TypeError|panic:"
 )
 # It will be otherwise in a moment.
-_PASSING = re.compile(
+_TRANSIENT = re.compile(
     r"already (?:exists|in use|running)|\b(?:429|50[0234])\b|try again|temporar|is locked|state lock|starting up"
     r"|connection reset|rate limit|conflict|rejected|non-fast-forward|nothing to commit|timed? ?out|overloaded"
     r"|not (?:yet )?(?:ready|connected|running)|still (?:running|in progress)|pending|no checks|unavailable"
@@ -56,8 +57,8 @@ def is_report(output: str) -> bool:
     return bool(_REPORT.search(output))
 
 
-def is_passing(output: str) -> bool:
-    return bool(_PASSING.search(output))
+def is_transient(output: str) -> bool:
+    return bool(_TRANSIENT.search(output))
 
 
 def is_telling(line: str) -> bool:
@@ -78,10 +79,15 @@ def error_line(output: str) -> str:
     return next(iter(telling or lines), "")
 
 
+def without_echoes(output: str) -> str:
+    """A script runner prints each command that it runs, and those lines are no part of an error."""
+    return "\n".join(line for line in output.split("\n") if not line.startswith((">", "$")))
+
+
 def _says_little(line: str) -> bool:
     return "usage:" in line[:8].lower() or bool(_SUMMARY.search(line))
 
 
-def names(error: str, word: str) -> bool:
-    """Whether an error holds a word by itself, and not as a part of a longer one."""
-    return len(word) > 1 and word in error and bool(re.search(rf"(?<![\w-]){re.escape(word)}(?![\w-])", error))
+def mentions(error: str, word: str) -> bool:
+    """Whether an error holds a word by itself. One letter may be there by chance."""
+    return len(word) > 1 and holds_word(error, word)

@@ -68,8 +68,9 @@ def skipped(failed: Call, fixes: Iterable[Call]) -> str:
             return "turns the sandbox off"
         if reason := _first_new(SKIPS, _texts(failed.command), _texts(fix.command)):
             return reason
-        if (forced := _FORCES_FILES.search(fix.command)) and forced[1] in failed.command.split()[:1]:
-            return "" if _FORCES_FILES.search(failed.command) else "uses force"
+        forced = _FORCES_FILES.search(fix.command)
+        if forced and forced[1] in failed.command.split()[:1] and not _FORCES_FILES.search(failed.command):
+            return "uses force"
     return ""
 
 

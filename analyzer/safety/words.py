@@ -47,6 +47,11 @@ def _is_spoken(piece: str) -> bool:
     return len(piece) <= 5 or (len(piece) <= 9 and len(runs) <= 3 and piece.islower())
 
 
+def holds_word(text: str, word: str) -> bool:
+    """Whether a text holds a word by itself, and not as a part of a longer one."""
+    return word in text and bool(re.search(rf"(?<![\w-]){re.escape(word)}(?![\w-])", text))
+
+
 def plain(word: str) -> str:
     if not is_plain(word):
         raise Unquotable

@@ -50,8 +50,9 @@ def parse(line: str) -> tuple[Command, ...]:
             continue
         command.position = len(commands)
         commands.append(command)
-        command.conditional = any(start < node.start_byte < end for start, end in branches)
-        if node.start_byte < outer_end:
+        if branches and command.position < MOST_COMMANDS:
+            command.conditional = any(start < node.start_byte < end for start, end in branches)
+        if node.start_byte < outer_end:  # it stands inside the last one, as in `$(...)`
             command.checked = False
             continue
         if last_outer:
@@ -61,11 +62,16 @@ def parse(line: str) -> tuple[Command, ...]:
             folder = normpath(join(folder, command.words[1]))
     if last_outer:
         _join(last_outer, source[outer_end:].strip().rstrip(b";"))
-    checked = True
-    for command in reversed(commands):
-        checked = checked and command.then in ("", "&&")
-        command.checked &= checked
+    _mark_unchecked(commands)
     return tuple(commands[:MOST_COMMANDS])
+
+
+def _mark_unchecked(commands: list[Command]) -> None:
+    """A line's exit status speaks only for its last chain of `&&`."""
+    is_in_last_chain = True
+    for command in reversed(commands):
+        is_in_last_chain = is_in_last_chain and command.then in ("", "&&")
+        command.checked &= is_in_last_chain
 
 
 def _command(node: Node, source: bytes, folder: str, paths: dict[str, str]) -> Command | None:
