@@ -1,7 +1,19 @@
-"""Writes that a crash or a full disk cannot leave half done."""
+"""Telling that a file has changed, and writes that a crash or a full disk cannot leave half done."""
 
 import os
+import stat
 from pathlib import Path
+
+Stamp = tuple[int, int, int]
+
+
+def stamp(path: Path | str) -> Stamp | None:
+    """What differs once a file has been written, replaced or given other rights. None if it is no file."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return (status.st_ino, status.st_size, status.st_ctime_ns) if stat.S_ISREG(status.st_mode) else None
 
 
 def draft_of(path: Path) -> Path:

@@ -19,12 +19,14 @@ from analyzer.store import (
     erasure,
     findings,
     projects,
+    pruning,
     readings,
     relearn,
     safekeeping,
     sessions,
     stale,
     succession,
+    watches,
 )
 from analyzer.store import lessons as lesson_store
 from analyzer.store.database import Db
@@ -143,7 +145,8 @@ def _store_all(db: Db, fresh: list[Reading], config: Config, result: Result, bud
     ]
     if found or reread:
         succession.settle(db, [finding for finding in found if isinstance(finding, ToolFinding)], reread)
-    readings.touch_projects(db, {one.session.project for one in stored} | {finding.project for finding in found})
+    for project in {one.session.project for one in stored} | {finding.project for finding in found}:
+        watches.check_documents(db, project)
 
 
 def _see(db: Db, folders: list[str], config: Config) -> None:
@@ -167,6 +170,7 @@ def _store(
         return None
     kept = [finding for finding in reading.findings if not config.ignores(finding.project)]
     reading = readings.in_projects(db, replace(reading, findings=kept), project_of)
+    reading = pruning.without_pruned(db, reading)
     number = readings.put(db, reading)
     findings.add(db, [finding for finding in reading.findings if isinstance(finding, ToolFinding)], number)
     for finding in reading.findings:

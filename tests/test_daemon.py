@@ -114,7 +114,7 @@ def test_it_exits_when_idle_and_clears_old_leftovers(world, session):
 
 def test_a_hook_that_fires_as_the_daemon_exits_loses_no_job(world, session, monkeypatch):
     monkeypatch.setattr(loop.signal, "signal", lambda *_: None)
-    monkeypatch.setattr(loop, "_prune", lambda: fire(world, "Stop", stumble(session)))  # its last act under the lock
+    monkeypatch.setattr(loop.housekeeping, "tidy", lambda: fire(world, "Stop", stumble(session)))  # its last act
 
     loop.serve(launch.take_lock(), idle=0)
 

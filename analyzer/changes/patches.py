@@ -53,15 +53,26 @@ def wanted(db: Db, lesson: Lesson, config: Config) -> Iterator[Wanted]:
         yield Wanted(change, lesson, finding, teacher)
 
 
+def documents_of(db: Db, lesson: Lesson) -> Iterator[str]:
+    """Each file by which `wanted` may go, whether or not it exists now."""
+    for finding in findings.of_lesson(db, lesson.id) if lesson.teachers else ():
+        if isinstance(finding, ToolFinding):
+            yield from (teacher.path for teacher in (*finding.teachers, *_copies_in_the_main_checkout(finding)))
+
+
 def _lost_its_checkout(finding: ToolFinding) -> bool:
     return finding.checkout != finding.project and not os.path.isdir(finding.checkout)
 
 
 def _in_the_main_checkout(finding: ToolFinding) -> ToolFinding:
     """A removed worktree may have taken its edits with it, so the project's own copies of its documents stand in."""
+    copies = [copy for copy in _copies_in_the_main_checkout(finding) if os.path.isfile(copy.path)]
+    return replace(finding, checkout=finding.project, teachers=copies)
+
+
+def _copies_in_the_main_checkout(finding: ToolFinding) -> list[Teacher]:
     inside = [(teacher, rest) for teacher in finding.teachers if (rest := below(teacher.path, finding.checkout))]
-    copies = [Teacher(os.path.join(finding.project, rest), teacher.name) for teacher, rest in inside]
-    return replace(finding, checkout=finding.project, teachers=[one for one in copies if os.path.isfile(one.path)])
+    return [Teacher(os.path.join(finding.project, rest), teacher.name) for teacher, rest in inside]
 
 
 def bare(lesson: Lesson, path: Path, cause: Finding, edit: Edit, word: str = "") -> Change:

@@ -9,7 +9,7 @@ from analyzer.documents.editor import Edit
 from analyzer.hook import notices
 from analyzer.learn.lesson import OBJECTED
 from analyzer.model import REFUTED, RETIRED, TRANSCRIPT, Lesson, short_id
-from analyzer.store import changes
+from analyzer.store import changes, watches
 from analyzer.store import lessons as lesson_store
 from analyzer.store.changes import Change
 from analyzer.store.database import Db
@@ -24,6 +24,8 @@ def plan(db: Db, lessons: list[Lesson], config: Config, propose_only: str = "") 
     new: list[Wanted] = []
     for lesson in lessons:
         known = {change.id: change for change in changes.of_lesson(db, lesson.id, moot=True)}
+        documents = [*patches.documents_of(db, lesson), *(change.path for change in known.values())]
+        watches.replace_documents(db, lesson.id, lesson.project, documents)
         _drop_outdated(db, lesson, known)
         if lesson.status in REFUTED:
             _propose_undos(db, lesson, known)

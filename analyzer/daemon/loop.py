@@ -8,17 +8,18 @@ from pathlib import Path
 
 import analyzer
 from analyzer import pipeline
-from analyzer.daemon import control, journal
+from analyzer.daemon import control, housekeeping, journal
 from analyzer.daemon.watch import Watch
-from analyzer.daemon.worker import OUTSIDE_FAULTS, Worker, stamp
+from analyzer.daemon.worker import OUTSIDE_FAULTS, Worker
 from analyzer.errors import UserError
-from analyzer.hook import jobs, launch, places, stop
+from analyzer.files import stamp
+from analyzer.hook import jobs, launch, places
 
 IDLE = 300.0  # seconds without work before it exits
 SWEEP = 1.0  # seconds between looks at the queue and the followed transcripts
 FLUSH, QUICK = 2.0, 0.15  # the client writes on after Stop: for so long after a job, look this often
 RETRY = 3.0  # seconds between tries during a fault
-KEEP = 30 * 86400  # seconds that leftovers stay, which is how long the client keeps transcripts
+DAY = 86400.0  # seconds after which a daemon that is never idle tidies all the same
 
 
 def serve(lock: int, idle: float, *, echo: bool = False) -> None:
@@ -55,14 +56,17 @@ class _Daemon:
             os.pwrite(self.lock, b"%d\n" % os.getpid(), 0)
             places.data_folder(jobs.FOLDER)
         self.log.info("started", version=analyzer.__version__, pid=os.getpid())
-        active = time.monotonic()
+        active = tidied = time.monotonic()
         while not (reason := self._reason_to_leave()):
             self.watch.renew()
             if self._work():
                 active = time.monotonic()
             elif time.monotonic() - active >= idle:
-                _prune()
+                self._tidy()
                 return "idle"
+            elif time.monotonic() - tidied >= DAY:
+                self._tidy()
+                tidied = time.monotonic()
             self.worker.forget(IDLE)
             self.watch.wait(min(self._pause(), idle))
         return reason
@@ -91,18 +95,13 @@ class _Daemon:
         Path(places.home(), launch.STARTS).unlink(missing_ok=True)
         return worked
 
+    def _tidy(self) -> None:
+        with suppress(*OUTSIDE_FAULTS):  # it can wait, and the next job reports the fault
+            housekeeping.tidy()
+
     def _reason_to_leave(self) -> str:
         if self.signalled or os.path.exists(os.path.join(jobs.folder(), launch.STOP)):
             return "asked"
         if (lock := stamp(Path(launch.lock_path()))) is None or lock[0] != os.fstat(self.lock).st_ino:
             return "its lock is gone"
         return "upgraded" if stamp(Path(analyzer.__file__)) != self.code else ""
-
-
-def _prune() -> None:
-    """Delete the counts, drafts and failed jobs of sessions that are long over."""
-    leftovers = [Path(jobs.folder(), name) for name in jobs.names(jobs.DRAFT, jobs.FAILED)]
-    for path in (*Path(places.home(), stop.TALLIES).glob("*"), *leftovers):
-        with suppress(OSError):
-            if path.stat().st_mtime < time.time() - KEEP:
-                path.unlink()

@@ -16,14 +16,13 @@ from analyzer import __version__, files, pipeline
 from analyzer.clients import transcripts
 from analyzer.daemon import control, journal
 from analyzer.errors import UserError
+from analyzer.files import Stamp, stamp
 from analyzer.hook import jobs, launch, notices
 
 SLICE = 8 << 20  # bytes of one file at a time
 MOST_FILES = 16  # of one session at a time
 
 OUTSIDE_FAULTS = (UserError, OSError, sqlite3.OperationalError)  # no job is to blame, so the jobs stay queued
-
-Stamp = tuple[int, int, int]
 
 
 class Job(BaseModel):
@@ -132,14 +131,6 @@ def drain() -> None:
     while worker.work():
         worker.forget(idle=0)
     control.set_fault("")
-
-
-def stamp(path: Path) -> Stamp | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return (status.st_ino, status.st_size, status.st_mtime_ns) if path.is_file() else None
 
 
 def _file(session: str, state: str) -> Path:

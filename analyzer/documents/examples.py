@@ -54,7 +54,7 @@ class Example:
 
 def taught(text: str, holding: str) -> Iterator[Example]:
     """Each command, or stretch of prose, that holds some text and that the document does not warn against."""
-    for block in markdown.blocks(text):
+    for block in markdown.blocks(text) if holding in text else ():
         if block.kind == "comment" or text.find(holding, block.start, block.end) < 0:
             continue
         wrong = [edge for *cell, header in markdown.cells(text, block) if _heads_mistakes(header) for edge in cell]
@@ -68,7 +68,7 @@ def taught(text: str, holding: str) -> Iterator[Example]:
 
 def taught_words(text: str, holding: str) -> Iterator[tuple[Word, Example]]:
     """Each word that holds some text, unless its own clause warns against it."""
-    for example in taught(text, holding) if holding in text else ():
+    for example in taught(text, holding):
         for word in (word for word in example.words if holding in word[0]):
             if example.in_code or not warns(text[example.words[0].start() : word.start()]):
                 yield word, example

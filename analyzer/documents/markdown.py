@@ -4,9 +4,12 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import accumulate, pairwise
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*[\r\n].*?(?<=[\r\n])---[ \t]*(?![^\r\n])", re.S)
@@ -34,17 +37,22 @@ def start_of_body(text: str) -> int:
     return front.end() if (front := _FRONT_MATTER.match(text, start)) else start
 
 
-@lru_cache(maxsize=16)
-def blocks(text: str) -> list[Block]:
-    """The blocks that hold text, but for front matter and quoted diffs."""
+@cache
+def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
+    return MarkdownIt("commonmark").disable("inline")
+
+
+@lru_cache(maxsize=128)
+def blocks(text: str) -> list[Block]:
+    """The blocks that hold text, but for front matter and quoted diffs."""
     body = start_of_body(text)
     starts = list(accumulate(map(len, lines(text[body:])), initial=body))
     found: list[Block] = []
     heading = last = ""
     list_leads = [""]
-    for token in MarkdownIt("commonmark").disable("inline").parse(text[body:]):
+    for token in _parser().parse(text[body:]):
         if token.type.endswith("list_open"):
             list_leads.append(last if last.rstrip("*_").endswith(":") else list_leads[-1])
         elif token.type.endswith("list_close"):

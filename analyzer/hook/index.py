@@ -20,7 +20,7 @@ _FORMAT = b"skillmend advice 2\n"
 
 Trigger = tuple[str, list[str], list[str]]  # tool, words of the call, pieces of the error
 Entry = tuple[str, str, str, float, list[str], list[Trigger], str, list[str], list[tuple[str, list[int]]]]
-# An entry is a plain tuple, which `marshal` can store. These are its places.
+# An entry is a plain sequence, which `marshal` can store. These are its places.
 ID: "Final" = 0
 CAUSE: "Final" = 1  # as a hash
 LINE: "Final" = 2  # of advice; empty to silence that cause in this project

@@ -1,6 +1,7 @@
 """Whether a lesson helped, and how likely it is to be needed."""
 
 from bisect import bisect_right
+from math import inf
 
 from analyzer.learn.evidence import Evidence
 from analyzer.learn.history import History
@@ -46,7 +47,19 @@ def need(evidence: Evidence, history: History) -> float:
 
     A mistake that stopped once the lesson was delivered has not faded, so the clock stops at the first delivery.
     """
-    present = bisect_right(history.starts, min(history.delivered.values(), default=NEVER))
+    return _need(evidence, history, bisect_right(history.starts, first_delivery(history)))
+
+
+def is_fading(evidence: Evidence, history: History) -> bool:
+    """Whether more sessions could still lower the need."""
+    return need(evidence, history) != _need(evidence, history, inf)
+
+
+def first_delivery(history: History) -> str:
+    return min(history.delivered.values(), default=NEVER)
+
+
+def _need(evidence: Evidence, history: History, present: float) -> float:
     latest = {evidence.lineage[finding.session]: finding.at for finding in evidence.findings}
     ages = (max(present - bisect_right(history.starts, at), 0) for at in latest.values())
     best = evidence.best
@@ -55,6 +68,9 @@ def need(evidence: Evidence, history: History) -> float:
     return round(sum(0.2 + 0.5 ** (age / HALF_LIFE) for age in ages) * weight, 1)
 
 
+def idle_since(evidence: Evidence, history: History) -> str:
+    return max(evidence.findings[-1].at, history.program_ran)
+
+
 def idle_sessions(evidence: Evidence, history: History) -> int:
-    last = max(evidence.findings[-1].at, history.program_ran)
-    return len(history.starts) - bisect_right(history.starts, last)
+    return len(history.starts) - bisect_right(history.starts, idle_since(evidence, history))

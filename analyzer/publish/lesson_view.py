@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 from analyzer.config import Config
-from analyzer.model import ADVISED, TRANSCRIPT, Lesson
+from analyzer.model import ADVISED, TRANSCRIPT, Lesson, Session
 from analyzer.publish import names
 from analyzer.publish.wording import HIDDEN
-from analyzer.store import changes, lessons, listing, sessions
+from analyzer.store import changes, lessons, listing, pruning, sessions
 from analyzer.store.changes import Change
 from analyzer.store.database import Db
 
@@ -35,10 +35,13 @@ class LessonViews:
     def __init__(self, db: Db, config: Config) -> None:
         self.db, self.config = db, config
         self.lesson = cache(partial(lessons.get, db))
-        self.session = cache(partial(sessions.get, db))
+        self.logged_session = cache(self._logged_session)
         self.lessons_in = cache(partial(listing.lessons_in, db))
         self.sessions_with = cache(partial(listing.sessions_with, db))
         self.of = cache(self._of)
+
+    def _logged_session(self, key: str) -> Session | None:
+        return None if pruning.has_no_log(self.db, key) else sessions.get(self.db, key)
 
     def _of(self, key: str) -> LessonView | None:
         lesson = self.lesson(key)

@@ -44,7 +44,7 @@ class Entry:
 def draw(lesson_views: LessonViews, key: str) -> dict[str, str]:
     """A session's log, by its path, if it has one."""
     met = list(filter(None, map(lesson_views.of, lesson_views.lessons_in(key))))
-    if not met or not (session := lesson_views.session(key)):
+    if not met or not (session := lesson_views.logged_session(key)):
         return {}
     by_lesson = defaultdict(list)
     for finding in findings.of_session(lesson_views.db, key):

@@ -17,7 +17,7 @@ def draw(lesson_views: LessonViews, key: str) -> dict[str, str]:
     if not view or not view.pattern:
         return {}
     evidence = [f for f in findings.of_lesson(lesson_views.db, key)[::-1] if f.source == TRANSCRIPT]
-    latest = [(finding, lesson_views.session(finding.session)) for finding in evidence[:MOST_EVIDENCE]]
+    latest = [(finding, lesson_views.logged_session(finding.session)) for finding in evidence[:MOST_EVIDENCE]]
     text = render(
         "pattern.md.j2",
         here=view.pattern,

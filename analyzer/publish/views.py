@@ -32,7 +32,10 @@ def _affected(lesson_views: LessonViews) -> tuple[set[str], set[str]]:
     while pending:
         lessons.add(key := pending.pop())
         lesson = lesson_views.lesson(key)
-        moved = bookkeeping.remember(db, f"standing {key}", short_id(repr(lesson_views.of(key))))
+        if view := lesson_views.of(key):
+            moved = bookkeeping.remember(db, f"standing {key}", short_id(repr(view)))
+        else:
+            moved = bookkeeping.drop(db, f"standing {key}")
         if moved or (lesson and lesson.best.source != TRANSCRIPT):  # free text may come with no new transcript bytes
             reached = set(lesson_views.sessions_with(key)) - sessions
             sessions |= reached

@@ -14,5 +14,6 @@ def remember(db: Db, key: str, value: str) -> bool:
     return db.execute(query, (key, value)).rowcount > 0
 
 
-def drop(db: Db, key: str) -> None:
-    db.execute("DELETE FROM memos WHERE key = ?", (key,))
+def drop(db: Db, key: str) -> bool:
+    """Say whether there was such a memo."""
+    return db.execute("DELETE FROM memos WHERE key = ?", (key,)).rowcount > 0

@@ -10,7 +10,7 @@ from analyzer.correction import Correction
 from analyzer.documents.editor import Edit, Mark
 from analyzer.documents.placement import Placement
 from analyzer.documents.splices import Splice
-from analyzer.store import ids, lessons
+from analyzer.store import ids, lessons, watches
 from analyzer.store.database import Db
 
 ChangeStatus = Literal["proposed", "applied", "rejected", "undone", "moot"]  # a moot one is remembered, never listed
@@ -65,6 +65,7 @@ def put(db: Db, change: Change) -> None:
     row = (change.id, change.lesson, change.path, change.status, change.session, orjson.dumps(change))
     db.execute("INSERT OR REPLACE INTO changes VALUES (?, ?, ?, ?, ?, ?)", row)
     lessons.touch(db, change.lesson)
+    watches.on_change(db, change.lesson, change.path)
 
 
 def get(db: Db, change: str) -> Change:

@@ -74,6 +74,7 @@ def drop_ignored(db: Db, config: Config) -> list[str]:
         stale.mark(db, "session", [session for (session,) in db.execute(own.format("session"), (project,))])
         db.execute(f"DELETE FROM uses WHERE transcript IN ({own.format('id')})", (project,))
         db.execute(f"DELETE FROM deliveries WHERE session IN ({own.format('session')})", (project,))
+        db.execute(f"DELETE FROM pruned WHERE session IN ({own.format('session')})", (project,))
         db.execute("DELETE FROM transcripts WHERE project = ?", (project,))
         database.owe_a_wipe(db)
     return dropped

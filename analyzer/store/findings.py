@@ -6,7 +6,7 @@ import orjson
 
 from analyzer.learn.evidence import once
 from analyzer.model import TRANSCRIPT, AnyFinding, PersonFinding, ToolFinding, load_finding, short_id
-from analyzer.store import stale
+from analyzer.store import stale, watches
 from analyzer.store.database import Db
 
 NO_TRANSCRIPT = 0
@@ -21,6 +21,7 @@ def add(db: Db, findings: Iterable[AnyFinding], transcript: int = NO_TRANSCRIPT)
     ]
     db.executemany("INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
     stale.mark(db, "evidence", (row[2] for row in rows))
+    watches.on_refusals(db, {(row[4], row[7]) for row in rows})
 
 
 def turn_away(db: Db, lesson: str) -> None:
@@ -31,7 +32,7 @@ def turn_away(db: Db, lesson: str) -> None:
         if number < NO_TRANSCRIPT:  # today's detector gives the same mistake another cause
             digests.append(short_id("problem", finding.problem))
         db.executemany("INSERT OR IGNORE INTO turned_away VALUES (?, ?)", [(finding.project, one) for one in digests])
-    db.execute("DELETE FROM findings WHERE lesson = ?", (lesson,))
+    remove_all(db, lesson)
 
 
 def is_turned_away(db: Db, finding: AnyFinding) -> bool:
@@ -64,19 +65,18 @@ def has_current(db: Db, lesson: str) -> bool:
 
 
 def remove(db: Db, transcript: int, finding: AnyFinding) -> None:
-    query = "DELETE FROM findings WHERE transcript = ? AND call = ? AND lesson = ?"
-    db.execute(query, (transcript, finding.call, finding.lesson))
-    stale.mark(db, "evidence", [finding.lesson])
+    _delete(db, "transcript = ? AND call = ? AND lesson = ?", transcript, finding.call, finding.lesson)
     stale.mark(db, "session", [finding.session])
+
+
+def remove_all(db: Db, lesson: str) -> None:
+    _delete(db, "lesson = ?", lesson)
 
 
 def retract(db: Db, transcript: int, calls: Iterable[str]) -> None:
     """Drop what an earlier reading made of these calls."""
     for call in calls:
-        where = "FROM findings WHERE transcript = ? AND call = ?"
-        if lessons := [lesson for (lesson,) in db.execute(f"SELECT lesson {where}", (transcript, call))]:
-            stale.mark(db, "evidence", lessons)
-            db.execute(f"DELETE {where}", (transcript, call))
+        _delete(db, "transcript = ? AND call = ?", transcript, call)
 
 
 def with_copies(db: Db, lesson: str) -> list[AnyFinding]:
@@ -108,6 +108,13 @@ def refusals_of(db: Db, form: str, project: str) -> list[ToolFinding]:
 
 def _failing_form(finding: AnyFinding) -> str:
     return finding.forms.failing if isinstance(finding, ToolFinding) else ""
+
+
+def _delete(db: Db, where: str, *values: object) -> None:
+    if rows := db.execute(f"SELECT lesson, project, avoid FROM findings WHERE {where}", values).fetchall():
+        stale.mark(db, "evidence", (lesson for lesson, _, _ in rows))
+        watches.on_refusals(db, {(project, form) for _, project, form in rows})
+        db.execute(f"DELETE FROM findings WHERE {where}", values)
 
 
 def _select(db: Db, where: str, *values: object) -> list[AnyFinding]:

@@ -6,7 +6,7 @@ from typing import Literal
 import orjson
 
 from analyzer.model import Lesson, Status
-from analyzer.store import ids, listing, stale
+from analyzer.store import ids, listing, stale, watches
 from analyzer.store.database import Db
 
 Decision = Literal[
@@ -26,6 +26,10 @@ Decision = Literal[
 
 def get(db: Db, lesson: str) -> Lesson | None:
     return next(iter(_select(db, "id = ?", [lesson])), None)
+
+
+def exists(db: Db, lesson: str) -> bool:
+    return bool(db.execute("SELECT 1 FROM lessons WHERE id = ?", (lesson,)).fetchone())
 
 
 def find(db: Db, typed: str) -> Lesson:
@@ -62,6 +66,7 @@ def put(db: Db, lesson: Lesson) -> None:
 
 def remove(db: Db, lesson: str) -> None:
     db.execute("DELETE FROM lessons WHERE id = ?", (lesson,))
+    watches.drop(db, lesson)
     stale.mark(db, "lesson", [lesson])
 
 

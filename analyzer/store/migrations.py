@@ -55,6 +55,21 @@ STEPS = [
         birthmark TEXT NOT NULL
     ) WITHOUT ROWID;
     CREATE TABLE turned_away (project TEXT NOT NULL, digest TEXT NOT NULL, PRIMARY KEY (project, digest)) WITHOUT ROWID;
+    CREATE TABLE watches (mark INTEGER NOT NULL, until TEXT, lesson TEXT NOT NULL);
+    CREATE INDEX watches_mark ON watches (mark, until);
+    CREATE INDEX watches_lesson ON watches (lesson);
+    CREATE TABLE watched_documents (
+        project TEXT NOT NULL, path BLOB NOT NULL, stamp TEXT NOT NULL, lesson TEXT NOT NULL,
+        PRIMARY KEY (project, path, lesson)
+    ) WITHOUT ROWID;
+    CREATE INDEX watched_documents_path ON watched_documents (path);
+    CREATE INDEX watched_documents_lesson ON watched_documents (lesson);
+    CREATE TABLE compiled (lesson TEXT PRIMARY KEY, data BLOB NOT NULL);
+    CREATE TABLE pruned (session TEXT PRIMARY KEY, until TEXT NOT NULL) WITHOUT ROWID;
+    CREATE INDEX transcripts_root ON transcripts (project, agent, root, started);
+    CREATE INDEX decisions_kind ON decisions (kind, value);
+    CREATE INDEX changes_path ON changes (path);
+    CREATE INDEX lessons_regressions ON lessons (id) WHERE category = 'regression';
     """,
 ]
 

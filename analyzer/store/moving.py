@@ -7,7 +7,7 @@ import orjson
 from analyzer.detect.usage import TEXT_BITS, mark
 from analyzer.model import PersonFinding, load_finding
 from analyzer.project.paths import below
-from analyzer.store import changes, erasure, findings, lessons, renaming, stale
+from analyzer.store import changes, erasure, findings, lessons, renaming, stale, watches
 from analyzer.store.database import Db
 
 
@@ -15,6 +15,7 @@ def move_project(db: Db, old: str, new: str) -> None:
     """If the new project exists, the two become one. Each lesson gets the id that it has there."""
     db.execute("UPDATE clones SET project = ? WHERE project = ?", (new, old))
     _move_sessions(db, old, new)
+    watches.touch_project(db, new)
     db.execute("UPDATE OR REPLACE turned_away SET project = ? WHERE project = ?", (new, old))
     for key in lessons.erased(db):
         if (forgotten := lessons.get(db, key)) and forgotten.project == old:

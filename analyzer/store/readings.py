@@ -1,14 +1,14 @@
 """Storing what one reading of a transcript found."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from analyzer.detect import usage
 from analyzer.detect.reading import Reading
 from analyzer.learn.evidence import once
-from analyzer.model import NEVER, TRANSCRIPT, Lesson, ToolFinding
-from analyzer.store import findings, lessons, sessions
+from analyzer.model import NEVER, Lesson, Session, ToolFinding
+from analyzer.store import findings, lessons, listing, sessions, stale, watches
 from analyzer.store.database import Db
 
 
@@ -30,7 +30,10 @@ def in_projects(db: Db, reading: Reading, project_of: Callable[[str], str]) -> R
 def put(db: Db, reading: Reading) -> int:
     """Store all but the findings, and return the transcript's number for them."""
     session = reading.session
+    before = sessions.start_of(db, reading.path)
     number = sessions.put(db, reading.path, session, reading.bookmark)
+    _note_start(db, number, session, before)
+    watches.on_uses(db, number, reading.uses)
     findings.retract(db, number, reading.reexamined)
     db.executemany(
         "INSERT INTO uses VALUES (?, ?, ?, ?)"
@@ -38,12 +41,27 @@ def put(db: Db, reading: Reading) -> int:
         " DO UPDATE SET first = MIN(first, excluded.first), last = MAX(last, excluded.last)",
         [(mark, number, first, last) for mark, first, last in reading.uses],
     )
-    delivered = [(lesson, session.id, at) for lesson, at in reading.advised.items()]
-    db.executemany(
-        "INSERT INTO deliveries VALUES (?, ?, ?) ON CONFLICT (lesson, session) DO UPDATE SET at = MIN(at, excluded.at)",
-        delivered,
-    )
+    for lesson, at in reading.advised.items():
+        query = "INSERT INTO deliveries VALUES (?1, ?2, ?3)"
+        query += " ON CONFLICT (lesson, session) DO UPDATE SET at = ?3 WHERE at > ?3"
+        if db.execute(query, (lesson, session.id, at)).rowcount and lessons.exists(db, lesson):
+            stale.mark(db, "evidence", [lesson])
     return number
+
+
+def _note_start(db: Db, number: int, session: Session, before: sessions.Start | None) -> None:
+    """A session is counted from its first call on, and its forks are counted with it."""
+    if before == sessions.Start.of(session):
+        return
+    if before and before.root:  # the transcript was rewritten
+        watches.touch_project(db, before.project)
+        watches.touch_project(db, session.project)
+    elif session.root and not session.agent:
+        stale.mark(db, "evidence", listing.lessons_in(db, session.id))
+        if (of_forks := sessions.start_of_forks(db, number, session)) is None:
+            watches.on_start(db, session.project, session.started)
+        elif session.started < of_forks:
+            watches.touch_project(db, session.project)
 
 
 def note_objections(db: Db, reading: Reading) -> None:
@@ -53,14 +71,6 @@ def note_objections(db: Db, reading: Reading) -> None:
             continue
         if any(objection.concerns(finding) for objection in reading.objections):
             lessons.decide(db, finding.lesson, "objected", finding.fix.remedy)
-
-
-def touch_projects(db: Db, projects: Iterable[str]) -> None:
-    """Any call may bear out, refute or wake one of its project's lessons."""
-    db.executemany(
-        "INSERT OR IGNORE INTO stale SELECT 'evidence', id FROM lessons WHERE project = ? AND source = ?",
-        [(project, TRANSCRIPT) for project in projects],
-    )
 
 
 def findings_in(db: Db, paths: Sequence[Path]) -> list[tuple[ToolFinding, Lesson]]:

@@ -1,19 +1,22 @@
 """Working lessons out again from the record."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 
+from analyzer import __version__
 from analyzer.config import Config
 from analyzer.detect.usage import RAN, WORKED, loaded, mark
-from analyzer.learn.evidence import weigh
+from analyzer.learn import outcomes
+from analyzer.learn.evidence import Evidence, weigh
 from analyzer.learn.history import History, Use
 from analyzer.learn.lesson import conclude
-from analyzer.model import CANDIDATE, Lesson, ToolFinding, short_id
-from analyzer.store import bookkeeping, changes, findings, lessons, listing, stale
+from analyzer.model import CANDIDATE, NEVER, Lesson, ToolFinding, short_id
+from analyzer.store import bookkeeping, changes, findings, lessons, listing, stale, watches
 from analyzer.store.changes import Change
 from analyzer.store.database import Db
+from analyzer.store.watches import Watch
 
 
 def settings_changed(db: Db, config: Config) -> bool:
@@ -23,51 +26,112 @@ def settings_changed(db: Db, config: Config) -> bool:
 
 def refresh(db: Db, config: Config) -> list[Lesson]:
     """Conclude each lesson whose evidence has changed, and return them all, the oldest first."""
-    if settings_changed(db, config):
+    is_a_new_release = bookkeeping.remember(db, "concluded by", __version__)
+    if is_a_new_release or settings_changed(db, config):
         bookkeeping.remember(db, "config", _digest(config))
         db.execute(
             "INSERT OR IGNORE INTO stale SELECT 'evidence', id FROM lessons UNION SELECT 'lesson', id FROM lessons"
         )
-
-    @cache
-    def uses(project: str, kind: str, form: str) -> list[Use]:
-        query = "SELECT session, first, last, CASE agent WHEN '' THEN root ELSE '' END"
-        query += " FROM uses JOIN transcripts ON id = transcript WHERE mark = ?"
-        return [Use(*row) for row in db.execute(query, (mark(project, kind + form),))] if form else []
-
-    @cache
-    def starts(project: str) -> list[str]:
-        query = "SELECT MIN(started) FROM transcripts WHERE project = ? AND agent = '' AND root != '' GROUP BY root"
-        return sorted(started for (started,) in db.execute(query, (project,)))
-
-    concluded = []
-    for key in stale.keys(db, "evidence"):
-        if not (copies := findings.with_copies(db, key)):
-            if "erased" not in lessons.decisions(db, key):  # of that, the id alone is kept
-                lessons.remove(db, key)
-            continue
-        for merged in lessons.merged_into(db, key):
-            copies += [replace(finding, cause=copies[0].cause) for finding in findings.with_copies(db, merged)]
-        copies.sort(key=lambda finding: finding.at)
-        query = "SELECT session, root FROM findings JOIN transcripts USING (session) WHERE lesson = ? AND agent = ''"
-        history = History(roots=dict(db.execute(query, (key,))), decisions=lessons.decisions(db, key))
-        evidence = weigh(copies, history.roots)
-        if isinstance(best := evidence.best, ToolFinding) and (best.base > CANDIDATE or best.fix):
-            forms, edits = best.forms, [edit for edit in changes.of_lesson(db, key) if not edit.undoes]
-            history.starts = starts(best.project)
-            kind, form = (RAN, forms.subject) if forms.subject else (WORKED, forms.working)
-            history.ran = uses(best.project, kind, form) if best.fix else []
-            last = "SELECT COALESCE(MAX(last), '') FROM uses WHERE mark = ?"
-            program = mark(best.project, RAN + forms.subject.partition(" ")[0])
-            (history.program_ran,) = db.execute(last, (program,)).fetchone()
-            history.worked = uses(best.project, WORKED, forms.failing)
-            history.refused = findings.refusals_of(db, forms.working, best.project)
-            history.declined = _is_declined(edits) or "declined" in history.decisions
-            history.delivered = _loaded_mended(edits, uses, evidence.failures) | listing.deliveries(db, key)
-        concluded.append(conclude(evidence, history, config.thresholds))
-        lessons.put(db, concluded[-1])
+    # A lesson that speaks for another counts that one's findings too.
+    query = "SELECT value FROM stale JOIN decisions ON lesson = key WHERE stale.kind = ? AND decisions.kind = ?"
+    stale.mark(db, "evidence", [key for (key,) in db.execute(query, ("evidence", "merged"))])
+    record = _Record(db)
+    concluded = [lesson for key in stale.keys(db, "evidence") if (lesson := _conclude(record, key, config))]
     stale.clear(db, "evidence")
     return sorted(concluded, key=lambda lesson: (lesson.first_seen, lesson.id))
+
+
+class _Record:
+    """What the lessons of one run share, read once."""
+
+    def __init__(self, db: Db) -> None:
+        self.db = db
+        self.uses, self.last_use, self.starts = cache(self._uses), cache(self._last_use), cache(self._starts)
+
+    def _uses(self, used: int) -> list[Use]:
+        query = "SELECT session, first, last, CASE agent WHEN '' THEN root ELSE '' END"
+        query += " FROM uses JOIN transcripts ON id = transcript WHERE mark = ?"
+        return list(map(Use._make, self.db.execute(query, (used,))))
+
+    def _last_use(self, used: int) -> str:
+        return str(self.db.execute("SELECT COALESCE(MAX(last), '') FROM uses WHERE mark = ?", (used,)).fetchone()[0])
+
+    def _starts(self, project: str) -> list[str]:
+        query = "SELECT MIN(started) FROM transcripts WHERE project = ? AND agent = '' AND root != '' GROUP BY root"
+        return sorted(started for (started,) in self.db.execute(query, (project,)))
+
+
+def _conclude(record: _Record, key: str, config: Config) -> Lesson | None:
+    db = record.db
+    if not (copies := findings.with_copies(db, key)):
+        if "erased" in lessons.decisions(db, key):  # of that, the id alone is kept
+            watches.drop(db, key)
+        else:
+            lessons.remove(db, key)
+        return None
+    for merged in lessons.merged_into(db, key):
+        copies += [replace(finding, cause=copies[0].cause) for finding in findings.with_copies(db, merged)]
+    copies.sort(key=lambda finding: finding.at)
+    query = "SELECT session, root FROM findings JOIN transcripts USING (session) WHERE lesson = ? AND agent = ''"
+    history = History(roots=dict(db.execute(query, (key,))), decisions=lessons.decisions(db, key))
+    evidence = weigh(copies, history.roots)
+    best = evidence.best
+    if isinstance(best, ToolFinding) and (best.base > CANDIDATE or best.fix):
+        consulted = _add_later_sessions(record, key, best, evidence, history)
+        lesson = conclude(evidence, history, config.thresholds)
+        watches.replace(db, key, _watches(lesson, best, evidence, history, consulted))
+    else:
+        lesson = conclude(evidence, history, config.thresholds)
+        watches.replace(db, key, [])
+    lessons.put(db, lesson)
+    return lesson
+
+
+def _add_later_sessions(record: _Record, key: str, best: ToolFinding, evidence: Evidence, history: History) -> set[int]:
+    """Fill in what the rest of the project did, and return the marks whose uses that took."""
+    db, forms, consulted = record.db, best.forms, set()
+
+    def uses(kind: str, form: str) -> list[Use]:
+        if not form:
+            return []
+        consulted.add(used := mark(best.project, kind + form))
+        return record.uses(used)
+
+    edits = [edit for edit in changes.of_lesson(db, key) if not edit.undoes]
+    history.starts = record.starts(best.project)
+    if best.fix:
+        history.ran = uses(RAN, forms.subject) if forms.subject else uses(WORKED, forms.working)
+    history.program_ran = record.last_use(_program(best))
+    history.worked = uses(WORKED, forms.failing)
+    history.refused = findings.refusals_of(db, forms.working, best.project)
+    history.declined = _is_declined(edits) or "declined" in history.decisions
+    loads = [(finding, teacher) for finding in evidence.failures for teacher in finding.teachers if teacher.loaded]
+    if loads and any(edit.status == "applied" for edit in edits):
+        taught, teacher = loads[0]
+        folder = os.path.dirname(teacher.path)
+        history.delivered = _loaded_mended(uses("", loaded(folder)), uses("", loaded(folder, teacher.edition)), taught)
+    history.delivered |= listing.deliveries(db, key)
+    return consulted
+
+
+def _watches(
+    lesson: Lesson, best: ToolFinding, evidence: Evidence, history: History, consulted: set[int]
+) -> Iterator[Watch]:
+    """All that could change a conclusion, apart from the lesson's own findings, deliveries, decisions and edits."""
+    # A use is only ever compared with the times of the findings and of the deliveries.
+    latest = max([lesson.last_seen, *history.delivered.values()])
+    yield from ((used, latest) for used in consulted)
+    if best.forms.working:
+        yield mark(best.project, watches.REFUSED + best.forms.working), NEVER
+    if lesson.briefed and outcomes.is_fading(evidence, history):
+        yield mark(best.project, watches.STARTED), outcomes.first_delivery(history)
+    yield _program(best), NEVER if lesson.status == "dormant" else None
+    if best.forms.subject and lesson.status in ("confirmed", "unconfirmed"):
+        yield mark(best.project, watches.IDLE), outcomes.idle_since(evidence, history)
+
+
+def _program(best: ToolFinding) -> int:
+    return mark(best.project, RAN + best.forms.subject.partition(" ")[0])
 
 
 def _is_declined(edits: list[Change]) -> bool:
@@ -77,16 +141,8 @@ def _is_declined(edits: list[Change]) -> bool:
     return bool(turned_down) and all(edit in turned_down for edit in standing)
 
 
-def _loaded_mended(
-    edits: list[Change], uses: Callable[[str, str, str], list[Use]], evidence: list[ToolFinding]
-) -> dict[str, str]:
+def _loaded_mended(every: list[Use], unmended: list[Use], taught: ToolFinding) -> dict[str, str]:
     """The sessions that got a lesson through its patch: they loaded the skill later, with its text changed."""
-    loads = [(finding, teacher) for finding in evidence for teacher in finding.teachers if teacher.loaded]
-    if not loads or not any(edit.status == "applied" for edit in edits):
-        return {}
-    taught, teacher = loads[0]
-    folder = os.path.dirname(teacher.path)
-    every, unmended = (uses(taught.project, "", loaded(folder, edition)) for edition in ("", teacher.edition))
     missed = {use.session for use in unmended}
     return {use.session: use.first for use in every if use.first > taught.at and use.session not in missed}
 

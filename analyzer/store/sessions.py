@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import orjson
 
@@ -19,6 +19,33 @@ _SUMMED = ("records", "replies", "bad_lines", "calls", "errors", "retries")
 class EarlierReading(NamedTuple):
     number: int
     calls: int
+
+
+class Start(NamedTuple):
+    """What gives a transcript its place among a project's sessions."""
+
+    session: str
+    agent: str
+    project: str
+    root: str
+    started: str
+
+    @classmethod
+    def of(cls, session: Session) -> Self:
+        return cls(session.id, session.agent, session.project, session.root, session.started)
+
+
+def start_of(db: Db, path: Path) -> Start | None:
+    query = f"SELECT {', '.join(Start._fields)} FROM transcripts WHERE path = ?"
+    row = db.execute(query, (os.fsencode(path),)).fetchone()
+    return Start(*row) if row else None
+
+
+def start_of_forks(db: Db, transcript: int, session: Session) -> str | None:
+    """When the earliest other transcript with the same first call started, if there is one."""
+    query = "SELECT MIN(started) FROM transcripts WHERE project = ? AND agent = '' AND root = ? AND id != ?"
+    started: str | None = db.execute(query, (session.project, session.root, transcript)).fetchone()[0]
+    return started
 
 
 def bookmark(db: Db, path: Path) -> bytes:

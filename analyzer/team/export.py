@@ -15,7 +15,7 @@ from analyzer.hook import notices
 from analyzer.model import REFUTED, Lesson, PersonFinding, ToolFinding
 from analyzer.project import history
 from analyzer.safety import inert
-from analyzer.store import changes, findings, lessons
+from analyzer.store import bookkeeping, changes, findings, lessons
 from analyzer.store.database import Db
 from analyzer.team import shareable
 
@@ -101,7 +101,9 @@ def write(db: Db, export: Export, project: str) -> None:
 
 def announce_withdrawals(db: Db, concluded: list[Lesson]) -> None:
     for lesson in concluded:
-        if lesson.status in REFUTED and lessons.decisions(db, lesson.id).get("exported", TAKEN_OUT) != TAKEN_OUT:
+        if lesson.status not in REFUTED or lessons.decisions(db, lesson.id).get("exported", TAKEN_OUT) == TAKEN_OUT:
+            continue
+        if bookkeeping.remember(db, f"withdrawal {lesson.id}", "announced"):
             text = f"skillmend no longer advises lesson {lesson.id}, which you exported: {lesson.reason}."
             notices.post(
                 f"exported-{lesson.id}", f"{text} In {lesson.project}, `skillmend export` offers to remove it."

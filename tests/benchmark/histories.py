@@ -3,6 +3,7 @@
 import itertools
 import random
 import string
+from datetime import timedelta
 
 WORDS = "the a of handler request value config index parse return test build cache user list error for if".split()  # noqa: SIM905
 COMMANDS = [
@@ -69,3 +70,28 @@ def huge(world, size):
         for number in range(size // len(block)):
             file.write(block.replace(b"toolu_", b"toolu_%d_" % number))
     return session
+
+
+def project(world, sessions):
+    """One project with a lesson for every five sessions.
+
+    One lesson in twenty was taught by a skill, whose program stays in use. One in fifty is about `make test`, which
+    many sessions run. Most of the others fall dormant.
+    """
+    chance, mistakes = random.Random(3), list(itertools.islice(names(), sessions // 5))
+    skills = {name: world.skill(name, f"Run `./{name} push --target <name>`.\n") for name in mistakes[::20]}
+    in_use = itertools.cycle(skills)
+    world.clock -= timedelta(minutes=sessions)
+    for number in range(sessions):
+        session, name = world.session(), mistakes[number // 3 % len(mistakes)]
+        work(session, chance, 6)
+        session.bash(" && ".join(f"./{next(in_use)} status" for _ in range(3)))
+        if number % 3:
+            continue
+        if name in skills:
+            session.load(skills[name])
+        if name in mistakes[1::50]:
+            session.bash(f"make test --{name}", fails=f"make: unrecognized option '--{name}'", code=2)
+            session.bash("make test", prints="passed")
+        else:
+            stumble(session, name)
