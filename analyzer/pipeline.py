@@ -170,7 +170,7 @@ def _store(
         return None
     kept = [finding for finding in reading.findings if not config.ignores(finding.project)]
     reading = readings.in_projects(db, replace(reading, findings=kept), project_of)
-    reading = pruning.without_pruned(db, reading)
+    reading = readings.without_known(db, pruning.without_pruned(db, reading))
     number = readings.put(db, reading)
     findings.add(db, [finding for finding in reading.findings if isinstance(finding, ToolFinding)], number)
     for finding in reading.findings:

@@ -18,9 +18,8 @@ def logs(world):
     return sorted(world.data.glob("logs/post-mortem/*.md"))
 
 
-def one_off(session, program="./oddity"):
-    session.bash(f"{program} run", fails="The flux is out of alignment")
-    session.bash(f"{program} run --gently", prints="done")
+def one_off(session):
+    session.bash("./oddity run", fails="error: the flux capacitor is not supported here")
     return session
 
 
@@ -55,12 +54,12 @@ def test_old_logs_and_candidates_go_while_lessons_and_changes_stay(world):
 @pytest.mark.parametrize("read_anew", [False, True])
 def test_what_was_pruned_does_not_come_back(world, read_anew):
     one_off(stumble(world.session()))
-    world.learn()
+    assert len(world.learn()) == 2
     tidy(100)
     pruned = stored()
     if read_anew:  # as a new release does
         with database.writing() as db:
-            db.execute("UPDATE transcripts SET bookmark = '{}'")
+            db.execute("UPDATE transcripts SET bookmark = ?", (b"{}",))
 
     world.run("replay")
 
@@ -71,7 +70,7 @@ def test_what_was_pruned_does_not_come_back(world, read_anew):
 
 def test_a_pruned_session_that_goes_on_is_learned_from(world, session):
     one_off(session)
-    world.learn()
+    assert world.learn()
     tidy(100)
 
     stumble(session)

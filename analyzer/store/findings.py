@@ -24,6 +24,11 @@ def add(db: Db, findings: Iterable[AnyFinding], transcript: int = NO_TRANSCRIPT)
     watches.on_refusals(db, {(row[4], row[7]) for row in rows})
 
 
+def is_stored(db: Db, transcript: int, finding: AnyFinding) -> bool:
+    query = "SELECT 1 FROM findings WHERE transcript = ? AND call = ? AND data = ?"
+    return bool(db.execute(query, (transcript, finding.call, orjson.dumps(finding))).fetchone())
+
+
 def turn_away(db: Db, lesson: str) -> None:
     """Delete a lesson's findings, and store no more of them."""
     for number, data in db.execute("SELECT transcript, data FROM findings WHERE lesson = ?", (lesson,)).fetchall():

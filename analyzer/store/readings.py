@@ -27,6 +27,18 @@ def in_projects(db: Db, reading: Reading, project_of: Callable[[str], str]) -> R
     return replace(reading, session=session, uses=uses, advised=advised, findings=found)
 
 
+def without_known(db: Db, reading: Reading) -> Reading:
+    """The last few calls are judged again at each reading, and mostly as before."""
+    if not reading.reexamined or (number := sessions.number(db, reading.path)) is None:
+        return reading
+    known = {finding.call for finding in reading.findings if findings.is_stored(db, number, finding)}
+    return replace(
+        reading,
+        findings=[finding for finding in reading.findings if finding.call not in known],
+        reexamined=[call for call in reading.reexamined if call not in known],
+    )
+
+
 def put(db: Db, reading: Reading) -> int:
     """Store all but the findings, and return the transcript's number for them."""
     session = reading.session

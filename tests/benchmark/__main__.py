@@ -12,7 +12,7 @@ import click
 from analyzer.clients.table import CLIENTS
 from analyzer.daemon import control
 from tests import hooking
-from tests.benchmark import histories
+from tests.benchmark import growth, histories, scaling
 from tests.benchmark.measure import BARE, medians, once, peak_megabytes, ratio, row, scratch, skillmend, span
 from tests.codex_builder import Rollout
 from tests.gemini_builder import shell_output
@@ -167,7 +167,19 @@ def _look(world, sessions):
         ratio(f"{name}, {sessions:,} sessions stored", took, bare, "bare Python", "20x" * (args in quick))
 
 
-PARTS = {part.__name__: part for part in (replay, hooks, calls, mending, memory, commands)}
+IN_ORDER = (
+    replay,
+    calls,
+    hooks,
+    mending,
+    memory,
+    growth.turns,
+    growth.year,
+    commands,
+    scaling.decisions,
+    scaling.clients,
+)
+PARTS = {part.__name__: part for part in IN_ORDER}
 
 
 @click.command()

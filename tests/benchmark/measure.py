@@ -22,13 +22,19 @@ def scratch():
             name for name in os.environ if name.startswith(("CLAUDE", "ANTHROPIC", "CODEX", "GEMINI", "SKILLMEND"))
         ]:
             del os.environ[name]
-        os.environ.update(HOME=str(world.home), CLAUDE_CONFIG_DIR=str(world.claude))
-        os.chdir(world.project)
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed program is not compiled at each start
+        enter(world)
         try:
             yield world
         finally:
+            enter(world)
             world.stop_daemon()
             os.chdir("/")
+
+
+def enter(world):
+    os.environ.update(HOME=str(world.home), CLAUDE_CONFIG_DIR=str(world.claude))
+    os.chdir(world.project)
 
 
 def once(argv, stdin=""):
