@@ -23,7 +23,7 @@ EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _WORD = re.compile(r"[\w./-]{2,}")
 _USAGE = re.compile(r"^\s*usage:", re.I | re.M)
 _WRITES_A_FILE = re.compile(r"\b(?:sed|perl) -\w*i|\b(?:cat|echo|printf)\b[^|;&\n]{0,200}[^2]> ?[\w.]")
-_IGNORES = re.compile(r"^.*(?:ignor|unknown|unrecogni|no effect|not supported|deprecated).*", re.I | re.M)
+_IGNORES = re.compile(r"ignor|unknown|unrecogni|no effect|not supported|deprecated")
 _SWITCHED = re.compile(r"^Switched to branch '", re.M)
 # A command that meets one of these errors has been found and started.
 _STARTED = ("module", "variable", "path", "step", "timeout", "column", "table", "field")
@@ -147,8 +147,9 @@ class Episode:
 
 def _was_ignored(command: Command, call: Call) -> bool:
     """Whether a program went on, but said that it does not know one of the options."""
-    remarks = _IGNORES.findall(call.output, 0, TERSE)
-    return any(len(flag) > 4 and flag.lstrip("-") in remark for remark in remarks for flag in command.flags)
+    options = [flag.lstrip("-") for flag in command.flags if len(flag) > 4]
+    lines = call.output[:TERSE].split("\n") if options else []
+    return any(option in line and _IGNORES.search(line.lower()) for line in lines for option in options)
 
 
 def is_edit(call: Call) -> bool:

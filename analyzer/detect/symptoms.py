@@ -1,6 +1,7 @@
 """What kind of thing an error is, where no rule knows its wording."""
 
 import re
+from functools import lru_cache
 
 from analyzer.hook.fingerprint import fingerprint
 from analyzer.safety.prose import ANSI
@@ -22,19 +23,18 @@ _REPORT = re.compile(
     r"\d+ (?:fail|passed|errors?\b|problems?|issues?|tests?\b)|--- FAIL|\bFAIL(?:ED)?\b|Assertion|could not compile"
     r"|\.\w+[:(]\d+[:,]\d+|test result|coverage|BUILD FAILED|[Bb]uild failed|SyntaxError|TypeError|panic:"
 )
-# It will be otherwise in a moment.
+# It will be otherwise in a moment. This reads lower case.
 _PASSING = re.compile(
     r"already (?:exists|in use|running)|\b(?:429|50[0234])\b|try again|temporar|is locked|state lock|starting up"
     r"|connection reset|rate limit|conflict|rejected|non-fast-forward|nothing to commit|timed? ?out|overloaded"
     r"|not (?:yet )?(?:ready|connected|running)|still (?:running|in progress)|pending|no checks|unavailable"
-    r"|could not resolve host|network|interrupted|killed|no space left|not mergeable",
-    re.I,
+    r"|could not resolve host|network|interrupted|killed|no space left|not mergeable"
 )
-_DID_NOTHING = re.compile(r"no tests (?:to run|ran|found)|collected 0 items|\b0 (?:tests|passing|examples)\b", re.I)
+# The next two read lower case too.
+_DID_NOTHING = re.compile(r"no tests (?:to run|ran|found)|collected 0 items|0(?<!\w0) (?:tests|passing|examples)\b")
 _TELLING = re.compile(
     r"error|fail|fatal|not\b|\bno\b|unable|invalid|unknown|must|missing|require|usage|n't|cannot"
-    r"|wrong|more than|refus|only|needs?\b|retired|deprecated",
-    re.I,
+    r"|wrong|more than|refus|only|needs?\b|retired|deprecated"
 )
 _SUMMARY = re.compile(r"(?i)task failed|command failed|exited with|exit (?:code|status)|ELIFECYCLE")
 _BOILERPLATE = re.compile(r"Exit code \d|Traceback|[>$] |npm (?:error|ERR!) (?:code|A complete)|.*shell-snapshots")
@@ -57,25 +57,26 @@ def is_report(output: str) -> bool:
 
 
 def is_passing(output: str) -> bool:
-    return bool(_PASSING.search(output))
+    return bool(_PASSING.search(output.lower()))
 
 
 def is_telling(line: str) -> bool:
     """A sentence that says what is wrong, and not a row of results."""
-    return bool(_TELLING.search(line)) and "\t" not in line and not _SUMMARY.search(line)
+    return bool(_TELLING.search(line.lower())) and "\t" not in line and not _SUMMARY.search(line)
 
 
+@lru_cache(maxsize=64)
 def did_nothing(output: str) -> bool:
-    return bool(_DID_NOTHING.search(output[-1000:]))
+    return bool(_DID_NOTHING.search(output[-1000:].lower()))
 
 
 def error_line(output: str) -> str:
     text = ANSI.sub("", output[:3000])
     if "Traceback" in text and (raised := _EXCEPTION.findall(output[-1500:])):
         return str(raised[-1][:300])
-    lines = [line[:300] for line in text.split("\n")[:MOST_LINES] if not _BOILERPLATE.match(line) and fingerprint(line)]
-    telling = sorted((line for line in lines if _TELLING.search(line)), key=_says_little)
-    return next(iter(telling or lines), "")
+    lines = [line[:300] for line in text.split("\n")[:MOST_LINES] if not _BOILERPLATE.match(line)]
+    telling = sorted((line for line in lines if _TELLING.search(line.lower())), key=_says_little)
+    return next(filter(fingerprint, (*telling, *lines)), "")
 
 
 def _says_little(line: str) -> bool:

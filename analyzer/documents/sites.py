@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 from posixpath import basename
 
 from analyzer.correction import Correction, Replacement, is_slot
@@ -41,10 +42,13 @@ def find(text: str, correction: Correction, document: Document) -> Sites:
 
 def teaches(text: str, command: list[str], word: str = "") -> bool:
     """Whether a document tells an agent to run a command, and has the word that its error blamed."""
+    return basename(command[0]) in text and word in text and _teaches(text, tuple(command), word)
+
+
+@lru_cache(maxsize=256)
+def _teaches(text: str, command: tuple[str, ...], word: str) -> bool:
     text = exported.blanked(text)
-    if basename(command[0]) not in text or word not in text:
-        return False
-    lines = [line for line in command_sites.lines(text, command) if line.example.in_code]
+    lines = [line for line in command_sites.lines(text, list(command)) if line.example.in_code]
     is_option_of_its_own = is_flag(word) and any(e.words[0][0] == word for _, e in examples.taught_words(text, word))
     return any(not word or is_option_of_its_own or whole(word).search(" ".join(line.texts)) for line in lines)
 

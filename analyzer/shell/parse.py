@@ -28,7 +28,7 @@ def _grammar() -> tuple[Parser, Query]:
     return Parser(bash), Query(bash, _QUERY)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def parse(line: str) -> tuple[Command, ...]:
     """The commands in the order written, those inside `$(...)` included. Tell them apart by `position`."""
     if not line:

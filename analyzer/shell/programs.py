@@ -1,5 +1,7 @@
 """What is known of common programs. Any other is taken to have up to two levels of subcommands."""
 
+from functools import lru_cache
+
 
 def _names(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -75,6 +77,7 @@ def stands_in(one: str, other: str) -> bool:
     return any(one in group and other in group for group in _STAND_INS)
 
 
+@lru_cache(maxsize=4096)
 def family(program: str) -> str:
     """`/usr/bin/python3.12` is `python`."""
     program = program.rpartition("/")[2]
