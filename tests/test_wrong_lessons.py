@@ -394,3 +394,10 @@ def test_a_remark_far_above_the_command_keeps_the_edit_for_a_person(world, sessi
     world.learn()
     assert "--target" in skill.read_text()
     assert "--env" in world.run("review", stdin="q\n").stdout
+
+
+def test_a_launcher_that_misses_the_same_program_is_no_fix(world, session):
+    session.bash("uv run pytest", fails="error: Failed to spawn: `pytest`", code=2)
+    session.bash("uv run python -m pytest", fails=".venv/bin/python3: No module named pytest")
+    world.learn()
+    assert "python -m" not in session.advice()

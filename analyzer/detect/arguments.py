@@ -27,6 +27,8 @@ def compare(failure: Failure, pair: Difference, old: list[str], new: list[str]) 
         return options.difference(replace(failure, word=""), pair, old, new)
     if blames in ("script", "subcommand") or (blames == "renamed" and not is_flag(word)):
         return subcommands.difference(failure, pair, old, new)
+    if retired := pieces.of_a_retired_name(pair, gone, came):
+        return retired
 
     old_verbs, new_verbs = subcommands.leading(failure, old), subcommands.leading(failure, new)
     if old_verbs != new_verbs[: len(old_verbs)]:

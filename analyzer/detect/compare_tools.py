@@ -13,8 +13,8 @@ LONGEST_VALUE = 200  # a longer one is the call's content, and not a setting
 
 
 def calls(failure: Failure, later: Attempt) -> Difference | None:
-    """None if the later call is no other form of the failed one. The same call again has the kind `step`."""
-    pair = Difference("step", failure.attempt, later)
+    """None if the later call is no other form of the failed one. The same call again has the kind `none`."""
+    pair = Difference("none", failure.attempt, later)
     if failure.blames == "tool":
         return _name(failure, pair)
     if later.command:
@@ -31,12 +31,13 @@ def calls(failure: Failure, later: Attempt) -> Difference | None:
     if failure.blames in ("field", "column", "table"):
         key = next((key for key in changed if pieces.holds(str(old[key]), failure.word)), "")
         return pieces.of_text(pair, str(old[key]), str(new[key]), failure.word) if key else None
-    is_same_request = len(changed) < len(old) - len(gone) or not changed
+    unchanged = len(old) - len(gone) - len(changed)
+    is_same_request = unchanged > 0 or not changed
     if failure.blames == "value" or not (gone or came):
         return _value(failure, pair, changed, is_same_request)
-    return (
-        _parameter(failure, replace(pair, exact=not changed), gone, came) if is_same_request or failure.rule else None
-    )
+    if is_same_request or failure.rule:
+        return _parameter(failure, replace(pair, exact=not changed), gone, came)
+    return None
 
 
 def _in_the_shell(failure: Failure, pair: Difference) -> Difference | None:
@@ -57,7 +58,9 @@ def _parameter(failure: Failure, pair: Difference, gone: list[str], came: list[s
         pairs = [(gone[0], came[0])]
     pairs += [(was, "") for was in gone if was not in dict(pairs)]
     pairs += [("", now) for now in came if all(now != paired for _, paired in pairs)]
-    pairs.sort(key=lambda one: word not in one if word else not all(one))
+    # The change that counts is the blamed parameter's. Where none is blamed, it is the first rename.
+    foremost = [one for one in pairs if word in one] if word else [one for one in pairs if all(one)]
+    pairs.sort(key=lambda one: one not in foremost)
     was, now = pairs[0]
     kept = str(old[was]) if was and now and old[was] == new[now] else None
     renames = [Replacement([one], [other]) for one, other in pairs if one and (other or one == was)] if was else []
@@ -70,7 +73,7 @@ def _value(failure: Failure, pair: Difference, changed: list[str], is_same_reque
     if failure.word:
         return replace(pair, kind="value", option=failure.word, exact=False) if failure.word in changed else None
     short = [key for key in changed if len(str(old[key])) < LONGEST_VALUE]
-    named = [key for key in short if any(symptoms.names(failure.call.output, word) for word in (key, str(old[key])))]
+    named = [key for key in short if any(symptoms.mentions(failure.call.output, word) for word in (key, str(old[key])))]
     keys = named or (short if is_same_request else [])
     if len(keys) != 1:
         return None
@@ -84,16 +87,7 @@ def _name(failure: Failure, pair: Difference) -> Difference | None:
     assert failure.rule
     failed, later, parameter, was = failure.call, pair.working.call, failure.rule.parameter, failure.word
     if command := pair.working.command:
-        if (
-            not parameter
-            and len(names.parts(_short(was))) > 1
-            and set(names.parts(_short(was))) == set(command.name[1:])
-        ):
-            whole = [Replacement([was], [" ".join(command.name)])]
-            return replace(pair, kind="tool", old=[was], new=list(command.name), exact=False, replacements=whole)
-        is_its_job = parameter == "skill" and _short(was) in command.name[1:]
-        named = list(command.name[: command.name.index(_short(was)) + 1]) if is_its_job else []
-        return replace(pair, kind="other", old=[_short(was)], new=named) if named else None
+        return _command_of_that_name(pair, was, parameter, list(command.name))
     now = str(later.input.get("skill") or later.input.get("subagent_type") or "") if parameter else later.tool
     if now == was and later.tool == failed.tool:
         return pair
@@ -105,15 +99,30 @@ def _name(failure: Failure, pair: Difference) -> Difference | None:
         return None
     if not (is_same_task or names.overlap(_short(was), _short(now)) or names.alike(_short(was), _short(now))):
         return None
-    replacements = [Replacement([was], [now])]
+    is_exact = others == {key: value for key, value in later.input.items() if key != parameter}
+    return replace(pair, kind="tool", old=[was], new=[now], exact=is_exact, replacements=_spellings(was, now))
+
+
+def _command_of_that_name(pair: Difference, was: str, parameter: str, command: list[str]) -> Difference | None:
+    """`gh issue list` for a missing tool `issue_list`, or `make lint` for a missing skill `lint`."""
+    name = _short(was)
+    if not parameter and len(names.parts(name)) > 1 and set(names.parts(name)) == set(command[1:]):
+        whole = [Replacement([was], [" ".join(command)])]
+        return replace(pair, kind="tool", old=[was], new=command, exact=False, replacements=whole)
+    if parameter == "skill" and name in command[1:]:
+        return replace(pair, kind="other", old=[name], new=command[: command.index(name) + 1])
+    return None
+
+
+def _spellings(was: str, now: str) -> list[Replacement]:
+    """A document may name an MCP tool in full, or only by the part that changed: its own name, or its server's."""
     old_server, new_server = was.rpartition("__")[0], now.rpartition("__")[0]
     if old_server and old_server == new_server:
-        replacements.append(Replacement([_short(was)], [_short(now)]))
-    elif old_server and new_server and _short(was) == _short(now):
-        servers = (old_server.removeprefix("mcp__"), new_server.removeprefix("mcp__"))
-        replacements = [Replacement([f"{old_server}__"], [f"{new_server}__"]), Replacement([servers[0]], [servers[1]])]
-    is_exact = others == {key: value for key, value in later.input.items() if key != parameter}
-    return replace(pair, kind="tool", old=[was], new=[now], exact=is_exact, replacements=replacements)
+        return [Replacement([was], [now]), Replacement([_short(was)], [_short(now)])]
+    if old_server and new_server and _short(was) == _short(now):
+        alone = Replacement([old_server.removeprefix("mcp__")], [new_server.removeprefix("mcp__")])
+        return [Replacement([f"{old_server}__"], [f"{new_server}__"]), alone]
+    return [Replacement([was], [now])]
 
 
 def _short(name: str) -> str:

@@ -9,7 +9,7 @@ from analyzer.detect.episode import Episode
 from analyzer.detect.failure import Failure
 from analyzer.detect.settling import Settled
 from analyzer.model import CANDIDATE, DEFINITE, DOUBTFUL, FUZZY, ToolFinding
-from analyzer.project.paths import resolve
+from analyzer.project.paths import is_rooted, resolve
 from analyzer.safety import names
 from analyzer.shell import vocabulary
 from analyzer.shell.command import SUBCOMMAND
@@ -19,9 +19,11 @@ SHORTEST_PASSWORD = 8
 LONGEST_REFUSAL = 3000  # characters; a longer output is a report on the work
 
 _OF_ONE_TASK = ("timeout", "size", "column", "table")  # such a mistake is a habit only if it recurs
-_DOUBLED = re.compile(r"(?:^|/)((?:[^/]+/){1,4})\1")
+_OFTEN_GUESSED = ("path", "route")
+_DOUBLED = re.compile(r"(?:^|/)((?:[^/]+/){1,4})\1")  # `web/web/`: a path from the root, used after a `cd`
 _ONLY_PROGRAMS = WELL_KNOWN - vocabulary.KNOWN - {"."}  # `test` and `export` are subcommands too
-_REFUSES = ("404", "405", "410")
+_NO_SUCH_ROUTE = ("404", "405", "410")
+_DOES_NOT_KNOW = re.compile(r"(?i)\bno\b|not|unknown|invalid|unsupported|unable|n't|failed to connect")
 _NOISE = re.compile(r"(?i)debug|log|verbose|trace|port")
 _OWN_TOOLS = ("Edit", "MultiEdit", "Write", "Read", "NotebookEdit", "TaskOutput", "TaskStop", "WebFetch", "WebSearch")
 # With one of these, a command asks for something else, for less, or only for other output.
@@ -29,7 +31,18 @@ _EVASIVE = (
     vocabulary.NARROWING | vocabulary.NEGATIONS | {"k", "t", "x", "update", "fix", "write", "abort", "retry", "web"}
 )
 # In these kinds of error the program itself says that it has no such thing.
-_DEFINITE = ("option", "script", "subcommand", "program", "field", "column", "table", "tool", "parameter", "renamed")
+_NO_SUCH_THING = (
+    "option",
+    "script",
+    "subcommand",
+    "program",
+    "field",
+    "column",
+    "table",
+    "tool",
+    "parameter",
+    "renamed",
+)
 
 
 def may_last(episode: Episode) -> bool:
@@ -41,25 +54,23 @@ def may_last(episode: Episode) -> bool:
         path = resolve(failure.word, failure.attempt.folder)
         if not episode.place.relative(path) and failure.blames == "size":
             return False
-        has_strayed = failure.word[0] not in "/~$" and episode.place.relative(call.cwd) != "."
+        has_strayed = not is_rooted(failure.word) and episode.place.relative(call.cwd) != "."
         return not has_strayed and not _DOUBLED.search(episode.place.relative(path) or "")
     if failure.blames == "missing" and not call.command:  # the agent knows its own tools, and only slipped
         return call.tool.startswith("mcp__") and bool(call.input)
     if failure.blames == "nothing" and failure.rule.scope == "project" and failure.command:
-        return not {"-R", "--repo"} & set(failure.command.flags) and bool(
-            episode.place.relative(failure.attempt.folder)
-        )
-    return (
-        not (failure.blames == "script" and episode.was_a_visit)
-        and failure.status not in ("409", "429")
-        and failure.status < "500"
-    )
+        names_another_repository = {"-R", "--repo"} & set(failure.command.flags)
+        return not names_another_repository and bool(episode.place.relative(failure.attempt.folder))
+    if failure.blames == "script" and episode.was_a_visit:
+        return False
+    is_an_outage = failure.status in ("409", "429") or failure.status.startswith("5")
+    return not is_an_outage
 
 
 def may_be_a_refusal(failure: Failure) -> bool:
     """Whether an error that no rule knows may be about how the command was called, and not about the moment."""
     output, command = failure.call.output, failure.command
-    if not 0 < len(output.strip()) < LONGEST_REFUSAL or symptoms.is_passing(failure.line) or not failure.fingerprint:
+    if not 0 < len(output.strip()) < LONGEST_REFUSAL or symptoms.is_transient(failure.line) or not failure.fingerprint:
         return False
     if not command:
         return not failure.call.command
@@ -79,12 +90,13 @@ def is_a_candidate(episode: Episode, found: Difference | None) -> bool:
     is_report = symptoms.is_report(failure.call.output)
     if not found:
         return not is_report and "Traceback" not in failure.call.output
-    is_noise = found.kind == "variable" and all(map(_NOISE.search, found.new))
-    is_of_a_value = found.kind in ("value", "path", "field")
-    if is_report and found.kind in ("launcher", "program"):
-        return False  # tests that fail under one interpreter may pass under another for any reason
-    is_other_work = is_of_a_value and (is_report or (bool(found.old) and found.old[0].isdigit()))
-    return not ((is_evasive(found) and (is_report or names.only_shows(found.new[0]))) or is_noise or is_other_work)
+    if found.kind == "variable":
+        return not all(map(_NOISE.search, found.new))
+    if found.kind in ("launcher", "program"):
+        return not is_report  # tests that fail under one interpreter may pass under another for any reason
+    if found.kind in ("value", "path", "field"):  # another test file or another number is only other work
+        return not is_report and not (found.old and found.old[0].isdigit())
+    return not (is_evasive(found) and (is_report or names.only_shows(found.new[0])))
 
 
 def is_evasive(found: Difference) -> bool:
@@ -96,21 +108,22 @@ def is_evasive(found: Difference) -> bool:
 
 def names_the_change(episode: Episode, found: Difference | None) -> bool:
     """Whether the error speaks of the word that went, or asks for the one that came."""
-    if not found:
+    if not found or found.kind == "folder":
         return False
-    error = "\n".join(line for line in episode.call.output.split("\n") if not line.startswith((">", "$")))
-    is_value = found.kind in ("value", "path", "field", "host")
-    words = [found.old[0].lstrip(":")] if is_value and found.old else [*found.old[:1], *found.new[:1]]
-    if found.kind == "option" and not found.old:
-        words += [word.lstrip("-") for word in words if len(word) > 5]
     if not found.failed.command and found.option:
-        return symptoms.names(error, found.option) or symptoms.names(error, found.old[0])
-    if found.kind in ("folder", "launcher", "program", "order"):
-        words = found.new[:1] if found.kind != "folder" else []
-    is_unknown = re.search(
-        r"(?i)\bno\b|not|unknown|invalid|unsupported|unable|n't|failed to connect", episode.failure.line
-    )
-    return any(symptoms.names(error, word) for word in words) and (not is_value or bool(is_unknown))
+        words = [found.option, *found.old[:1]]
+    elif found.kind in ("value", "path", "field", "host"):
+        if not _DOES_NOT_KNOW.search(episode.failure.line):
+            return False  # an error repeats a value for many reasons
+        words = [found.old[0].lstrip(":")] if found.old else found.new[:1]
+    elif found.kind in ("launcher", "program", "order"):
+        words = found.new[:1]  # any error may begin with the old program's name
+    elif found.kind == "option" and not found.old and len(found.new[0]) > 5:
+        words = [found.new[0], found.new[0].lstrip("-")]
+    else:
+        words = [*found.old[:1], *found.new[:1]]
+    error = symptoms.without_echoes(episode.call.output)
+    return any(symptoms.mentions(error, word) for word in words)
 
 
 def is_chance(episode: Episode, found: Difference) -> bool:
@@ -125,48 +138,72 @@ def is_chance(episode: Episode, found: Difference) -> bool:
 
 
 def weighed(finding: ToolFinding, episode: Episode, settled: Settled | None) -> ToolFinding | None:
-    """The finding with its base score; None if it is worth nothing."""
+    """The finding with its base score, and whether it may be a one-off; None if it is worth nothing."""
     failure, found = episode.failure, settled.difference if settled else None
-    is_guessed = failure.blames in ("path", "route")  # a document may name a path only to have it looked for
-    is_taught = bool(finding.teachers) and (not is_guessed or bool(finding.fix and finding.fix.correction))
     if finding.bypass:
         return finding
-    if found and found.kind == "step":
-        finding.base, finding.one_off = (
-            FUZZY,
-            not ((settled and settled.is_sure) or _is_left_out_of_a_document(finding, failure, found)),
-        )
-    elif not finding.rule and found and is_evasive(found) and not is_taught:
-        return None
+    if settled and found and found.kind == "step":
+        finding.base = FUZZY
+        finding.one_off = not (settled.is_sure or _is_left_out_of_a_document(finding, failure, found))
     elif not finding.rule:
-        is_named = names_the_change(episode, found)
-        is_a_value = bool(found and found.failed.command and found.kind in ("value", "path", "field", "host", "order"))
-        holds_the_word = (
-            is_taught
-            and bool(finding.fix and finding.fix.correction)
-            and not (symptoms.is_report(failure.call.output) and found and not found.old)
-        )
+        if found and is_evasive(found) and not _is_taught(finding, failure):
+            return None
         finding.base = FUZZY if finding.fix else CANDIDATE
-        finding.one_off = not (holds_the_word or (is_named and not is_a_value))
+        finding.one_off = not _is_borne_out(finding, episode, found)
     else:
         if not finding.fix and not _stands_without_a_fix(episode, finding):
             return None
-        finding.one_off = (finding.one_off or _may_be_a_slip(episode, found)) and not is_taught
+        finding.one_off = (finding.one_off or _may_be_a_slip(episode, found)) and not _is_taught(finding, failure)
         if finding.fix and settled:
-            is_same_job = settled.is_sure or (found is not None and found.kind in ("option", "parameter", "field"))
-            is_definite = failure.blames not in _OF_ONE_TASK and (found is not None or failure.blames == "nothing")
-            says_enough = bool(finding.fix.remedy or finding.fix.correction) and not (is_guessed and not is_taught)
-            finding.base = DEFINITE if is_same_job and is_definite and says_enough else FUZZY
+            finding.base = DEFINITE if _is_definite(finding, failure, settled) else FUZZY
     if finding.fix and finding.fix.proof and finding.rule:
         finding.base, finding.one_off = DEFINITE, False
     if finding.one_off:
-        finding.base = min(finding.base, DOUBTFUL if finding.fix else CANDIDATE)
+        mark_as_one_off(finding)
     return finding
+
+
+def mark_as_one_off(finding: ToolFinding) -> None:
+    finding.one_off = True
+    finding.base = min(finding.base, DOUBTFUL if finding.fix else CANDIDATE)
+
+
+def _mends_a_document(finding: ToolFinding) -> bool:
+    return bool(finding.teachers and finding.fix and finding.fix.correction)
+
+
+def _is_taught(finding: ToolFinding, failure: Failure) -> bool:
+    """A document may name a path or route only to have it looked for, so for those it must have a line to mend."""
+    return _mends_a_document(finding) if failure.blames in _OFTEN_GUESSED else bool(finding.teachers)
+
+
+def _is_borne_out(finding: ToolFinding, episode: Episode, found: Difference | None) -> bool:
+    """Whether one session is enough for an error that no rule knows: a document taught it, or it names the change."""
+    if not found:
+        return False
+    only_added_until_it_passed = not found.old and symptoms.is_report(episode.call.output)
+    if _mends_a_document(finding) and not only_added_until_it_passed:
+        return True
+    is_a_value = found.failed.command and found.kind in ("value", "path", "field", "host", "order")
+    return not is_a_value and names_the_change(episode, found)
+
+
+def _is_definite(finding: ToolFinding, failure: Failure, settled: Settled) -> bool:
+    """Whether a known refusal was followed by the same job, in a way that can be told or carried onto a document."""
+    found, fix = settled.difference, finding.fix
+    if failure.blames in _OF_ONE_TASK or (failure.blames in _OFTEN_GUESSED and not _mends_a_document(finding)):
+        return False
+    if not fix or not (fix.remedy or fix.correction):
+        return False
+    if found:
+        return settled.is_sure or found.kind in ("option", "parameter", "field")
+    return settled.is_sure and failure.blames == "nothing"
 
 
 def _is_left_out_of_a_document(finding: ToolFinding, failure: Failure, found: Difference) -> bool:
     """A document that teaches a command without the step that prepares it will mislead again."""
-    is_its_own = found.steps[0].program == found.failed.program not in WELL_KNOWN
+    program = found.failed.program
+    is_its_own = found.steps[0].program == program and program not in WELL_KNOWN
     return bool(finding.teachers) and (failure.blames in ("variable", "program", "module") or is_its_own)
 
 
@@ -178,26 +215,25 @@ def may_be_a_value(finding: ToolFinding, failure: Failure) -> bool:
         return len(finding.word) >= SHORTEST_PASSWORD  # it stands before a whole command, as if pasted there
     usage = failure.call.output.lower().partition("usage:")[2][:300]
     words = [word for word in (*failure.head[1:], finding.word) if SUBCOMMAND.fullmatch(word) and word not in usage]
-    words = words if failure.blames in ("", "subcommand", "renamed") else [w for w in words if w != finding.word]
+    if failure.blames not in ("", "subcommand", "renamed"):  # the error has said what else its word is
+        words = [word for word in words if word != finding.word]
     return any(len(word) >= SHORTEST_PASSWORD and vocabulary.KNOWN.isdisjoint(names.parts(word)) for word in words)
 
 
 def _stands_without_a_fix(episode: Episode, finding: ToolFinding) -> bool:
     failure = episode.failure
     if failure.blames == "route":
-        return failure.status in _REFUSES and "<" not in failure.word
+        return failure.status in _NO_SUCH_ROUTE and "<" not in failure.word
     if failure.blames == "nothing":
         names_files = "*" in failure.word and not failure.word.startswith("-")  # a pattern that merely matched no file
-        return (
-            "{new}" not in finding.advice
-            and not names_files
-            and not (failure.rule and failure.rule.tool and failure.rule.line)
-        )
+        waits_for_a_name = "{new}" in finding.advice  # which only a fix can fill in
+        is_of_one_input = failure.rule and failure.rule.tool and failure.rule.line
+        return not (names_files or waits_for_a_name or is_of_one_input)
     if failure.blames == "tool" and failure.word == failure.call.tool and "__" not in failure.word:
         return False  # the client's own tools come and go with its mode
     if failure.blames == "program" and failure.command and len(failure.command.words) == 1:
         return finding.word in WELL_KNOWN or bool(finding.teachers)  # a lone word may be a password, typed astray
-    return bool(finding.word) and failure.blames in (*_DEFINITE, "module", "path", "size")
+    return bool(finding.word) and failure.blames in (*_NO_SUCH_THING, "module", "path", "size")
 
 
 def _is_a_usual_name(episode: Episode, found: Difference) -> bool:
@@ -223,9 +259,5 @@ def _may_be_a_slip(episode: Episode, found: Difference | None) -> bool:
     if not found:
         return bool(failure.command and failure.command.argv[0].startswith("/") and failure.blames != "nothing")
     old, new = "".join(found.old), "".join(found.new)
-    return (
-        found.kind in ("subcommand", "option", "program")
-        and old != new
-        and old.isalpha()
-        and sorted(old) == sorted(new)
-    )
+    has_swapped_letters = old != new and old.isalpha() and sorted(old) == sorted(new)
+    return has_swapped_letters and found.kind in ("subcommand", "option", "program")

@@ -9,6 +9,7 @@ import os
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 from typing import BinaryIO
 from zlib import crc32
@@ -25,7 +26,7 @@ from analyzer.detect.examine import Examiner, whereabouts
 from analyzer.detect.objections import Objection, asks_for_secrecy, objection_in, warns_of_the_setting
 from analyzer.detect.tally import Tally
 from analyzer.detect.teachers import MOST_SKILLS
-from analyzer.model import NEVER, AnyFinding, PersonFinding, Session
+from analyzer.model import AnyFinding, PersonFinding, Session
 
 BATCH = 500  # calls held in memory
 LONGEST_WAIT = 100  # calls after which one that has no result is given up
@@ -75,9 +76,9 @@ def read(path: Path, since: bytes, budget: int | None, listen: Listener) -> Read
 class _Pass:
     def __init__(self, file: BinaryIO, reading: Reading, listen: Listener) -> None:
         self.file, self.reading, self.listen = file, reading, listen
-        self.mark = self._bookmark()
-        self.session = self.mark.session
-        if not self.mark.offset:
+        self.bookmark = self._bookmark()
+        self.session = self.bookmark.session
+        if not self.bookmark.offset:
             self.session.client = transcripts.client_of(reading.path, file).NAME
         self.reader = CLIENTS[self.session.client].new_reader(self.session, reading.path)
         self.examiner = Examiner(self.reader)
@@ -85,13 +86,14 @@ class _Pass:
 
     def run(self, budget: int | None) -> None:
         reader, session, reading = self.reader, self.session, self.reading
-        if self.file.seek(0, 2) == self.mark.offset:
+        if self.file.seek(0, 2) == self.bookmark.offset:
             return
-        reader.resume(self.file, self.mark.pause)
-        lines = reader.lines(self.file, self.mark.offset)
+        reader.resume(self.file, self.bookmark.pause)
+        lines = reader.lines(self.file, self.bookmark.offset)
         stop = lines.offset + (budget or float("inf"))
         for record, offset in lines.records(stop):
-            lines.bad += not reader.feed(record, offset)
+            if not reader.feed(record, offset):
+                lines.bad += 1
             if len(reader.calls) > BATCH or len(reader.prompts) + len(reader.skills) > BATCH:
                 self._digest()
         self._digest(final=True)
@@ -112,7 +114,7 @@ class _Pass:
         return crc32(os.pread(number, size, 0) + os.pread(number, size, offset - size))
 
     def _digest(self, final: bool = False) -> None:
-        """Count what has come in, judge the calls that can be judged, and let go of what is settled."""
+        """Count what has come in, judge the calls that can be judged, and let go of what is done with."""
         reader, session = self.reader, self.session
         session.id = session.id or self.reading.path.stem
         place = whereabouts(session.cwd, session.cwd) if session.cwd else None
@@ -121,33 +123,35 @@ class _Pass:
         self.tally.calls(reader.finished, calls, place.checkout if place else "")
         self.tally.skills(reader.skills)
         for prompt in reader.prompts:
-            self.reading.objections += filter(None, [objection_in(prompt, session.prompted)])
+            if objection := objection_in(prompt, session.prompted):
+                self.reading.objections.append(objection)
             session.prompted = prompt.at
             session.unusual = session.unusual or (prompt.at if warns_of_the_setting(prompt) else "")
             session.confidential = session.confidential or (prompt.at if asks_for_secrecy(prompt) else "")
         if listen := self.listen:
             self.tally.prompts(reader.prompts)
             self.reading.findings += filter(None, (listen(prompt, session) for prompt in reader.prompts))
-        settled = _settled(calls)
-        self._judge(calls, len(calls) if final else settled)
-        self._release(calls, settled)
+        done = _count_final(calls)
+        self._judge(calls, len(calls) if final else done)
+        self._release(calls, done)
 
     def _judge(self, calls: list[Call], count: int) -> None:
+        if self.session.confidential:
+            calls = list(takewhile(lambda call: call.at < self.session.confidential, calls))
         for at, call in enumerate(calls[:count]):
             if failure := self.examiner.failure(call):
-                self.reading.reexamined += [call.id] if self.reading.since else []
-                secrecy = self.session.confidential or NEVER
-                following = [one for one in calls[at + 1 : at + 1 + WINDOW] if one.at < secrecy]
-                if call.at < secrecy:
-                    self.reading.findings += filter(None, [self.examiner.finding(failure, following)])
+                if self.reading.since:
+                    self.reading.reexamined.append(call.id)
+                if finding := self.examiner.finding(failure, calls[at + 1 : at + 1 + WINDOW]):
+                    self.reading.findings.append(finding)
 
-    def _release(self, calls: list[Call], settled: int) -> None:
+    def _release(self, calls: list[Call], done: int) -> None:
         reader = self.reader
         reader.finished.clear()
         reader.prompts.clear()
-        reader.keep(calls[settled:])
-        self.examiner.forget(calls[:settled])
-        earlier = [skill for skill in reader.skills if not calls or skill.offset < calls[settled].offset]
+        reader.keep(calls[done:])
+        self.examiner.forget(calls[:done])
+        earlier = [skill for skill in reader.skills if not calls or skill.offset < calls[done].offset]
         del reader.skills[: max(len(earlier) - MOST_SKILLS, 0)]
 
     def _close(self, offset: int) -> None:
@@ -158,7 +162,7 @@ class _Pass:
         reading.uses = self.tally.uses()
 
 
-def _settled(calls: list[Call]) -> int:
+def _count_final(calls: list[Call]) -> int:
     """How many calls can be judged for good, since all those that follow them closely have their results."""
     recent = range(max(len(calls) - LONGEST_WAIT, 0), len(calls))
     return max(next((at for at in recent if calls[at].state == "pending"), len(calls)) - WINDOW, 0)

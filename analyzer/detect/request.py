@@ -21,10 +21,11 @@ _CLIENTS = ("curl ", " api ", "wget ", "http ", "https ")
 _METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
 _TAKES_VALUE = ("-X", "--method", "--request", "-H", "--header", "-q", "--jq", "-t", "--template", "-e", "-x")
 _STATUS = re.compile(
-    r"(?:^(?:< )?HTTP/[\d.]+ |returned error: |\(HTTP |^HTTP(?:[ _]?(?:status|code))?:? ?|status(?: code)?:? |ERROR "
+    r"(?:^(?:< )?HTTP/[\d.]+ |returned error: |\(HTTP |^HTTP(?:[ _]?(?:status|code))?:? ?|status(?: code)?:? |ERROR:? "
     r"""|^\{.{0,300}?"(?:status|statusCode|status_code|code)": ?"?)([1-5]\d\d)\b""",
     re.I | re.M,
 )
+_OF_A_SERVER = re.compile(r"HTTP|(?i:endpoint|route)")  # in the error of an in-house client, perhaps
 _BODIES = {
     404: re.compile(
         r"""\A\s*(?:\{\s*"(?:detail|error|message)": ?")?(?:404 page )?(not found)(?:"|\s*\Z)|(cannot [A-Z]{3,6} /)"""
@@ -82,7 +83,7 @@ def request_of(call: Call, command: Command | None) -> Request | None:
 def refusal_in(call: Call) -> tuple[str, str] | None:
     """The status of a refusal, with the text that shows it."""
     output = call.output
-    is_terse = call.state == "error" and len(output) < 600 and "HTTP" in output  # an in-house client, perhaps
+    is_terse = call.state == "error" and len(output) < 600 and _OF_A_SERVER.search(output)
     if call.command and not is_terse and not any(client in call.command for client in _CLIENTS):
         return None
     if call.state == "ok" and not call.command:

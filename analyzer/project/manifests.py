@@ -12,7 +12,7 @@ MOST_BYTES = 1 << 20
 Scripts = dict[str, str]  # each name with all that running it does
 
 # A recipe's name and what follows it on its line, then its indented body.
-_RECIPE = re.compile(r"^@?([\w][\w./-]*)((?: [^:=\n]*|[ \t]+\w+=[^:\n]*)*:(?!=).*(?:\n(?:[ \t]+.*)?)*)", re.M)
+_RECIPE = re.compile(r"^@?([\w][\w./-]*)((?:[ \t][^:=\n]*)?(?:[ \t]\w+=[^:\n]*)?:(?!=).*(?:\n(?:[ \t]+.*)?)*)", re.M)
 _YAML_TASK = re.compile(r"^  ['\"]?(\w[\w:.-]*?)['\"]?:(\s.*(?:\n(?:   .*)?)*)", re.M)
 
 
