@@ -108,5 +108,6 @@ def check(text, edit):
         assert patched.text.endswith(text[same:])
     elif len(edit.correction.old.split()) == 1 and edit.correction.new:
         old, new = edit.correction.old.lstrip("/"), edit.correction.new.lstrip("/")
-        assert patched.text.replace(new, old) == text.replace(new, old)
+        unquoted = (one.replace(f"'{new}'", new) for one in (patched.text, text))  # an `@name` gains quotes
+        assert len({one.replace(new, old) for one in unquoted}) == 1
     return True

@@ -100,7 +100,12 @@ def test_missing_evidence_or_a_bad_place_refuses_everything(world, step, fields,
     for path in (world.project / "notes.md", world.root / "CLAUDE.md"):
         path.write_text("Push.\n")
     done = world.run("add", stdin=json.dumps([step, step | fields]), check=False)
-    assert done.returncode == 1 and "Finding 2" in done.stderr and cause in done.stderr and SECRET not in done.stderr
+    assert (
+        done.returncode == 1
+        and "skillmend: Finding 2" in done.stderr
+        and cause in done.stderr
+        and SECRET not in done.stderr
+    )
     assert not world.data.exists()
 
 

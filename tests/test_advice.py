@@ -48,6 +48,26 @@ def test_the_brief_leaves_out_what_the_instructions_say(world, name):
     assert start(world.project) == ""
 
 
+@pytest.mark.parametrize(
+    ("name", "readers"),
+    [
+        ("app/CLAUDE.md", ["claude"]),
+        ("home/.claude/CLAUDE.md", ["claude"]),
+        ("app/AGENTS.md", ["claude", "codex"]),
+        ("app/AGENTS.override.md", ["codex"]),
+        ("home/.codex/AGENTS.md", ["codex"]),
+        ("app/GEMINI.md", ["gemini"]),
+        ("home/.gemini/GEMINI.md", ["gemini"]),
+    ],
+)
+def test_only_a_client_that_reads_the_instructions_goes_without_the_lesson(world, name, readers):
+    recover(world.session())
+    world.learn()
+    (file := world.root / name).parent.mkdir(exist_ok=True)
+    file.write_text("Give `./shipit push` its `--env`, never `--target`.\n")
+    assert [client for client in ("claude", "codex", "gemini") if not start(world.project, client)] == readers
+
+
 def test_a_project_that_is_ignored_later_falls_silent(world):
     recover(world.session())
     world.learn()

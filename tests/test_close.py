@@ -260,7 +260,20 @@ def test_a_gap_is_not_written_into_its_skill_until_it_is_worded_as_a_step(world)
     assert skill.read_text().endswith("1. Commit.\n2. Run `make test`.\n3. Push the branch.\n")
 
 
-@pytest.mark.parametrize("name", ["CLAUDE.md", ".claude/skills/ship/SKILL.md", ".claude/rules/a.md", "run.sh"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "CLAUDE.md",
+        "AGENTS.override.md",
+        ".claude/skills/ship/SKILL.md",
+        ".claude/rules/a.md",
+        ".codex/prompts/a.md",
+        ".gemini/agents/a.md",
+        "constitution.md",
+        "hooks/a.md",
+        "run.sh",
+    ],
+)
 def test_answers_go_into_no_file_that_is_obeyed_or_run(world, name):
     (path := world.project / name).parent.mkdir(parents=True, exist_ok=True)
     path.write_text("Text.\n")

@@ -37,8 +37,22 @@ def test_what_the_file_already_holds_can_make_a_note_act():
     assert patch("---\narguments: [stage]\n---\nDeploy.\n", note) is None
 
 
-def test_a_correction_that_would_attach_is_refused():
-    assert patch("`npx biome check`", corrects("subcommand", "npx", "biome", "@biomejs/biome")) is None
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("`pnpm --filter web build`", "`pnpm --filter '@acme/web' build`"),
+        ("```sh\npnpm --filter web\n```\n", "```sh\npnpm --filter '@acme/web'\n```\n"),
+        ('`pnpm --filter "web"`', '`pnpm --filter "@acme/web"`'),
+        ("`pnpm --filter=web`", "`pnpm --filter=@acme/web`"),
+    ],
+)
+def test_a_correction_quotes_a_word_that_would_attach(before, after):
+    assert patch(before, corrects("value", "pnpm", "web", "@acme/web")).text == after
+
+
+def test_a_correction_that_would_attach_outside_code_is_refused():
+    assert patch("Run pnpm --filter web.", corrects("value", "pnpm", "web", "shop"))
+    assert patch("Run pnpm --filter web.", corrects("value", "pnpm", "web", "@acme/web")) is None
 
 
 def test_the_real_client_finds_nothing_to_run_attach_or_expand(world, claude):

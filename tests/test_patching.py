@@ -185,6 +185,10 @@ def link_to(target):
         (lambda world, skill: skill.write_text(PUSH, encoding="utf-16"), "not UTF-8"),
         (link_to("constitution.md"), "never changes"),
         (link_to(".claude/agents/deploy.md"), "never changes"),
+        (link_to(".codex/agents/deploy.md"), "never changes"),
+        (link_to(".gemini/hooks/deploy.md"), "never changes"),
+        (link_to("../home/.gemini/agents/deploy.md"), "never changes"),
+        (link_to("../home/.gemini/extensions/ship/agents/deploy.md"), "belongs to a plugin"),
         (link_to("hooks/deploy.md"), "never changes"),
         (link_to(".claude/settings.json"), "never changes"),
     ],
@@ -230,6 +234,7 @@ def test_a_plugins_source_in_this_repository_is_proposed_instead(world, session)
     source = world.project / "ship/skills/deploy/SKILL.md"
     for folder in (source.parent, world.project / ".git", world.project / "ship/.claude-plugin"):
         folder.mkdir(parents=True)
+    (world.project / ".git/HEAD").touch()
     (world.project / "ship/.claude-plugin/plugin.json").write_text('{"name": "ship"}')
     source.write_text(PUSH)
     stumble(session, skill := cached_skill(world), name="ship:deploy")

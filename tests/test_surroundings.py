@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from analyzer.documents import catalog, disk
 from tests.hooking import SKILL, stumble
 
 
@@ -18,6 +19,16 @@ def test_only_a_real_repository_makes_its_folders_one_project(world, is_real, le
         stumble(world.session(world.project / name))
 
     assert len(world.learn()) == lessons
+
+
+@pytest.mark.parametrize("is_real", [False, True], ids=["empty .git", "repository"])
+def test_only_a_real_repository_keeps_its_documents_to_itself(world, is_real):
+    (world.project / "web/.git").mkdir(parents=True)
+    if is_real:
+        subprocess.run(["git", "init", world.project / "web"], check=True, capture_output=True)
+    (world.project / "web/CLAUDE.md").write_text(SKILL)
+    assert bool(catalog.of_project(str(world.project))) != is_real
+    assert disk.is_protected(world.project / "web/hooks/use-cart.md", str(world.project)) == is_real
 
 
 @pytest.mark.parametrize("encoding", ["ascii", "latin-1", "cp1252"])

@@ -10,12 +10,14 @@ from typing import Literal
 
 from analyzer.clients.table import CLIENTS
 from analyzer.documents import disk
+from analyzer.documents.catalog import Document, skill_file_in
 from analyzer.hook import places
 from analyzer.model import PersonFinding
 
 MOST_DEPTH = 5  # of a skill's source in a repository
 
-# In order of preference. Claude Code reads AGENTS.md only where there is no CLAUDE.md.
+# The files that a new rule may go to, in order of preference.
+# Claude Code reads AGENTS.md only where there is no CLAUDE.md.
 _INSTRUCTIONS = (
     "CLAUDE.md",
     ".claude/CLAUDE.md",
@@ -53,26 +55,16 @@ def owner_of(finding: PersonFinding) -> Owner:
 
 def skill_at(folder: str, name: str = "", checkout: Path = Path()) -> Owner:
     """The file of a skill that a session loaded. Given a plugin skill's name, its source in the checkout wins."""
-    loaded = _owner("skill", _skill_file(Path(folder)))
-    return (loaded.in_plugin_cache and ":" in name and _source(name, checkout)) or loaded
+    loaded = _owner("skill", skill_file_in(Path(folder)))
+    if loaded.in_plugin_cache and ":" in name:
+        return _source(name, checkout) or loaded
+    return loaded
 
 
 def document_at(path: Path) -> Owner:
     """A command file is loaded as a skill is."""
-    is_skill = path.name.lower() == "skill.md" or "/.claude/commands/" in str(path)
+    is_skill = Document(str(path)).is_skill_file or "/.claude/commands/" in str(path)
     return _owner("skill" if is_skill else "instructions", path)
-
-
-def is_document(path: Path) -> bool:
-    """Whether agents take a file as instructions: an instruction, rules or command file, or part of a skill."""
-    if path.name in (Path(name).name for name in _INSTRUCTIONS):
-        return True
-    if path.suffix.lower() not in (".md", ".mdc"):
-        return False
-    in_settings = path.is_relative_to(places.claude_folder()) or not {".claude", ".cursor"}.isdisjoint(path.parts)
-    if in_settings and not {"commands", "rules", "agents"}.isdisjoint(path.parts[-4:-1]):
-        return True
-    return any(os.path.isfile(_skill_file(folder)) for folder in path.parents[:3])
 
 
 def checkout_of(finding: PersonFinding) -> Path:
@@ -108,8 +100,9 @@ def _real(path: Path) -> Path:
 def _owner(kind: Literal["skill", "instructions"], path: Path, *others: Path) -> Owner:
     real = _real(path)
     names = dict.fromkeys((path, *others))
-    is_link = os.path.islink if kind == "instructions" else lambda name: name != real
-    links = tuple(name for name in names if is_link(name) and _real(name) == real)
+    links = tuple(name for name in names if name != real and _real(name) == real)
+    if kind == "instructions":  # a skill is usually linked by its folder, and an instruction file by itself
+        links = tuple(filter(os.path.islink, links))
     return Owner(real, kind, links, disk.in_plugin_cache(real))
 
 
@@ -137,12 +130,6 @@ def _preferred(found: list[Path]) -> Path:
     return shared if shared and imports else found[0]
 
 
-def _skill_file(folder: Path) -> Path:
-    """Spelt as it is on disk."""
-    names = os.listdir(folder) if os.path.isdir(folder) and os.access(folder, os.R_OK) else []
-    return folder / min((name for name in names if name.lower() == "skill.md"), default="SKILL.md")
-
-
 def skill_named(name: str, checkout: Path) -> Owner | None:
     plugin, _, short = name.lstrip("/").rpartition(":")
     if not re.fullmatch(r"\w[\w.-]*", short) or not re.fullmatch(r"[\w.-]*", plugin):
@@ -151,7 +138,7 @@ def skill_named(name: str, checkout: Path) -> Owner | None:
     installed = [] if plugin else [folder / short for folder in (*_project_skills(checkout), *personal_skills())]
     cached = claude.glob(f"plugins/cache/*/{escape(plugin) or '*'}/*/skills/{short}")
     folders = (*installed, *sorted(cached, key=os.path.getmtime, reverse=True))
-    copies = [file for folder in folders if os.path.isfile(file := _skill_file(folder))]
+    copies = [file for folder in folders if os.path.isfile(file := skill_file_in(folder))]
     return _source(name.lstrip("/"), checkout, *copies) or (_owner("skill", *copies) if copies else None)
 
 
@@ -165,9 +152,10 @@ def _project_skills(checkout: Path) -> list[Path]:
 
 
 def _source(name: str, checkout: Path, *copies: Path) -> Owner | None:
+    """A skill's source in this checkout. A plugin's skill counts only below a manifest that names the plugin."""
     plugin, _, short = name.rpartition(":")
     for folder in _subfolders(checkout):
-        if folder.name == short and os.path.isfile(file := _skill_file(folder)):
+        if folder.name == short and os.path.isfile(file := skill_file_in(folder)):
             within = (parent for parent in folder.parents if parent.is_relative_to(checkout))
             manifests = (path for parent in within for path in parent.glob(".claude-plugin/*.json"))
             naming = re.compile(rf'"name"\s*:\s*"{re.escape(plugin)}"')
@@ -177,7 +165,7 @@ def _source(name: str, checkout: Path, *copies: Path) -> Owner | None:
 
 
 def _subfolders(checkout: Path) -> Iterator[Path]:
-    if not os.path.exists(checkout / ".git"):
+    if not places.is_checkout(str(checkout)):  # any other folder may be as large as a home folder
         return
     for folder, names, _ in os.walk(checkout):
         deep = len(Path(folder).parts) - len(checkout.parts) >= MOST_DEPTH

@@ -3,6 +3,8 @@
 import os
 import re
 
+from analyzer.hook import checkout
+
 MOST_BYTES = 1 << 20
 
 _FRONT_MATTER = re.compile(r"\ufeff?---\r?\n.*?\n---[ \t]*(?:\r?\n|\Z)", re.S)
@@ -26,10 +28,4 @@ def declared_name(text: str) -> str:
 
 def read(path: str | os.PathLike[str]) -> str:
     """A file's text, or nothing if it cannot be read."""
-    try:
-        if os.path.isfile(path):
-            with open(path, "rb") as file:
-                return file.read(MOST_BYTES).decode(errors="replace")
-    except OSError:
-        pass
-    return ""
+    return checkout.read(os.fspath(path), MOST_BYTES).decode(errors="replace")

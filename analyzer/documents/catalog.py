@@ -4,15 +4,23 @@ import os
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 
+from analyzer.clients import skill_files
+from analyzer.clients.table import CLIENTS
+from analyzer.hook import places
 from analyzer.project.paths import below
 
 MOST_DOCUMENTS = 500  # of one project, or of one skill
 MOST_FOLDERS = 3000  # looked into in one project
 MOST_DEPTH = 4  # at which a package's own instruction files are still looked for
 
-INSTRUCTION_FILES = ("claude.md", "claude.local.md", "agents.md", "agents.override.md", "gemini.md")
+MARKDOWN = (".md", ".mdc")
+INSTRUCTION_NAMES = frozenset(name for client in CLIENTS.values() for name in client.INSTRUCTIONS)
+INSTRUCTION_FILES = frozenset(name.lower() for name in INSTRUCTION_NAMES)  # for a match in any case
+CURSOR_RULES = ("rules", ".cursorrules")  # the only documents whose names do not end as Markdown's do
 CLIENT_FOLDERS = (".claude", ".agents", ".codex", ".gemini", ".cursor")
+_LOADED_FOLDERS = {"commands", "prompts", "rules", "agents"}  # inside a client's folder
 _NOT_THE_PROJECTS = {"node_modules", "vendor", "target", "dist", "build", "venv", "fixtures", "testdata", "worktrees"}
 _PLUGIN = re.compile(r".*/plugins/cache/[^/]+/[^/]+/[^/]+(?=/)")
 _SKILL = re.compile(r".*/skills/[^/]+(?=/)")
@@ -25,7 +33,7 @@ class Document:
 
     @property
     def is_skill_file(self) -> bool:
-        return os.path.basename(self.path).lower() == "skill.md"
+        return skill_files.is_skill(self.path)
 
     @property
     def is_template(self) -> bool:
@@ -58,13 +66,37 @@ class Document:
 
 
 def is_document(path: str) -> bool:
-    """Whether a file that an agent opened is of a kind that instructs agents."""
-    if not path.lower().endswith((".md", ".mdc")):
+    """Whether a file may have taught an agent. Its path alone decides, since the file may be gone by now."""
+    if not path.lower().endswith(MARKDOWN):
         return False
     if os.path.basename(path).lower() in INSTRUCTION_FILES or _PLUGIN.match(path) or _SKILL.match(path):
         return True
-    in_client_folder = any(f"/{folder}/" in path.rpartition("/worktrees/")[2] for folder in CLIENT_FOLDERS)
-    return in_client_folder and not re.search(r"/(?:projects|plans|skillmend)/", path.rpartition("/.")[2])
+    in_its_checkout = path.rpartition("/worktrees/")[2]  # a whole worktree may lie inside `.claude/`
+    in_client_folder = any(f"/{folder}/" in in_its_checkout for folder in CLIENT_FOLDERS)
+    is_only_a_record = re.search(r"/(?:projects|plans|skillmend)/", path.rpartition("/.")[2])
+    return in_client_folder and not is_only_a_record
+
+
+def is_obeyed(path: Path) -> bool:
+    """Whether a client loads a file as instructions, so that words written into it reach later agents.
+
+    Unlike `is_document`, this leaves out loose notes in a client's folder, and finds a skill wherever it lies.
+    """
+    if path.name in INSTRUCTION_NAMES or path.name in CURSOR_RULES:
+        return True
+    if path.suffix.lower() not in MARKDOWN:
+        return False
+    is_personal = any(path.is_relative_to(client.folder()) for client in CLIENTS.values())
+    in_client_folder = is_personal or not set(CLIENT_FOLDERS).isdisjoint(path.parts)
+    if in_client_folder and not _LOADED_FOLDERS.isdisjoint(path.parts[-4:-1]):
+        return True
+    return any(os.path.isfile(skill_file_in(folder)) for folder in path.parents[:3])
+
+
+def skill_file_in(folder: Path) -> Path:
+    """A folder's SKILL.md, spelt as it is on disk. It need not exist."""
+    names = os.listdir(folder) if os.path.isdir(folder) and os.access(folder, os.R_OK) else []
+    return folder / min(filter(skill_files.is_skill, names), default="SKILL.md")
 
 
 @lru_cache(maxsize=64)
@@ -92,7 +124,7 @@ def markdown_below(folder: str) -> tuple[str, ...]:
     queue = [folder]
     for inside in queue:
         for entry in _entries(inside):
-            if entry.name.lower().endswith((".md", ".mdc")):
+            if entry.name.lower().endswith(MARKDOWN):
                 found.append(entry.path)
             elif entry.is_dir() and entry.name not in _NOT_THE_PROJECTS and len(queue) < MOST_DOCUMENTS:
                 queue.append(entry.path)
@@ -115,4 +147,4 @@ def _entries(folder: str) -> list[os.DirEntry[str]]:
 def _may_hold_a_package(entry: os.DirEntry[str]) -> bool:
     if entry.name[0] == "." or entry.name in _NOT_THE_PROJECTS or not entry.is_dir(follow_symlinks=False):
         return False
-    return not os.path.lexists(os.path.join(entry.path, ".git"))  # another repository has documents of its own
+    return not places.is_checkout(entry.path)  # another repository has documents of its own

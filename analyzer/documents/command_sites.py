@@ -24,6 +24,7 @@ _ELSEWHERE = re.compile(
     + r"|-C.+|-(?:[dfpr]|pl|ws)|--(?:file|justfile|makefile|package|project(?:-dir)?|recursive|taskfile"
     r"|working-dir(?:ectory)?|workspaces|workspace-root)"
 )
+_MENTION = re.compile(r"(?<=\s)@[\w./@:+-]+(?!\S)")
 _JOINED_METHOD = re.compile(r"-X(?:GET|POST|PUT|PATCH|DELETE|HEAD)")
 _TABLES = re.compile(r"(?i)\b(?:from|join|into|update|using)\s+[^\s,]+(?:(?:\s+as)?\s+\w+)?\s*(,)?")
 # These kinds of correction rewrite how a command begins.
@@ -95,12 +96,27 @@ def mend(text: str, line: Line, correction: Correction, document: Document) -> l
     """The splices for one line; none if it is another use of the command."""
     if not _is_the_same_use(text, line, correction):
         return []
-    if correction.whole and (all_of_it := list(_replace(text, line, correction.whole, correction, document))):
+    if correction.whole and (all_of_it := _splices_for(text, line, correction.whole, correction, document)):
         return all_of_it
     if correction.whole and correction.kind == "program":
         return []  # the new program has a grammar of its own, which this line was not tried in
-    first, *others = (list(_replace(text, line, one, correction, document)) for one in correction.replacements)
+    first, *others = (_splices_for(text, line, one, correction, document) for one in correction.replacements)
     return [splice for splices in (first, *others) for splice in splices] if first else []
+
+
+def _splices_for(text: str, line: Line, one: Replacement, correction: Correction, document: Document) -> list[Splice]:
+    if one.inside:
+        return list(_inside(line.pieces[line.arguments :], one.old[0], one.new[0]))
+    splices = list(_replace(text, line, one, correction, document))
+    return [_with_mentions_quoted(text, splice) for splice in splices] if line.example.in_code else splices
+
+
+def _with_mentions_quoted(text: str, splice: Splice) -> Splice:
+    """A client takes a bare `@scope/package` for a file to attach. In quotes, it is the same word to the shell."""
+    if "@" in splice.old or "'" in splice.new or '"' in splice.new:
+        return splice  # the document attaches a file on purpose, or more quotes could fall inside the others
+    before = text[max(splice.start - 1, 0) : splice.start]
+    return Splice(splice.start, splice.old, _MENTION.sub(r"'\g<0>'", before + splice.new)[len(before) :])
 
 
 def _pieces(word: re.Match[str], example: Example) -> Iterator[Piece]:
@@ -211,9 +227,6 @@ def _runs_in(text: str, line: Line, folder: str) -> bool:
 
 def _replace(text: str, line: Line, one: Replacement, correction: Correction, document: Document) -> Iterator[Splice]:
     pieces, texts = line.pieces, line.texts
-    if one.inside:
-        yield from _inside(pieces[line.arguments :], one.old[0], one.new[0])
-        return
     new_flags = [word.partition("=")[0] for word in one.new if is_flag(word) and word not in one.old]
     if new_flags and correction.kind == "option" and set(new_flags) <= set(texts):
         return  # the line has them already

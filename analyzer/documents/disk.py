@@ -6,6 +6,8 @@ import stat
 from pathlib import Path
 
 from analyzer import files
+from analyzer.clients.table import CLIENTS
+from analyzer.documents import catalog
 from analyzer.documents.errors import CannotEdit
 from analyzer.hook import places
 
@@ -39,18 +41,28 @@ def read_or_empty(path: Path) -> str:
 
 
 def in_plugin_cache(path: Path) -> bool:
-    """Whether a plugin's update would overwrite it."""
-    installed = "/plugins/cache/" in str(path) or "/.claude/plugins/" in str(path)
+    """Whether a plugin's update would overwrite it. Gemini CLI calls its plugins extensions."""
+    installed = any(folder in str(path) for folder in ("/plugins/cache/", "/.claude/plugins/", "/.gemini/extensions/"))
     return installed or path.is_relative_to(os.path.realpath(Path(places.claude_folder(), "plugins")))
 
 
 def is_protected(path: Path, project: str) -> bool:
-    roots = [Path(os.path.realpath(root)) for root in (places.claude_folder(), project)]
-    roots += [folder for folder in path.parents if folder.name == ".claude" or os.path.exists(folder / ".git")]
-    is_markdown = path.suffix.lower() in (".md", ".mdc") or path.name in ("rules", ".cursorrules")
-    guarded = any(path.is_relative_to(root / name) for root in roots for name in ("hooks", "agents"))
-    own_checkout = Path(project).is_relative_to(path.parent) or "/.claude/skills/" in str(path)
-    return not is_markdown or path.name.lower() == "constitution.md" or (guarded and not own_checkout)
+    """Whether no edit may go into a file, even with approval. Settings are, since they are not Markdown."""
+    is_markdown = path.suffix.lower() in catalog.MARKDOWN or path.name in catalog.CURSOR_RULES
+    return not is_markdown or is_off_limits(path, project)
+
+
+def is_off_limits(path: Path, project: str) -> bool:
+    """Whether a file is a constitution, or lies in the `hooks/` or `agents/` of a client or of a repository."""
+    if path.name.lower() == "constitution.md":
+        return True
+    # A project may itself lie in a folder of such a name, as `agents/billing` in a monorepo. Its documents are its own.
+    if Path(project).is_relative_to(path.parent) or "/.claude/skills/" in str(path):
+        return False
+    personal = [client.folder() for client in CLIENTS.values()]
+    roots = [Path(os.path.realpath(root)) for root in (Path(project), *personal)]
+    roots += [above for above in path.parents if above.name in catalog.CLIENT_FOLDERS or places.is_checkout(str(above))]
+    return any(path.is_relative_to(root / name) for root in roots for name in ("hooks", "agents"))
 
 
 def check_writable(path: Path, project: str, change: str) -> None:
@@ -76,9 +88,8 @@ def write(path: Path, text: str | None, expected: str | None) -> None:
     staged = path.with_name(f".{path.name}{_STAGED}")
     try:
         if text is not None:
-            files.replace(
-                staged, text.encode(errors="surrogateescape"), 0o644 if expected is None else 0o600, durable=True
-            )
+            mode = 0o644 if expected is None else 0o600  # a replacement is private until it has the old file's mode
+            files.replace(staged, text.encode(errors="surrogateescape"), mode, durable=True)
             if expected is not None:
                 facts = path.stat()
                 os.chown(staged, facts.st_uid, facts.st_gid)

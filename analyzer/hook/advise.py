@@ -14,12 +14,13 @@ Event = dict[str, object]
 def context(event: Event) -> str:
     name, cwd = event.get("hook_event_name"), str(event.get("cwd") or "")
     start = os.environ.get("CLAUDE_PROJECT_DIR") or cwd
-    if not (entries := index.entries(places.clone_of(cwd, start), str(event.get("client")))):
+    client = str(event.get("client"))
+    if not (entries := index.entries(places.clone_of(cwd, start), client)):
         return ""
     if name in ("SessionStart", "SubagentStart"):
         from .brief import brief
 
-        return brief(entries, start, places.checkout_of(cwd) or start)
+        return brief(entries, client, start, places.checkout_of(cwd) or start)
     if skill := _skill_loaded(event):
         kind, heading = "errata", f"Corrections to the skill {skill}, from earlier sessions:"
         found = [entry for entry in entries if skill in entry[index.SKILLS]]

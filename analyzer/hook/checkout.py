@@ -7,6 +7,8 @@ from . import index
 
 MOST_BYTES = 1 << 20
 
+_BOM = b"\xef\xbb\xbf"
+
 
 def contradicts(entry: index.Entry, checkout: str) -> bool:
     """Whether a file or script that the lesson says is missing exists here."""
@@ -17,14 +19,16 @@ def disproves(disproof: list[str], checkout: str) -> bool:
     if not disproof:
         return False
     path, text = os.path.join(checkout, disproof[0]), disproof[1]
-    return text.encode() in b"\n" + _read(path) if text else os.path.exists(path)
+    if not text:
+        return os.path.exists(path)
+    return text.encode() in b"\n" + read(path).removeprefix(_BOM)  # a text that begins a line may begin the file
 
 
 def is_mended(entry: index.Entry, checkout: str) -> bool:
     """Whether every document that taught the mistake has been edited, and none has its stale lines here."""
     documents = entry[index.MENDED]
     for path, stale in documents:
-        if not set(stale).isdisjoint(map(line_mark, _read(os.path.join(checkout, path)).splitlines())):
+        if not set(stale).isdisjoint(map(line_mark, read(os.path.join(checkout, path)).splitlines())):
             return False
     return bool(documents)
 
@@ -33,11 +37,12 @@ def line_mark(line: bytes) -> int:
     return crc32(line.strip())
 
 
-def _read(path: str) -> bytes:
+def read(path: str, most: int = MOST_BYTES) -> bytes:
+    """The start of a file, or nothing if it cannot be read."""
     try:
         if os.path.isfile(path):
             with open(path, "rb") as file:
-                return file.read(MOST_BYTES)
+                return file.read(most)
     except (OSError, ValueError):
         pass
     return b""

@@ -8,15 +8,15 @@ from itertools import chain, count
 from pathlib import Path
 
 from analyzer import files
-from analyzer.changes import owner
 from analyzer.clients.events import seconds
+from analyzer.documents import catalog, disk
 from analyzer.hook import places
 from analyzer.model import PersonFinding, Session, ToolFinding, short_id
 from analyzer.people import answers, finding, git, sentences
 from analyzer.people.status_file import Field, StatusFile
 from analyzer.safety.prose import scrub
 
-_INSTRUCTIONS = re.compile(r"(?:^|/)(?:(?:CLAUDE(?:\.local)?|AGENTS|GEMINI|SKILL)\.md$|\.(?:claude|cursor)/rules\b)")
+_RULES_FOLDER = re.compile(r"(?:^|/)\.(?:claude|cursor)/rules\b")
 _IMPACT = re.compile(r"\b(?:cost|lost|wasted|blocked|broke|outage|production|data loss)\b", re.I)
 _EVERYWHERE = re.compile(r"\b(?:globally|(?:all|every|any) (?:my )?(?:projects?|repo\w*))\b", re.I)
 _NAMES = ("id", "lesson", "task", "skill")  # quoted in front matter, since YAML would read some as numbers
@@ -60,7 +60,11 @@ def suggestions(session: Session, failures: list[ToolFinding]) -> dict[str, str]
 
 
 def changed_instructions(task: Task) -> list[str]:
-    return [file for file in git.changed_since(task.since) if _INSTRUCTIONS.search(file) and file.isprintable()]
+    return [file for file in git.changed_since(task.since) if _holds_rules(file) and file.isprintable()]
+
+
+def _holds_rules(file: str) -> bool:
+    return Path(file).name in (*catalog.INSTRUCTION_NAMES, "SKILL.md") or bool(_RULES_FOLDER.search(file))
 
 
 def is_notes(path: Path) -> bool:
@@ -68,7 +72,9 @@ def is_notes(path: Path) -> bool:
     real = path.resolve()
     if real.suffix.lower() not in (".md", ".markdown", ".mdx", ".txt"):
         return False
-    return all(name.name.lower() == "status.md" or not owner.is_document(name) for name in (path.absolute(), real))
+    if disk.is_off_limits(real, places.clone_of(str(Path.cwd()))):
+        return False
+    return all(name.name.lower() == "status.md" or not catalog.is_obeyed(name) for name in (path.absolute(), real))
 
 
 def rehearse(status: StatusFile) -> None:

@@ -100,7 +100,7 @@ def parse(raw: bytes) -> list[Submitted]:
         cause = "is not a field" if first["type"] == "extra_forbidden" else first["msg"].removeprefix("Value error, ")
         if field[:1] == ["cites"]:
             cause = 'must be a list of ids from the evidence, such as ["prompt:0a1b2c3d4e"]'
-        where = f"PersonFinding {int(number) + 1}" + "".join(f", `{scrub(str(name), 40)}`" for name in field[:1])
+        where = f"Finding {int(number) + 1}" + "".join(f", `{scrub(str(name), 40)}`" for name in field[:1])
         raise UserError(f"{where}: {cause}. Nothing was added; `skillmend add -h` lists the fields.") from None
 
 
@@ -113,12 +113,12 @@ def check(db: Db, items: list[Submitted], transcript: Path | None) -> list[Check
         for key in item.cites:
             if not (found := evidence.find(key)):
                 hint = "Cite an `id` that `reflect --json` or `retro --json` printed, for the same transcript"
-                raise UserError(f"PersonFinding {number}, `cites`: there is no {key}. {hint}. Nothing was added.")
+                raise UserError(f"Finding {number}, `cites`: there is no {key}. {hint}. Nothing was added.")
             cited.append(found)
         try:
             made = _finding(item, cited[0].occasion if cited else occasion)
         except CannotEdit as refusal:
-            raise UserError(f"PersonFinding {number}: {refusal}. Nothing was added.") from None
+            raise UserError(f"Finding {number}: {refusal}. Nothing was added.") from None
         checked.append(Checked(made, item, [each.draft for each in cited if each.draft]))
     return checked
 

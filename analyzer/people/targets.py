@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from analyzer.changes import owner
-from analyzer.documents import disk, markdown, placement
+from analyzer.documents import catalog, disk, markdown, placement
 from analyzer.documents.errors import CannotEdit
 from analyzer.hook.places import claude_folder
 from analyzer.safety import bypass
@@ -25,7 +25,7 @@ def document(named: str, skill: str) -> Path:
     folders = [checkout, Path(claude_folder()), *owner.personal_skills()]
     if not any(path.is_relative_to(folder) for folder in folders):
         raise CannotEdit("the document is neither this project's nor one of your own")
-    if not owner.is_document(path):
+    if not catalog.is_obeyed(path):
         raise CannotEdit("the file is no skill, and no instruction, rules or command file")
     return path
 

@@ -1,4 +1,4 @@
-"""PersonFinding and reading the session that a command is about."""
+"""Finding and reading the session that a command is about."""
 
 import os
 from collections.abc import Iterable
