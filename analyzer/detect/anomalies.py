@@ -40,7 +40,7 @@ def explain(episode: Episode) -> ToolFinding | None:
         if failed and (skip := bypass.skipped(call, [later])):
             return anomaly("bypass", "failed", failed, skip)
 
-    run = list(takewhile(lambda later: later.state != "ok" or not (later.command or is_edit(later)), episode.later))
+    run = list(takewhile(lambda later: not _makes_progress(later), episode.later))
     failures = [other for later in run if later.state in ("error", "timeout") and (other := _main(later))]
     retries = sum(other.words == command.words for other in failures)
     if retries > MOST_RETRIES:
@@ -55,6 +55,11 @@ def explain(episode: Episode) -> ToolFinding | None:
         if given_up and set(turned_to.operands) & set(command.operands):
             return anomaly("pivot", "failed three times or more, and was given up for another program")
     return None
+
+
+def _makes_progress(call: Call) -> bool:
+    """A command or an edit that works ends a run of failures. Reading a file does not."""
+    return call.state == "ok" and bool(call.command or is_edit(call))
 
 
 def _runs(call: Call, command: Command) -> bool:

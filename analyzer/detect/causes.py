@@ -65,9 +65,10 @@ def of_unknown(episode: Episode, found: Difference | None, is_named: bool) -> To
     else:
         finding = _bare(episode, f"error {failure.key} {failure.fingerprint}", word)
     is_subcommand = bool(found and found.kind == "subcommand")
-    finding.advice = (
-        f"{failure.title} failed with {code(word)}." if word and not is_subcommand else f"{failure.title} failed."
-    )
+    if word and not is_subcommand:  # which the title holds already
+        finding.advice = f"{failure.title} failed with {code(word)}."
+    else:
+        finding.advice = f"{failure.title} failed."
     finding.evidence = f"exit code {failure.call.exit}" if failure.call.exit else "refused"
     words = [basename(name).lower() for name in (*failure.names, word) if name]
     finding.trigger = Trigger(failure.call.tool, words, [f"#{failure.fingerprint}"])

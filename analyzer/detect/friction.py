@@ -14,7 +14,8 @@ _KINDS = {
 
 
 def kind(call: Call) -> str:
-    if call.state != "declined" and (call.command or call.state != "error"):
+    is_a_tools_error = call.state == "error" and not call.command
+    if call.state != "declined" and not is_a_tools_error:
         return ""
     known = next((kind for phrase, kind in _KINDS.items() if phrase in call.output[:200]), "")
     return known or ("refused by a rule" if call.state == "declined" else "")

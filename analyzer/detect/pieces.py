@@ -8,7 +8,7 @@ from analyzer.attempts import Difference
 from analyzer.correction import Replacement
 from analyzer.detect import symptoms
 from analyzer.detect.request import Request, request_of
-from analyzer.detect.word_lists import shared_ends
+from analyzer.detect.word_lists import shared_ends, span
 from analyzer.safety import names
 from analyzer.shell import sql
 
@@ -58,26 +58,38 @@ def of_text(pair: Difference, was: str, now: str, blamed: str) -> Difference | N
         hunks = [hunk for hunk in SequenceMatcher(None, old, new, autojunk=False).get_opcodes() if hunk[0] != "equal"]
         changes = [_in_a_query(old[i:j], new[k:m], blamed, set(old)) for _, i, j, k, m in hunks]
     changes.sort(key=lambda change: not holds(change[0], blamed))
-    if not changes or not changes[0][0] or (not blamed and (len(changes) > 1 or len(old) != len(new))):
+    if not changes or not changes[0][0]:
         return None
-    if not blamed and sum(map(len, changes[0])) > len(was):
-        return None  # it is another value, and not the same one with a name changed
     gone, came = changes[0]
+    if not blamed and (len(changes) > 1 or len(old) != len(new) or len(gone + came) > len(was)):
+        return None  # it is another value, and not the same one with a name changed
+
     is_swap = bool(re.fullmatch(r"[\w-]+", gone) and came)
-    is_list = "," in was and " " not in was
-    kept = [change for change in changes if change is changes[0] or (is_list and all(change))]
-    replacements = [Replacement([gone], [came], inside=True) for gone, came in kept]
-    if not is_list and not is_swap and blamed:
-        start, end = shared_ends(old, new)
-        stretch = ("".join(tokens[start : len(tokens) - end]) for tokens in (old, new))
-        replacements, changes = [Replacement([next(stretch)], [next(stretch)], inside=True)], changes[:1]
-        came = ""
-    if is_list and not came:
-        replacements[0] = Replacement([f",{gone}" if f",{gone}" in was else f"{gone},"], [""], inside=True)
-    found = replace(pair, kind="field", old=[gone if is_swap else blamed or gone], new=[came] if is_swap else [])
+    if "," in was and " " not in was:
+        replacements = _edits_of_a_list(was, changes)
+    elif is_swap or not blamed:
+        replacements = [Replacement([gone], [came], inside=True)]
+    else:  # more than the blamed name changed, so all of it is one edit
+        _, before, after = span(old, new)
+        replacements, changes = [Replacement(["".join(before)], ["".join(after)], inside=True)], changes[:1]
     is_small = len(changes) <= 3 and len(replacements[0].old[0]) < LONGEST_CLAUSE
-    exact = pair.exact and len(changes) == 1
-    return replace(found, replacements=replacements if is_small else [], context=sql.tables(was), exact=exact)
+    found = replace(pair, old=[gone], new=[came]) if is_swap else replace(pair, old=[blamed or gone], new=[])
+    return replace(
+        found,
+        kind="field",
+        replacements=replacements if is_small else [],
+        context=sql.tables(was),
+        exact=pair.exact and len(changes) == 1,
+    )
+
+
+def _edits_of_a_list(listed: str, changes: list[tuple[str, str]]) -> list[Replacement]:
+    """The first change, and each other name that has a successor. A name that only goes takes a comma with it."""
+    (gone, came), *others = changes
+    if not came:
+        gone = f",{gone}" if f",{gone}" in listed else f"{gone},"
+    renamed = [(was, now) for was, now in others if was and now]
+    return [Replacement([was], [now], inside=True) for was, now in ((gone, came), *renamed)]
 
 
 def _in_a_list(old: list[str], new: list[str]) -> list[tuple[str, str]]:
@@ -86,7 +98,9 @@ def _in_a_list(old: list[str], new: list[str]) -> list[tuple[str, str]]:
     pairs = {}
     for name in gone:
         akin = [other for other in came if names.alike(name, other) or names.overlap(name, other)]
-        if kin := min(akin, key=len, default="") if len(came) <= len(gone) else "":
+        # Where more names came than went, one that looks like kin may only be another thing that was wanted.
+        if akin and len(came) <= len(gone):
+            kin = min(akin, key=len)
             pairs[name] = kin
             came.remove(kin)
     unpaired = [name for name in gone if name not in pairs]
@@ -116,9 +130,10 @@ def of_request(pair: Difference, gone: list[str], came: list[str]) -> Difference
         asks_the_same = "?" not in " ".join(gone) or "?" in pair.working.text or _has_its_values(gone, came)
         return _route(pair, before, after) if is_same_request and asks_the_same else None
     if before.host != after.host:
-        names_and_ports = [request.host.partition(":") for request in (before, after)]
-        is_port = names_and_ports[0][0] == names_and_ports[1][0] and all(port for *_, port in names_and_ports)
-        old, new = (f":{port}" for *_, port in names_and_ports) if is_port else (before.host, after.host)
+        old, new = before.host, after.host
+        (old_name, _, old_port), (new_name, _, new_port) = old.partition(":"), new.partition(":")
+        if old_name == new_name and old_port and new_port:
+            old, new = f":{old_port}", f":{new_port}"
         return replace(pair, kind="host", old=[old], new=[new], replacements=[Replacement([old], [new])])
     if before.method != after.method:
         old, new = before.method, after.method
@@ -148,6 +163,7 @@ def _route(pair: Difference, before: Request, after: Request) -> Difference | No
         found = _routes(pair, before, after, start, max(end - 1, 0))
         wider = Replacement([before.route(0, start + 1)], [after.route(0, start + 1)])
         return replace(found, replacements=[*found.replacements, wider] if found.replacements else [])
+    # The edit must begin with a fixed segment that both routes have room for.
     while start and (start == len(old) - end or start == len(new) - end or before.is_record(old[start])):
         start -= 1
     only_grew_or_shrank = not all(changed)

@@ -39,7 +39,7 @@ def _worth_reading(call: Call) -> str:
             return ""
         text = text if len(text) <= 2400 else f"{text[:1600]}\n{text[-800:]}"
     elif not text:
-        return " "
+        return " "  # a failure that says nothing is still one
     return ANSI.sub("", text) if "\x1b" in text else text
 
 
@@ -56,8 +56,5 @@ def _hides_a_complaint(call: Call, text: str) -> bool:
         return False
     if not call.command:
         return call.tool.startswith("mcp__")
-    return (
-        (call.exit_unknown or is_forgiven(call) or "2>&1 |" in call.command)
-        and symptoms.complains(text)
-        and bool(workers(call))
-    )
+    status_says_nothing = call.exit_unknown or is_forgiven(call) or "2>&1 |" in call.command
+    return status_says_nothing and symptoms.complains(text) and bool(workers(call))

@@ -33,9 +33,8 @@ def known(episode: Episode, rule: Rule) -> Settled | None:
         if match and match.groups() and not (episode.succeeded(attempt.call) and command and command.checked):
             continue  # the advice would name an option that was not seen to work
         if match or (not rule.working and _is_rewritten(episode, rule, attempt)):
-            settled = Settled(
-                [attempt.call], _difference(episode, attempt), True, "".join(match.groups()) if match else ""
-            )
+            named = "".join(match.groups("")) if match else ""
+            settled = Settled([attempt.call], _difference(episode, attempt), is_sure=True, named=named)
             if settled.difference or not (match and command):
                 return replace(settled, calls=[*first.calls, *settled.calls][-2:]) if first else settled
             first = first or settled  # it may only have looked, and a later call does the whole job
@@ -104,12 +103,12 @@ def workaround(episode: Episode) -> Settled | None:
         if episode.is_new_request(call) or episode.edited_before(call):
             return None
         commands = parse(call.command)
-        repeats_it = call.input == episode.call.input or (
-            failed and any(command.words == failed.words for command in commands)
-        )
-        proves_nothing = bool(repeats_it) or any(command.is_probe or command.then == "||" for command in commands)
-        proves_nothing |= any(episode.leaves_the_project(Attempt(call, command)) for command in commands[-1:])
-        if call.tool not in EDITS and not proves_nothing and _has_the_same_subject(episode, call):
+        repeats_it = call.input == episode.call.input or (failed and any(one.words == failed.words for one in commands))
+        may_have_done_nothing = any(command.is_probe or command.then == "||" for command in commands)
+        ends_elsewhere = commands and episode.leaves_the_project(Attempt(call, commands[-1]))
+        if call.tool in EDITS or repeats_it or may_have_done_nothing or ends_elsewhere:
+            continue
+        if _has_the_same_subject(episode, call):
             return Settled([call])
     return None
 

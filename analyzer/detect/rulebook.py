@@ -102,7 +102,8 @@ def checked(folder: Path) -> list[Rule]:
     found: dict[str, Rule] = {}
     for path in sorted(folder.glob("*.toml")):
         for rule in _parse(path, path.read_text(encoding="utf-8")):
-            if problem := "its id is taken" if rule.id in found else next(_faults(rule), ""):
+            problem = "its id is taken" if rule.id in found else next(_faults(rule), "")
+            if problem:
                 raise MalformedRule(f"{path.name}: rule {rule.id}: {problem}")
             found[rule.id] = rule
     return list(found.values())

@@ -83,7 +83,10 @@ def _may_be_rewritten(failure: Failure, failed: Command, later: Command) -> bool
 
 
 def other_form(episode: Episode, is_another_step: Callable[[Difference], bool]) -> Settled | None:
-    """`is_another_step` says whether the document that taught the failed command lists a later one too."""
+    """The first later form that is surely the same job, or else the best guess.
+
+    `is_another_step` says whether the document that taught the failed command lists a later one too.
+    """
     failure, best, is_sure = episode.failure, None, False
     for attempt in episode.attempts(REACH if failure.rule else UNEXPLAINED_REACH):
         if is_sure and best and attempt.call is not best.working.call:
@@ -91,7 +94,7 @@ def other_form(episode: Episode, is_another_step: Callable[[Difference], bool]) 
         if not (found := difference(failure, attempt)):
             continue
         if (best or not failure.rule) and episode.edited_before(attempt.call):
-            break
+            break  # from here on, it may be the edit that made a command work
         if found.kind == "none":
             return _settled(episode, best, is_sure) if best else RECOVERED
         likeness = _likeness(episode, found) if _may_cure(episode, found) else "other"
@@ -118,9 +121,11 @@ def looked_up_form(episode: Episode, is_another_step: Callable[[Difference], boo
         if episode.is_new_request(call) or is_edit(call):
             return None
         has_looked = has_looked or _looks_it_up(failure, call)
-        for attempt in (one for one in episode.attempts(UNEXPLAINED_REACH) if one.call is call and has_looked):
-            found = compare.rewritten(failure, attempt) if attempt.program == failure.attempt.program else None
-            if found and not is_another_step(found):
+        if not has_looked:
+            continue
+        for attempt in episode.attempts(UNEXPLAINED_REACH):
+            is_same_program = attempt.call is call and attempt.program == failure.attempt.program
+            if is_same_program and (found := compare.rewritten(failure, attempt)) and not is_another_step(found):
                 return _settled(episode, found, False)
     return None
 
@@ -178,34 +183,37 @@ def _only_looks_closer(found: Difference) -> bool:
 
 
 def _likeness(episode: Episode, found: Difference) -> Likeness:
-    old, new = " ".join(found.old), " ".join(found.new)
-    if found.kind == "program" and names.relation(basename(found.old[-1]), basename(new)) == "other":
+    """Whether the later command does the failed one's job."""
+    if found.kind == "program" and names.relation(basename(found.old[-1]), basename(" ".join(found.new))) == "other":
         return "other"
     if found.kind == "program" and found.old[-1] != found.new[-1] and not found.exact:
         return "same" if names.alike(found.old[-1], found.new[-1].rpartition("/")[2]) else "guess"
     if found.kind in (*_HOW_IT_STARTS, "quoting", "order", "host", "path"):
         return "same"
-    if found.kind in ("option", "parameter"):
+    return _likeness_of_names(episode.failure, found)
+
+
+def _likeness_of_names(failure: Failure, found: Difference) -> Likeness:
+    """For a change of a word that may say what the job is, the two words must tell."""
+    old, new = " ".join(found.old), " ".join(found.new)
+    if found.kind in ("option", "parameter"):  # their values say nothing of it
         old, new = old.partition(" ")[0], new.partition(" ")[0]
     if not old or not new:
-        return "same" if episode.failure.blames == "missing" else "guess"
+        return "same" if failure.blames == "missing" else "guess"
     relation = names.relation(old, new)
-    is_announced = episode.failure.blames == "renamed" and episode.failure.new.strip("-") == new.strip("-")
+    is_announced = failure.blames == "renamed" and failure.new.strip("-") == new.strip("-")
     has_another_server = found.kind == "tool" and old.rpartition("__")[2] == new.rpartition("__")[2]
     if relation == "same" or is_announced or has_another_server or (found.kind == "tool" and found.working.command):
         return "same"
     is_kin = names.alike(old, new) if found.kind == "value" else relation == "other" and bool(found.kept_value)
     if is_kin and not names.are_opposites(old, new):
         return "guess"
-    if relation == "other" and not (found.kind in ("option", "field") and _only_what_is_shown(found, old, new)):
+    both_only_show = found.kind == "option" and names.only_shows(old) and names.only_shows(new)
+    if relation == "other" and not both_only_show:
         return "other"
     if found.kind not in ("subcommand", "other", "tool"):
-        return "same" if found.is_clear and episode.failure.rule else "guess"
-    return "other" if _is_lesser(episode.failure, old, new) else "guess"
-
-
-def _only_what_is_shown(found: Difference, old: str, new: str) -> bool:
-    return found.kind == "option" and names.only_shows(old) and names.only_shows(new)
+        return "same" if found.is_clear and failure.rule else "guess"
+    return "other" if _is_lesser(failure, old, new) else "guess"
 
 
 def _is_lesser(failure: Failure, old: str, new: str) -> bool:
@@ -244,8 +252,9 @@ def _goes_on_with_the_job(episode: Episode, guess: Difference, found: Difference
     if first.call is second.call:
         return first.command.then == "&&" and second.command.position == first.command.position + 1
     is_next = episode.later.index(second.call) == episode.later.index(first.call) + 1
-    checks = {*names.parts(other)} & vocabulary.HARMLESS and not {*names.parts(one)} & vocabulary.HARMLESS
-    return is_next and not checks and (names.overlap(one, other) or names.overlap(old, other))
+    first_acts, second_acts = (vocabulary.HARMLESS.isdisjoint(names.parts(name)) for name in (one, other))
+    only_checks_the_first = first_acts and not second_acts
+    return is_next and not only_checks_the_first and (names.overlap(one, other) or names.overlap(old, other))
 
 
 def _in_two_parts(first: Difference, second: Difference) -> Difference:

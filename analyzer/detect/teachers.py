@@ -49,11 +49,7 @@ class Shelf:
             own = next((path for path in files if path.lower() == f"{skill.folder}/skill.md".lower()), "")
             teacher = Teacher(own or f"{skill.folder}/SKILL.md", skill.name, skill.at, usage.edition(skill))
             found[teacher.path] = self._source(teacher, True, skill.body)
-        opened = [
-            path
-            for path, at in self.reader.opened.items()
-            if catalog.is_document(path) or _is_a_guide(path, self.place)
-        ]
+        opened = [path for path in self.reader.opened if catalog.is_document(path) or _is_a_guide(path, self.place)]
         beside = [path for skill in loads for path in catalog.markdown_below(skill.folder)]
         for path in (*opened, *beside, *catalog.of_project(self.place.checkout)):
             if path not in found:
@@ -71,7 +67,7 @@ class Shelf:
     def teaching(self, failure: Failure) -> list[Source]:
         """Those that hold the failed command, with the word that its error blames."""
         if failure.blames == "tool" or (failure.blames == "parameter" and failure.call.tool.startswith("mcp__")):
-            return [source for source in self.sources if _sets_off(source.text, failure.word)]
+            return [source for source in self.sources if _names_in_code(source.text, failure.word)]
         if failure.call.tool.startswith("mcp__"):
             tool = failure.call.tool.rpartition("__")[2]
             return [source for source in self.sources if _names_a_tool(source.text, tool)]
@@ -106,7 +102,7 @@ def _names_a_tool(text: str, tool: str) -> bool:
     return any(example.in_code and word[0].endswith(tool) for word, example in examples.taught_words(text, tool))
 
 
-def _sets_off(text: str, name: str) -> bool:
+def _names_in_code(text: str, name: str) -> bool:
     return any(example.in_code and word[0].strip("\"'") == name for word, example in examples.taught_words(text, name))
 
 

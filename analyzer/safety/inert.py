@@ -39,8 +39,8 @@ def acts_no_further(before: str, after: str, *, skill: bool = True) -> bool:
 
 def quote_mentions(line: str) -> str:
     """Quote each `@name`, in a way that keeps its sense: as the shell does inside code, and as code outside."""
-    parts = line.split("`")
+    parts = f" {line}".split("`")  # the space lets the pattern find a name at the line's start
     for at, part in enumerate(parts):
         quoted = r"'\1'" if at % 2 else r"`\1`"
-        parts[at] = re.sub(r"(?<=\s)(@[\w./~@:+-]*[\w/])", quoted, part if at else f" {part}")
+        parts[at] = re.sub(r"(?<=\s)(@[\w./~@:+-]*[\w/])", quoted, part)
     return "`".join(parts)[1:]

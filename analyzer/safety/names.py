@@ -52,9 +52,9 @@ def _one_stem(one: str, other: str) -> bool:
     if {one, other} == {"with", "without"} or not (one + other).isalpha():
         return False
     short, long = sorted((one, other), key=len)
-    return (len(short) >= 4 and long.startswith(short) and len(long) - len(short) <= 5) or (
-        len(short) >= 7 and short[:6] == long[:6]
-    )
+    is_cut_short = len(short) >= 4 and long.startswith(short) and len(long) - len(short) <= 5
+    has_another_ending = len(short) >= 7 and short[:6] == long[:6]
+    return is_cut_short or has_another_ending
 
 
 def are_opposites(old: str, new: str) -> bool:
@@ -98,7 +98,7 @@ def alike(one: str, other: str) -> bool:
     if min(len(a), len(b)) >= 3 and (a.startswith(b) or b.startswith(a)):
         return True
     if mine - theirs <= vocabulary.KNOWN and theirs - mine <= vocabulary.KNOWN:
-        return False
+        return False  # two known words are two things, however alike they are spelled
     same_stem = not mine & theirs and len(a) >= 6 and a[:6] == b[:6]  # `reviewers` and `reviewRequests`
     odd = "".join(sorted(mine - theirs)), "".join(sorted(theirs - mine))
     return same_stem or SequenceMatcher(None, *odd).ratio() >= 0.75

@@ -100,7 +100,7 @@ def _is_a_number(value: str, option: str) -> bool:
 
 def _says_where(option: str) -> bool:
     """Whether an option names a place or a person. An environment or a region is one of a few that all know."""
-    return bool(set(names.parts(option)) & (vocabulary.PLACES | _PEOPLE) - _DESCRIPTIVE)
+    return bool((set(names.parts(option)) - _DESCRIPTIVE) & (vocabulary.PLACES | _PEOPLE))
 
 
 def may_keep_path(path: str, place: Place, shared_folders: list[str]) -> bool:
