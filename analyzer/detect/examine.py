@@ -3,19 +3,30 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import takewhile
 
 from analyzer.clients.events import Call
 from analyzer.clients.reader import Reader
-from analyzer.detect import anomalies, causes, fixes, lasting, moved_files, remedies, settling, steps, symptoms
+from analyzer.detect import (
+    anomalies,
+    causes,
+    fixes,
+    lasting,
+    moved_files,
+    remedies,
+    rulebook,
+    settling,
+    steps,
+    symptoms,
+)
 from analyzer.detect.episode import Episode
 from analyzer.detect.failure import Failure, workers
 from analyzer.detect.recognition import recognise
 from analyzer.detect.settling import RECOVERED, Settled
 from analyzer.detect.teachers import Shelf
 from analyzer.hook.places import checkout_of, clone_of
-from analyzer.model import CANDIDATE, DOUBTFUL, NEVER, ToolFinding
+from analyzer.model import NEVER, ToolFinding
 from analyzer.project.paths import Place
 from analyzer.safety.words import Unquotable
 
@@ -72,11 +83,13 @@ class Examiner:
         if not (found and (found.fix or found.bypass)):
             with suppress(Unquotable):
                 anomaly = anomalies.explain(episode)
-                found = anomaly if anomaly and (anomaly.bypass or not found or not found.rule) else found
+                is_known = found and found.rule
+                if anomaly and (anomaly.bypass or not is_known):
+                    found = anomaly
         if found and failure.word and call.command:
             self._note_guesses(episode, found.fixes)
         if found and call in self.guesses and not found.teachers:
-            found.one_off, found.base = True, min(found.base, DOUBTFUL if found.fix else CANDIDATE)
+            lasting.mark_as_one_off(found)
         return self._in_its_session(found, call) if found else None
 
     def _note_guesses(self, episode: Episode, fixes: list[str]) -> None:
@@ -85,16 +98,16 @@ class Examiner:
         for call in takewhile(lambda one: one.id not in fixes, episode.later[:3]):
             other = self.failure(call)
             is_alike = other and (other.rule, other.key) == (failure.rule, failure.key) and other.word != failure.word
-            if other and is_alike and not symptoms.names(failure.call.command, other.word):
+            if other and is_alike and not symptoms.mentions(failure.call.command, other.word):
                 self.guesses.add(call)
 
     def _in_its_session(self, finding: ToolFinding, call: Call) -> ToolFinding:
         reader = self.reader
         finding.session = reader.session.id
-        is_of_the_client = not call.command and finding.rule and not finding.missing and "mcp__" not in finding.problem
-        if is_of_the_client or "shell tool" in finding.advice:
+        if _is_of_the_client(finding, call):
             finding.client = reader.session.client
-            finding.cause += "" if finding.client == "claude" else f" in {finding.client}"
+            if finding.client != "claude":  # whose causes, and so whose lessons' ids, name no client
+                finding.cause += f" in {finding.client}"
         if finding.fix and finding.fix.kind in _OF_A_VERSION and (reader.session.unusual or NEVER) <= call.at:
             finding.fix.hold = finding.fix.hold or "was found with tools that you said are not the usual ones"
         finding.advised = reader.advised.get(finding.lesson, NEVER) <= call.at
@@ -105,23 +118,29 @@ class Examiner:
         return finding
 
 
+def _is_of_the_client(finding: ToolFinding, call: Call) -> bool:
+    """Whether a finding is about the client's own tools, and not about the project or an MCP server."""
+    if not finding.rule:
+        return False
+    if call.command:
+        return rulebook.by_id(finding.rule).of_the_client and not finding.bypass
+    return not finding.missing and "mcp__" not in finding.problem
+
+
 def _explain(episode: Episode, shelf: Shelf) -> ToolFinding | None:
     failure = episode.failure
     if not lasting.may_last(episode):
         return None
-    settled = None
-    for episode in _readings(episode):  # noqa: B020
-        if settled := _settle(episode, shelf):
-            break
-    if settled is RECOVERED or (settled and settled.difference and lasting.is_chance(episode, settled.difference)):
-        return None
+    episode, settled = _settle_any_suspect(episode, shelf)
     found = settled.difference if settled else None
+    if settled is RECOVERED or (found and lasting.is_chance(episode, found)):
+        return None
     if settled and found and found.kind == "step":
         finding = fixes.of_step(episode, settled, found)
     elif failure.rule and failure.blames != "step":
         finding = causes.of_known(episode, found)
     elif lasting.is_a_candidate(episode, found):
-        finding = causes.of_unknown(episode, found, bool(found) and lasting.names_the_change(episode, found))
+        finding = causes.of_unknown(episode, found, lasting.names_the_change(episode, found))
     else:
         return None
     fixes.attach(finding, episode, settled, shelf)
@@ -130,13 +149,15 @@ def _explain(episode: Episode, shelf: Shelf) -> ToolFinding | None:
     return lasting.weighed(finding, episode, settled)
 
 
-def _readings(episode: Episode) -> list[Episode]:
-    """Where the error does not say which command of a line failed, each of the last few may have."""
+def _settle_any_suspect(episode: Episode, shelf: Shelf) -> tuple[Episode, Settled | None]:
+    """Where the error does not say which command of a line failed, it is the last one that a fix is found for."""
     failure = episode.failure
-    if failure.command or failure.rule or not failure.call.command:
-        return [episode]
-    each = [replace(episode, failure=Failure(failure.call, one)) for one in workers(failure.call)[::-1][:MOST_WORKERS]]
-    return [*each, episode]
+    if failure.call.command and not failure.command and not failure.rule:
+        for command in workers(failure.call)[::-1][:MOST_WORKERS]:
+            narrowed = replace(episode, failure=Failure(failure.call, command))
+            if settled := _settle(narrowed, shelf):
+                return narrowed, settled
+    return episode, _settle(episode, shelf)
 
 
 def _settle(episode: Episode, shelf: Shelf) -> Settled | None:
@@ -147,22 +168,31 @@ def _settle(episode: Episode, shelf: Shelf) -> Settled | None:
         is_a_quirk = rule.scope == "machine" and not failure.word
         return remedies.known(episode, rule) or (remedies.workaround(episode) if is_a_quirk else None)
     step = steps.find(episode) if failure.call.command and failure.blames in _MAY_NEED_A_STEP else None
-    form = None
-    if failure.blames == "timeout":
-        form = remedies.with_more_time(episode)
-    if not form and (failure.command or (not failure.call.command and failure.blames != "path")):
-        unexplained = replace(episode, failure=replace(failure, rule=None)) if failure.blames == "step" else episode
-        if unexplained.failure.rule or lasting.may_be_a_refusal(failure):
-            form = settling.other_form(unexplained, lambda found: shelf.lists(failure, found))
-    is_in_doubt = not form or (form.difference and not form.difference.replacements)
-    if is_in_doubt and failure.command and failure.blames in _OF_ITS_GRAMMAR and shelf.teaching(failure):
-        form = settling.looked_up_form(episode, lambda found: shelf.lists(failure, found)) or form
-    if not form and failure.blames == "path":
-        form = moved_files.find(episode)
+    form = _working_form(episode, shelf)
     if step and (not form or form is RECOVERED or step.calls[0].offset <= form.calls[0].offset):
         return step
     if not form and failure.blames in _MAY_BE_WORKED_AROUND:
         return remedies.workaround(episode)
+    return form
+
+
+def _working_form(episode: Episode, shelf: Shelf) -> Settled | None:
+    failure = episode.failure
+    if failure.blames == "timeout" and (form := remedies.with_more_time(episode)):
+        return form
+    is_another_step = partial(shelf.lists, failure)
+    form = None
+    can_be_compared = failure.command if failure.call.command else failure.blames != "path"
+    if can_be_compared:
+        # A rule for a step says nothing of the command's own form, so here its error counts as unknown.
+        compared = replace(episode, failure=replace(failure, rule=None)) if failure.blames == "step" else episode
+        if compared.failure.rule or lasting.may_be_a_refusal(failure):
+            form = settling.other_form(compared, is_another_step)
+    yields_no_edit = not form or (form.difference and not form.difference.replacements)
+    if yields_no_edit and failure.command and failure.blames in _OF_ITS_GRAMMAR and shelf.teaching(failure):
+        form = settling.looked_up_form(episode, is_another_step) or form
+    if not form and failure.blames == "path":
+        return moved_files.find(episode)
     return form
 
 

@@ -24,22 +24,17 @@ def find(episode: Episode) -> Settled | None:
     used = list(_paths_used(episode))
     if any(path == wrong for _, _, path in used):
         return RECOVERED
-    for is_meant in (_has_its_name, _is_its_kin, _was_picked_from_a_listing):
+    for is_meant in (_has_its_name, _is_its_kin, _was_picked_from_a_listing):  # the surest sign first
         for attempt, word, path in used:
-            if (
-                attempt.call.tool != "Write"
-                and not basename(path).startswith(".env")
-                and is_meant(episode, wrong, attempt, path)
-            ):
+            is_ruled_out = attempt.call.tool == "Write" or basename(path).startswith(".env")
+            if not is_ruled_out and is_meant(episode, wrong, attempt, path):
                 pair = Difference("path", failure.attempt, attempt, exact=False)
                 return Settled([attempt.call], arguments.path(pair, failure.word, word), is_meant is _has_its_name)
     for attempt, _, path in used:
         call = attempt.call
-        searched_again = call.tool == episode.call.tool == "Grep" and call.input["pattern"] == episode.call.input.get(
-            "pattern"
-        )
-        if searched_again and wrong.startswith(f"{path}/"):
-            return Settled([call])
+        has_same_pattern = call.input.get("pattern") == episode.call.input.get("pattern")
+        if call.tool == episode.call.tool == "Grep" and has_same_pattern and wrong.startswith(f"{path}/"):
+            return Settled([call])  # the same search, in a folder further up
     return None
 
 
@@ -50,11 +45,9 @@ def _paths_used(episode: Episode) -> Iterator[tuple[Attempt, str, str]]:
         if episode.is_new_request(call):
             return
         if command:
-            words = (
-                []
-                if command.quiet or command.program in ("echo", "find", "mkdir", "touch")
-                else [*command.head, *command.operands[:6]]
-            )
+            if command.quiet or command.program in ("echo", "find", "mkdir", "touch"):
+                continue  # its success does not show that a file was there
+            words = [*command.head, *command.operands[:6]]
         else:
             words = [blame.path_in(call) or ("." if call.tool == "Grep" and "pattern" in call.input else "")]
         for word in words:
@@ -89,7 +82,7 @@ def _was_picked_from_a_listing(episode: Episode, wrong: str, attempt: Attempt, p
     """The agent listed the folder, and then did to one of its files just what it had tried with the missing one."""
     failed, command = episode.failure.command, attempt.command
     is_same_call = failed.program == command.program if failed and command else attempt.call.tool == episode.call.tool
-    is_listed = any(symptoms.names(call.output, basename(path)) for call in episode.until(attempt.call)[:3])
+    is_listed = any(symptoms.mentions(call.output, basename(path)) for call in episode.until(attempt.call)[:3])
     is_beside_it = dirname(wrong) == dirname(path) and splitext(wrong)[1] == splitext(path)[1]
     has_its_name = splitext(wrong)[1] == splitext(path)[1] and basename(path).endswith(f".{basename(wrong)}")
     return (

@@ -26,8 +26,13 @@ _UNUSUAL = re.compile(
     r" (?:\w+ )?(?:image|container|version|release|machine|laptop|box|vm|toolchain|build|checkout|branch|tag|cli|fork)"
     r"|downgrad\w+|bisect\w*|years behind|borrowed|not (?:our|my|the) (?:usual|normal))\b"
 )
+_CONFIDENTIAL = re.compile(
+    r"(?i)\b(?:confidential|nda|non-disclosure|embargo(?:ed)?|off the record|(?:is|are) (?:a )?(?:secret|classified)"
+    r"|(?:do not|don['\u2019]t|never|must not) (?:be )?(?:record|remember|write down|written down|disclos|reveal)\w*)\b"
+)
 _WORD = re.compile(r"-{0,2}\w[\w:.-]*\w")
 _COMMON = {"run", "test", "build", "make", "add", "list", "git"}
+_OF_DOCUMENTS = {"skill", "SKILL.md", "doc", "docs", "edit"}
 _CHOICES = ("subcommand", "other", "program", "tool", "value", "step")  # a bare "no" is seldom about a flag or a path
 _OF_NO_CONSEQUENCE = ("quoting", "order")
 
@@ -45,20 +50,26 @@ class Objection:
         fix = finding.fix
         if not fix or not fix.remedy or fix.kind in _OF_NO_CONSEQUENCE or not self.since <= fix.at <= self.at:
             return False
-        if fix.remedy.startswith("as ") and not finding.teachers:
-            return False  # it is a rule's own remedy, and not the agent's choice
+        if fix.is_prescribed and not finding.teachers:
+            return False
+        failed = set(_WORD.findall(finding.problem))
         told = [fix.correction.new] if fix.correction else re.findall(r"`([^`]+)`", fix.remedy)
-        came = set(_WORD.findall(" ".join(told))) - set(_WORD.findall(finding.problem))
-        is_mentioned = any(word in self.words or (len(word) > 4 and word.lstrip("-") in self.words) for word in came)
-        spoken_of = {"skill", "SKILL.md", "doc", "docs", "edit", *_WORD.findall(finding.problem)}
-        is_mentioned |= bool(finding.teachers) and not self.words.isdisjoint(spoken_of - _COMMON)
-        is_fresh = bool(finding.teachers) or (fix.kind in _CHOICES and seconds(fix.at, self.at) < RECENT)
-        return is_mentioned or (self.is_outright and is_fresh)
+        came = set(_WORD.findall(" ".join(told))) - failed
+        if any(word in self.words or (len(word) > 4 and word.lstrip("-") in self.words) for word in came):
+            return True
+        if finding.teachers:  # a document may have been edited, so less is needed to take the fix back
+            return self.is_outright or not self.words.isdisjoint(_OF_DOCUMENTS | (failed - _COMMON))
+        return self.is_outright and fix.kind in _CHOICES and seconds(fix.at, self.at) < RECENT
 
 
 def warns_of_the_setting(prompt: Prompt) -> bool:
     """Whether a prompt says that the session runs with old or odd tools, so that what works here may not elsewhere."""
     return bool(_UNUSUAL.search(prompt.text, 0, LONGEST))
+
+
+def asks_for_secrecy(prompt: Prompt) -> bool:
+    """Whether a prompt says that the work is confidential, so that even a harmless-looking name may give it away."""
+    return len(prompt.text) < LONGEST and bool(_CONFIDENTIAL.search(prompt.text))
 
 
 def objection_in(prompt: Prompt, since: str) -> Objection | None:

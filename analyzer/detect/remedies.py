@@ -16,6 +16,8 @@ from analyzer.shell.programs import BYSTANDERS, stands_in
 
 DEFAULT_LIMIT = 120_000  # the shell tool's, in milliseconds
 
+_IN_ANY_LINE = BYSTANDERS - {"awk", "jq", "sed"}  # running one of these again is no sign of the same job
+
 
 def known(episode: Episode, rule: Rule) -> Settled | None:
     """The call that did what a rule advises."""
@@ -31,9 +33,8 @@ def known(episode: Episode, rule: Rule) -> Settled | None:
         if match and match.groups() and not (episode.succeeded(attempt.call) and command and command.checked):
             continue  # the advice would name an option that was not seen to work
         if match or (not rule.working and _is_rewritten(episode, rule, attempt)):
-            settled = Settled(
-                [attempt.call], _difference(episode, attempt), True, "".join(match.groups()) if match else ""
-            )
+            named = "".join(match.groups("")) if match else ""
+            settled = Settled([attempt.call], _difference(episode, attempt), is_sure=True, named=named)
             if settled.difference or not (match and command):
                 return replace(settled, calls=[*first.calls, *settled.calls][-2:]) if first else settled
             first = first or settled  # it may only have looked, and a later call does the whole job
@@ -46,7 +47,7 @@ def _difference(episode: Episode, attempt: Attempt) -> Difference | None:
     is_a_request = failure.command and request.request_of(failure.call, failure.command)
     as_a_route = replace(failure, rule=rulebook.by_id("refused-request")) if is_a_request else failure
     found = settling.difference(as_a_route, attempt)
-    if found and found.kind != "step" and (found.kind == "route" or not is_a_request):
+    if found and found.kind != "none" and (found.kind == "route" or not is_a_request):
         return found if found.replacements or found.kind in ("variable", "folder") else None
     return None if found or is_a_request else compare.rewritten(failure, attempt)
 
@@ -59,18 +60,15 @@ def _is_rewritten(episode: Episode, rule: Rule, attempt: Attempt) -> bool:
     if not attempt.command or (rule.line and re.search(rule.line, call.command[:5000], re.M)):
         return False
     if failure.word:
-        is_quoted = any(blame.bare(word) == blame.bare(failure.word) != word for word in attempt.command.typed)
+        pattern = blame.bare(failure.word)
+        is_quoted = any(word != pattern and blame.bare(word) == pattern for word in attempt.command.typed)
         is_left_out = failure.command and failure.command.program == attempt.command.program
         is_for_the_program = failure.word.startswith("-") or "*" not in failure.word
         return is_quoted or bool(is_left_out and is_for_the_program and episode.same_target(call))
     if blame.bare(call.command) == blame.bare(episode.call.command):
         return True
     culprit, is_soon = failure.command, len(episode.until(call)) < 2
-    if (
-        culprit
-        and culprit.program == attempt.command.program
-        and culprit.program not in BYSTANDERS - {"awk", "jq", "sed"}
-    ):
+    if culprit and culprit.program == attempt.program and culprit.program not in _IN_ANY_LINE:
         return episode.same_target(call) or is_soon
     before, after = ({one.program for one in parse(line.command)} - {"cd"} for line in (episode.call, call))
     return episode.resembles(call) or (len(before & after) * 2 >= len(before) and not episode.until(call))
@@ -105,12 +103,12 @@ def workaround(episode: Episode) -> Settled | None:
         if episode.is_new_request(call) or episode.edited_before(call):
             return None
         commands = parse(call.command)
-        repeats_it = call.input == episode.call.input or (
-            failed and any(command.words == failed.words for command in commands)
-        )
-        proves_nothing = bool(repeats_it) or any(command.is_probe or command.then == "||" for command in commands)
-        proves_nothing |= any(episode.leaves_the_project(Attempt(call, command)) for command in commands[-1:])
-        if call.tool not in EDITS and not proves_nothing and _has_the_same_subject(episode, call):
+        repeats_it = call.input == episode.call.input or (failed and any(one.words == failed.words for one in commands))
+        may_have_done_nothing = any(command.is_probe or command.then == "||" for command in commands)
+        ends_elsewhere = commands and episode.leaves_the_project(Attempt(call, commands[-1]))
+        if call.tool in EDITS or repeats_it or may_have_done_nothing or ends_elsewhere:
+            continue
+        if _has_the_same_subject(episode, call):
             return Settled([call])
     return None
 

@@ -46,7 +46,7 @@ _ORDER: tuple[str, ...] = get_args(Blame)
 _EXAMPLES = re.compile(r"^((?:counter)?examples) = \[\n(?: .*\n)*\]$", re.M)
 _EXAMPLE_KEYS = {"command", "exit", "tool", "input", "output", "word", "new", "fix", "source"}
 _PATTERNS = ("tool", "command", "line", "working")
-_BLANKS = ("{command}", "{word}", "{new}", "{where}")
+BLANKS = ("{command}", "{word}", "{new}", "{where}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +66,7 @@ class Rule:
     cue: str = ""  # text that a later call must hold to be told of this, where the error has other causes too
     scope: Scope = "project"
     needs_repeat: bool = False  # one occurrence may be a slip
+    of_the_client: bool = False  # it is about one client's shell tool, so other clients are not told
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +102,8 @@ def checked(folder: Path) -> list[Rule]:
     found: dict[str, Rule] = {}
     for path in sorted(folder.glob("*.toml")):
         for rule in _parse(path, path.read_text(encoding="utf-8")):
-            if problem := "its id is taken" if rule.id in found else next(_faults(rule), ""):
+            problem = "its id is taken" if rule.id in found else next(_faults(rule), "")
+            if problem:
                 raise MalformedRule(f"{path.name}: rule {rule.id}: {problem}")
             found[rule.id] = rule
     return list(found.values())
@@ -125,6 +127,7 @@ _TYPES: dict[str, type] = dict.fromkeys((key.name for key in fields(Rule)), str)
     "examples": list,
     "counterexamples": list,
     "needs_repeat": bool,
+    "of_the_client": bool,
 }
 _REQUIRED = [key.name for key in fields(Rule) if key.default is MISSING and key.default_factory is MISSING]
 
@@ -147,7 +150,7 @@ def _faults(rule: Rule) -> Iterator[str]:
         if not getattr(rule, key):
             yield f"`{key}` is missing or empty"
     for blank in re.findall(r"(?<![$@])\{[a-z]+\}", rule.advice + rule.fact):
-        if blank not in _BLANKS:
+        if blank not in BLANKS:
             yield f"`{needed}` has the unknown blank {blank}"
     for key in _PATTERNS:
         try:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from posixpath import basename
 from typing import Literal
 
@@ -12,6 +12,7 @@ from analyzer.correction import Replacement
 from analyzer.detect import compare, compare_tools, symptoms
 from analyzer.detect.episode import REACH, Episode, is_edit
 from analyzer.detect.failure import Failure
+from analyzer.detect.rulebook import Rule
 from analyzer.safety import names
 from analyzer.shell import vocabulary
 from analyzer.shell.command import SUBCOMMAND, Command
@@ -43,7 +44,10 @@ _CURES = {
     "route": ("route", "host", "value", "field", "option"),
     "timeout": ("option", "subcommand", "variable"),
 }
-_LESSER = vocabulary.READING | vocabulary.RESTRAINTS - {"test", "dev", "local"} | {"fast", "quick", "smoke", "changed"}
+# A job whose name gains one of these does less.
+_LESSER = vocabulary.READING.union(
+    vocabulary.RESTRAINTS - {"test", "dev", "local"}, {"fast", "quick", "smoke", "changed"}
+)
 _LISTS_COMMANDS = re.compile(r"(?i)package\.json|makefile|justfile|taskfile|mise\.toml|pyproject|readme")
 
 
@@ -52,8 +56,8 @@ class Settled:
     calls: list[Call]  # that did the job
     difference: Difference | None = None  # None where the job was done by other means
     is_sure: bool = False  # that it is the same job
-    named: str = ""  # what a rule's pattern for the working command picked out
-    evidence: list[str] = field(default_factory=list)  # ids of the rules that explain a step
+    named: str = ""  # what a rule picked out of the working command or, for a step, of the error
+    step_rule: Rule | None = None  # that knows the step which came first
 
 
 RECOVERED = Settled([])  # the very same call worked later, so nothing was wrong with it
@@ -71,14 +75,18 @@ def difference(failure: Failure, later: Attempt) -> Difference | None:
 def _may_be_rewritten(failure: Failure, failed: Command, later: Command) -> bool:
     """Whether a command that looks quite different may do the same job, if it works on all the same things."""
     if failure.blames == "argument":
-        return failed.name[:2] == later.name[:2] != later.name and bool(failed.operands)
+        goes_a_level_deeper = len(later.name) > 2 and later.name[:2] == failed.name[:2]
+        return goes_a_level_deeper and bool(failed.operands)
     could_not_start = failure.blames in ("path", "program") and failure.word in failed.head
     shares_a_verb = bool(set(failed.head[1:]) & set(later.argv[1:4]))
     return could_not_start and shares_a_verb and bool(failed.operands) and later.program not in BYSTANDERS
 
 
 def other_form(episode: Episode, is_another_step: Callable[[Difference], bool]) -> Settled | None:
-    """`is_another_step` says whether the document that taught the failed command lists a later one too."""
+    """The first later form that is surely the same job, or else the best guess.
+
+    `is_another_step` says whether the document that taught the failed command lists a later one too.
+    """
     failure, best, is_sure = episode.failure, None, False
     for attempt in episode.attempts(REACH if failure.rule else UNEXPLAINED_REACH):
         if is_sure and best and attempt.call is not best.working.call:
@@ -86,8 +94,8 @@ def other_form(episode: Episode, is_another_step: Callable[[Difference], bool]) 
         if not (found := difference(failure, attempt)):
             continue
         if (best or not failure.rule) and episode.edited_before(attempt.call):
-            break
-        if found.kind == "step":
+            break  # from here on, it may be the edit that made a command work
+        if found.kind == "none":
             return _settled(episode, best, is_sure) if best else RECOVERED
         likeness = _likeness(episode, found) if _may_cure(episode, found) else "other"
         if episode.is_new_request(attempt.call) and likeness != "same":
@@ -113,9 +121,11 @@ def looked_up_form(episode: Episode, is_another_step: Callable[[Difference], boo
         if episode.is_new_request(call) or is_edit(call):
             return None
         has_looked = has_looked or _looks_it_up(failure, call)
-        for attempt in (one for one in episode.attempts(UNEXPLAINED_REACH) if one.call is call and has_looked):
-            found = compare.rewritten(failure, attempt) if attempt.program == failure.attempt.program else None
-            if found and not is_another_step(found):
+        if not has_looked:
+            continue
+        for attempt in episode.attempts(UNEXPLAINED_REACH):
+            is_same_program = attempt.call is call and attempt.program == failure.attempt.program
+            if is_same_program and (found := compare.rewritten(failure, attempt)) and not is_another_step(found):
                 return _settled(episode, found, False)
     return None
 
@@ -132,11 +142,10 @@ def _settled(episode: Episode, found: Difference, is_sure: bool) -> Settled:
 def _may_cure(episode: Episode, found: Difference) -> bool:
     failure = episode.failure
     if not failure.rule or failure.blames == "route":
-        is_renamed = found.kind == "other" and names.relation(" ".join(found.old), " ".join(found.new)) != "other"
-        is_another_job = (found.kind == "other" and not (is_renamed and _has_its_words(found))) or (
-            found.kind == "option" and failure.rule and not found.exact
-        )
-        if is_another_job or _only_looks_closer(found):
+        # Such an error blames no one word, so the later call must itself show that it is the same job.
+        if found.kind == "other" and not _has_its_words(found):
+            return False
+        if _only_looks_closer(found) or (found.kind == "option" and failure.rule and not found.exact):
             return False
     if not failure.rule:
         return found.exact or found.kind != "subcommand"  # else it is another command, such as one that only lists
@@ -162,8 +171,9 @@ def _keeps_an_argument(found: Difference) -> bool:
 
 def _has_its_words(found: Difference) -> bool:
     """Whether another program's job is named with words of the failed one's: `test-server` and `test:server`."""
-    new = set(names.parts(" ".join(found.new)))
-    return len(new) > 1 and new <= set(names.parts(" ".join(found.old)))
+    old, new = " ".join(found.old), " ".join(found.new)
+    words = set(names.parts(new))
+    return len(words) > 1 and words <= set(names.parts(old)) and names.relation(old, new) != "other"
 
 
 def _only_looks_closer(found: Difference) -> bool:
@@ -173,32 +183,37 @@ def _only_looks_closer(found: Difference) -> bool:
 
 
 def _likeness(episode: Episode, found: Difference) -> Likeness:
-    old, new = " ".join(found.old), " ".join(found.new)
+    """Whether the later command does the failed one's job."""
+    if found.kind == "program" and names.relation(basename(found.old[-1]), basename(" ".join(found.new))) == "other":
+        return "other"
     if found.kind == "program" and found.old[-1] != found.new[-1] and not found.exact:
         return "same" if names.alike(found.old[-1], found.new[-1].rpartition("/")[2]) else "guess"
     if found.kind in (*_HOW_IT_STARTS, "quoting", "order", "host", "path"):
         return "same"
-    if found.kind in ("option", "parameter"):
+    return _likeness_of_names(episode.failure, found)
+
+
+def _likeness_of_names(failure: Failure, found: Difference) -> Likeness:
+    """For a change of a word that may say what the job is, the two words must tell."""
+    old, new = " ".join(found.old), " ".join(found.new)
+    if found.kind in ("option", "parameter"):  # their values say nothing of it
         old, new = old.partition(" ")[0], new.partition(" ")[0]
     if not old or not new:
-        return "same" if episode.failure.blames == "missing" else "guess"
+        return "same" if failure.blames == "missing" else "guess"
     relation = names.relation(old, new)
-    is_announced = episode.failure.blames == "renamed" and episode.failure.new.strip("-") == new.strip("-")
+    is_announced = failure.blames == "renamed" and failure.new.strip("-") == new.strip("-")
     has_another_server = found.kind == "tool" and old.rpartition("__")[2] == new.rpartition("__")[2]
     if relation == "same" or is_announced or has_another_server or (found.kind == "tool" and found.working.command):
         return "same"
     is_kin = names.alike(old, new) if found.kind == "value" else relation == "other" and bool(found.kept_value)
     if is_kin and not names.are_opposites(old, new):
         return "guess"
-    if relation == "other" and not (found.kind in ("option", "field") and _only_what_is_shown(found, old, new)):
+    both_only_show = found.kind == "option" and names.only_shows(old) and names.only_shows(new)
+    if relation == "other" and not both_only_show:
         return "other"
     if found.kind not in ("subcommand", "other", "tool"):
-        return "same" if found.is_clear and episode.failure.rule else "guess"
-    return "other" if _is_lesser(episode.failure, old, new) else "guess"
-
-
-def _only_what_is_shown(found: Difference, old: str, new: str) -> bool:
-    return found.kind == "option" and names.only_shows(old) and names.only_shows(new)
+        return "same" if found.is_clear and failure.rule else "guess"
+    return "other" if _is_lesser(failure, old, new) else "guess"
 
 
 def _is_lesser(failure: Failure, old: str, new: str) -> bool:
@@ -212,7 +227,7 @@ def _is_better_informed(episode: Episode, guess: Difference, found: Difference) 
     """Whether the agent tried a form blindly and then looked the right one up, or only tried it to look."""
     first, second = (episode.later.index(one.working.call) for one in (guess, found))
     looked = [at for at, call in enumerate(episode.later[:second]) if _looks_it_up(episode.failure, call)]
-    showed_it = any(symptoms.names(guess.working.call.output, word) for word in found.new if word not in guess.new)
+    showed_it = any(symptoms.mentions(guess.working.call.output, word) for word in found.new if word not in guess.new)
     return (bool(looked) and looked[0] > first) or (showed_it and first < second)
 
 
@@ -237,8 +252,9 @@ def _goes_on_with_the_job(episode: Episode, guess: Difference, found: Difference
     if first.call is second.call:
         return first.command.then == "&&" and second.command.position == first.command.position + 1
     is_next = episode.later.index(second.call) == episode.later.index(first.call) + 1
-    checks = {*names.parts(other)} & vocabulary.HARMLESS and not {*names.parts(one)} & vocabulary.HARMLESS
-    return is_next and not checks and (names.overlap(one, other) or names.overlap(old, other))
+    first_acts, second_acts = (vocabulary.HARMLESS.isdisjoint(names.parts(name)) for name in (one, other))
+    only_checks_the_first = first_acts and not second_acts
+    return is_next and not only_checks_the_first and (names.overlap(one, other) or names.overlap(old, other))
 
 
 def _in_two_parts(first: Difference, second: Difference) -> Difference:

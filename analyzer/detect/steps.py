@@ -39,17 +39,19 @@ def find(episode: Episode) -> Settled | None:
         if not step and _TEARS_DOWN.search(call.command, 0, 400):
             break  # starting afresh is a repair, not a routine
         for command in parse(call.command) if call.state != "declined" else ():
-            own = rule_for(command) if command.words not in episode.tried else None
-            if command.name in failed and not own and command.then != "||" and not command.is_probe:
-                if step and _failed_alike(episode, call):
-                    step, rule = None, None  # that was not the step, or not all of it
-                elif step:
-                    first = Attempt(episode.call, failed[command.name])
-                    return _settled(episode, first, step, rule, Attempt(call, command))
-                elif episode.succeeded(call):
-                    return None
-            elif (own and not rule) or (not step and _may_be_a_step(episode, command)):
-                step, rule = Attempt(call, command), own
+            its_rule = rule_for(command) if command.words not in episode.tried else None
+            is_a_rerun = command.name in failed and not its_rule and command.then != "||" and not command.is_probe
+            if not is_a_rerun:
+                # The first step that a rule knows wins over any other; failing that, the first of all.
+                if (its_rule and not rule) or (not step and _may_be_a_step(episode, command)):
+                    step, rule = Attempt(call, command), its_rule
+            elif step and _failed_alike(episode, call):
+                step, rule = None, None  # that was not the step, or not all of it
+            elif step:
+                first = Attempt(episode.call, failed[command.name])
+                return _settled(episode, first, step, rule, Attempt(call, command))
+            elif episode.succeeded(call):
+                return None  # it worked with no step at all
     if needs_formatting and step and rule and rule.id == FORMATTING and episode.succeeded(step.call):
         return _settled(episode, episode.failure.attempt, step, rule, step)  # a formatter that ran needs no check
     return None
@@ -70,8 +72,7 @@ def rule_for(command: Command) -> Rule | None:
 
 def is_asked_for(error: str, step: Command) -> bool:
     """Whether an error tells its reader to run a command, rather than echoing a script that does."""
-    prose = "\n".join(line for line in error.split("\n") if not line.startswith((">", "$")))
-    before, found, _ = prose.partition(" ".join(step.head))
+    before, found, _ = symptoms.without_echoes(error).partition(" ".join(step.head))
     return len(" ".join(step.head)) > 5 and bool(found and _IS_ASKED_FOR.search(before[-250:]))
 
 
@@ -87,30 +88,24 @@ def _may_be_a_step(episode: Episode, command: Command) -> bool:
 
 
 def _settled(episode: Episode, failed: Attempt, step: Attempt, rule: Rule | None, rerun: Attempt) -> Settled | None:
+    """None unless the step is what made the error go away."""
     assert failed.command and step.command and rerun.command
-    sign = next((seen.wording.hint for seen in rulebook.sightings(episode.call.output) if seen.rule is rule), "")
-    cue = sign or episode.failure.line.lower()
-    went_through = episode.succeeded(rerun.call) and (
-        rerun.command.checked or not symptoms.complains(rerun.call.output)
-    )
-    if (
-        not cue
-        or cue in rerun.call.output.lower()
-        or not (went_through or (sign and rerun.call.state in ("ok", "error")))
-    ):
+    phrase = next((seen.wording.hint for seen in rulebook.sightings(episode.call.output) if seen.rule is rule), "")
+    error = phrase or episode.failure.line.lower()
+    if not error or error in rerun.call.output.lower():
         return None
-    is_asked = is_asked_for(episode.call.output, step.command)
+    hides_a_failure = not rerun.command.checked and symptoms.complains(rerun.call.output)
+    went_through = episode.succeeded(rerun.call) and not hides_a_failure
+    got_further = phrase and rerun.call.state in ("ok", "error")  # an error that the rule knows is gone
+    if not (went_through or got_further):
+        return None
+    is_called_for = bool(phrase) or is_asked_for(episode.call.output, step.command)
     has_changed = rerun.command.argv != failed.command.argv  # then the step may only have shown what to change
-    if not (sign or is_asked) and (has_changed or symptoms.is_passing(episode.failure.line)):
+    if not is_called_for and (has_changed or symptoms.is_transient(episode.failure.line)):
         return None
     first = list(failed.command.words[:1])
     before_it = [Replacement(first, [*step.command.typed, "&&", *first])]
     found = Difference("step", failed, rerun, new=list(step.command.name), steps=[step], replacements=before_it)
     calls = list(dict.fromkeys((step.call, rerun.call)))
-    return Settled(
-        calls,
-        found,
-        bool(sign) or is_asked or bool(rule and rule.id == INSTALLING),
-        named=sign,
-        evidence=[rule.id] if rule else [],
-    )
+    is_sure = is_called_for or bool(rule and rule.id == INSTALLING)
+    return Settled(calls, found, is_sure, named=phrase, step_rule=rule)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 from posixpath import basename
 
 from analyzer.correction import Correction, Replacement, is_slot
@@ -23,6 +24,7 @@ _CONDITION = re.compile(
     r"otherwise|unless|(?:on|in|inside) (?:the |a |our )?(?:\w+ )?(?:ci|servers?|hosts?|containers?|images?|"
     r"branch(?:es)?|runners?|machines?|box(?:es)?|repo\w*|clusters?)|verbatim|exactly|as is|do not (?:edit|change))\b"
 )
+_HANDS_OFF = re.compile(r"(?i)\b(?:do not|don't|never) (?:edit|change|modify|touch|update|rewrite) (?:this|these)\b")
 
 
 def find(text: str, correction: Correction, document: Document) -> Sites:
@@ -41,10 +43,13 @@ def find(text: str, correction: Correction, document: Document) -> Sites:
 
 def teaches(text: str, command: list[str], word: str = "") -> bool:
     """Whether a document tells an agent to run a command, and has the word that its error blamed."""
+    return basename(command[0]) in text and word in text and _teaches(text, tuple(command), word)
+
+
+@lru_cache(maxsize=256)
+def _teaches(text: str, command: tuple[str, ...], word: str) -> bool:
     text = exported.blanked(text)
-    if basename(command[0]) not in text or word not in text:
-        return False
-    lines = [line for line in command_sites.lines(text, command) if line.example.in_code]
+    lines = [line for line in command_sites.lines(text, list(command)) if line.example.in_code]
     is_option_of_its_own = is_flag(word) and any(e.words[0][0] == word for _, e in examples.taught_words(text, word))
     return any(not word or is_option_of_its_own or whole(word).search(" ".join(line.texts)) for line in lines)
 
@@ -136,9 +141,17 @@ def _doubt(text: str, correction: Correction, document: Document, sites: Sites) 
     prose = [_prose_around(text, splice.start) for splice in splices]
     if not all(map(_is_english, [*prose, _prose(text)])):
         return "skillmend reads only English, so it cannot tell whether the document warns against the command"
-    if any(map(_CONDITION.search, prose)):
+    if any(map(_CONDITION.search, prose)) or _asks_for_a_version(text, correction):
         return "the document ties that command to a version, a platform or a machine"
-    return ""
+    return "the document asks not to be changed" if _HANDS_OFF.search(text) else ""
+
+
+def _asks_for_a_version(text: str, correction: Correction) -> bool:
+    """Whether the document gives the program a version anywhere. Then this machine's copy may be what is stale."""
+    if correction.kind not in ("option", "subcommand") or not correction.command:
+        return False
+    program = re.escape(basename(correction.command[0]))
+    return bool(re.search(rf"(?i)\b{program}\W{{1,6}}(?:CLI\W+)?(?:v\d|version \d|\d+(?:\.[\dx]|\+| or ))", text))
 
 
 def _shows_the_new_form(text: str, correction: Correction, document: Document) -> bool:

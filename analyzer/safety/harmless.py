@@ -8,11 +8,16 @@ from analyzer.attempts import Attempt, Difference
 from analyzer.project import manifests
 from analyzer.project.paths import Place
 from analyzer.safety import bypass, names, values
+from analyzer.safety.words import holds_word
 from analyzer.shell import vocabulary
 from analyzer.shell.command import Command, is_flag
 from analyzer.shell.programs import INCIDENTAL_WRAPPERS, INTERPRETERS, PACKAGE_MANAGERS, family
 
 MAY_DIFFER = "may not do the same job"
+MAY_ACT_ELSEWHERE = "may change where the command acts, or as whom"
+MAY_DOWNLOAD = "may download a package"
+
+_SAY_WHERE = vocabulary.PLACES | vocabulary.ENVIRONMENT_WORDS
 
 # They run a program in the project's own environment, on this machine.
 _LOCAL_LAUNCHER = re.compile(
@@ -60,7 +65,10 @@ def job_is_harmless(attempt: Attempt) -> bool:
     if command.program in _READING_PROGRAMS:
         return not {"-delete", "-exec", "--in-place"} & set(command.flags) and command.argv[:2] != ("sed", "-i")
     if command.program == "curl" or command.name == ("gh", "api"):
-        return not set(_SENDS).intersection(command.flags) - ({"-f"} if command.program == "curl" else set())
+        sends = set(_SENDS).intersection(command.flags)
+        if command.program == "curl":
+            sends.discard("-f")  # there it means `--fail`
+        return not sends
     if command.program in ("sqlite3", "psql", "mysql", "duckdb"):
         return "select" in attempt.text.lower() and not _WRITING_SQL.search(attempt.call.command)
     return _is_harmless_name(" ".join(word for word in command.name if word != "run"))
@@ -73,8 +81,9 @@ def only_labels_its_value(option: str) -> bool:
 def _is_harmless_name(name: str) -> bool:
     words = {*names.parts(name), *("".join(names.parts(word)) for word in name.split())}
     risky = (vocabulary.JOB_WORDS - vocabulary.HARMLESS) | vocabulary.DRASTIC | vocabulary.ENVIRONMENT_WORDS
-    is_lint_fix = "fix" in words and words & {"lint", "format", "fmt", "check", "style"}
-    return bool(words & vocabulary.HARMLESS) and not (words - {"fix"} if is_lint_fix else words) & risky
+    if words & {"lint", "format", "fmt", "check", "style"}:
+        words.discard("fix")  # `lint:fix` only formats
+    return bool(words & vocabulary.HARMLESS) and not words & risky
 
 
 def _launcher(difference: Difference, place: Place) -> str:
@@ -90,7 +99,11 @@ def _launcher(difference: Difference, place: Place) -> str:
     if manifests.has_node_program(command.program, [difference.working.folder, place.checkout]):
         return ""
     already_looked_for = old.partition(" ")[0] in PACKAGE_MANAGERS
-    return "" if command.program in _USUAL_NODE_PROGRAMS and not already_looked_for else "may download a package"
+    return "" if command.program in _USUAL_NODE_PROGRAMS and not already_looked_for else MAY_DOWNLOAD
+
+
+def _added_launcher(launcher: list[str], difference: Difference, place: Place) -> str:
+    return _launcher(Difference("launcher", difference.failed, difference.working, [], launcher), place)
 
 
 def is_local(launcher: str) -> bool:
@@ -105,9 +118,9 @@ def _program(difference: Difference, place: Place) -> str:
         return ""
     launcher = [word for word in new[:-1] if word != "py"]
     if is_same:
-        return _launcher(Difference("launcher", difference.failed, difference.working, [], launcher), place)
-    if launcher and _launcher(Difference("launcher", difference.failed, difference.working, [], launcher), place):
-        return "may download a package"
+        return _added_launcher(launcher, difference, place)
+    if _added_launcher(launcher, difference, place):
+        return MAY_DOWNLOAD
     both_run_code = was in INTERPRETERS and now in INTERPRETERS
     return "" if difference.exact and not both_run_code and job_is_harmless(difference.working) else MAY_DIFFER
 
@@ -129,25 +142,28 @@ def _other(difference: Difference, place: Place) -> str:
         return MAY_DIFFER
     if not difference.failed.command:  # the agent asked for a skill, and ran the command of that name
         return ""
-    wrapped = Difference("launcher", difference.failed, difference.working, [], list(command.wrapper))
-    return _launcher(wrapped, place) or ("" if job_is_harmless(difference.working) else MAY_DIFFER)
+    if reason := _added_launcher(list(command.wrapper), difference, place):
+        return reason
+    return "" if job_is_harmless(difference.working) else MAY_DIFFER
 
 
 def _option(difference: Difference, place: Place) -> str:
     is_shell = bool(difference.failed.command)
     old, new = ([word for word in words if is_flag(word) or not is_shell] for words in (difference.old, difference.new))
     lost, gained = names.changed(" ".join(old), " ".join(new))
-    if gained & (vocabulary.PLACES | vocabulary.ENVIRONMENT_WORDS) or lost & vocabulary.ENVIRONMENT_WORDS:
-        return "may change where the command acts, or as whom"
+    if gained & _SAY_WHERE or lost & vocabulary.ENVIRONMENT_WORDS:
+        return MAY_ACT_ELSEWHERE
     if gained & vocabulary.DRASTIC or lost & vocabulary.RESTRAINTS or (lost and (lost | gained) & vocabulary.UNITS):
         return MAY_DIFFER
     if old and not new and difference.kept_value is not None:
         return "" if only_labels_its_value(old[0]) or job_is_harmless(difference.working) else MAY_DIFFER
     if all(map(names.only_shows, old + new)) or (old and new and names.relation(old[0], new[0]) == "same"):
         return "" if difference.exact or job_is_harmless(difference.working) else MAY_DIFFER
-    if new and set(names.parts(" ".join(new))) <= _LABELS | {"description", "summary"} and not lost - _LABELS:
+    only_labels = set(names.parts(" ".join(new))) <= _LABELS | {"description", "summary"}
+    if new and only_labels and lost <= _LABELS:
         return ""
     does_less = gained & (vocabulary.NARROWING | vocabulary.NEGATIONS) and difference.new != ["--run"]
+    # One letter with a value, such as `-n web`, does not say whether it picks a place.
     hides_a_place = any(len(flag) == 2 for flag in new) and not old and len(difference.new) > len(new)
     if does_less or hides_a_place or lost & vocabulary.PLACES or not job_is_harmless(difference.working):
         return MAY_DIFFER
@@ -171,13 +187,13 @@ def _value(difference: Difference, place: Place) -> str:
         return MAY_DIFFER
     if {old, new} == {"main", "master"} and difference.failed.program == "git":
         return ""
-    is_listed = re.search(rf"(?<![\w-]){re.escape(new)}(?![\w-])", difference.failed.call.output)
+    is_listed = holds_word(difference.failed.call.output, new)
     is_spelled_out = names.relation(old, new) == "same" and names.alike(old, new)
     if is_listed and is_spelled_out:
         return ""
     words = set(names.parts(f"{difference.option} {old} {new}"))
-    if words & (vocabulary.PLACES | vocabulary.ENVIRONMENT_WORDS):
-        return "may change where the command acts, or as whom"
+    if words & _SAY_WHERE:
+        return MAY_ACT_ELSEWHERE
     if not difference.failed.command and values.shape(new) and not values.shape(old):
         return ""  # the advice names the form that a tool wants, and no value
     if difference.option and names.only_shows(difference.option):
@@ -216,7 +232,7 @@ def _is_routine(step: Attempt, command: Command) -> bool:
     text = " ".join(command.words)
     if _OWN_DEPENDENCIES.fullmatch(text) or _ACTIVATES.fullmatch(text):
         return True
-    reaches_further = set(names.parts(" ".join(command.flags))) & (vocabulary.PLACES | vocabulary.ENVIRONMENT_WORDS)
+    reaches_further = set(names.parts(" ".join(command.flags))) & _SAY_WHERE
     return job_is_harmless(step) and not reaches_further and not command.env
 
 
@@ -229,7 +245,7 @@ def _variable(difference: Difference, place: Place) -> str:
 def _folder(difference: Difference, place: Place) -> str:
     there = place.relative(difference.working.folder)
     if not there or set(names.parts(there)) & vocabulary.ENVIRONMENT_WORDS:
-        return "may change where the command acts, or as whom"
+        return MAY_ACT_ELSEWHERE
     return ""
 
 
@@ -239,7 +255,7 @@ def _tool(difference: Difference, place: Place) -> str:
     old, new = (re.split(r":|__", words[0])[-1] for words in (difference.old, difference.new))
     lost, gained = names.changed(difference.old[0], difference.new[0])
     if (lost | gained) & vocabulary.ENVIRONMENT_WORDS or gained & vocabulary.DRASTIC:
-        return "may change where the command acts, or as whom"
+        return MAY_ACT_ELSEWHERE
     is_same_name = sorted(names.parts(old)) == sorted(names.parts(new))
     same_server = difference.old[0].rpartition("__")[0] in ("", difference.new[0].rpartition("__")[0])
     if is_same_name and (same_server or job_is_harmless(difference.working)):

@@ -45,9 +45,9 @@ def proof(difference: Difference, known: Circumstances) -> str:
     command = difference.failed.command
     if difference.kind == "route":
         return NEWER_ROUTE if known.status in ("404", "410") and _version_went_up(old, new) else ""
-    fate = _fate(difference, old, new, known.place)
-    if fate != "unknown":
-        return IN_HISTORY if fate == "renamed" else ""
+    verdict = _in_history(difference, old, new, known.place)
+    if verdict != "unknown":
+        return IN_HISTORY if verdict == "renamed" else ""
     if difference.kind not in _NAMED_KINDS or (command and command.program in SYSTEM):  # those differ by machine
         return ""
     error = difference.failed.call.output
@@ -65,7 +65,7 @@ def proof(difference: Difference, known: Circumstances) -> str:
     return OPTION_RENAMED if is_one_option and _means_the_same(old, new, difference.kept_value) else ""
 
 
-def _fate(difference: Difference, old: str, new: str, place: Place) -> history.Fate:
+def _in_history(difference: Difference, old: str, new: str, place: Place) -> history.Verdict:
     command = difference.failed.command
     if difference.kind == "subcommand" and command:
         return history.of_script(command.program, difference.failed.folder, old, new)

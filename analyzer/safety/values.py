@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from analyzer.project.paths import Place, below, from_home, resolve
 from analyzer.safety import names
-from analyzer.safety.words import SECRET_NAME, is_plain
+from analyzer.safety.words import SECRET_NAME, holds_word, is_plain
 from analyzer.shell import vocabulary
 
 # The value of an option of these words is one of a few that everyone in the project knows.
@@ -60,7 +60,7 @@ class Witnesses:
         if _is_a_number(value, option):
             return True
         words = set(names.parts(value))
-        return words <= _COMMON | vocabulary.KNOWN or (_holds(self.listings, value) and not _says_where(option))
+        return words <= _COMMON | vocabulary.KNOWN or (holds_word(self.listings, value) and not _says_where(option))
 
     def may_propose(self, value: str, option: str = "") -> bool:
         """Whether a proposed edit may hold a value. One made of pieces, such as a list, is judged piece by piece."""
@@ -70,7 +70,7 @@ class Witnesses:
     def _may_propose_piece(self, piece: str, option: str) -> bool:
         if SECRET_NAME.search(option):
             return False
-        if _holds(self.documents, piece):
+        if holds_word(self.documents, piece):
             return is_plain(piece.replace("$", "").replace("://", "/"))
         if _says_where(option) and not set(names.parts(piece)) <= _COMMON | vocabulary.KNOWN:
             return _is_a_number(piece, option)  # the name of a host, account or bucket is private, whoever lists it
@@ -79,15 +79,15 @@ class Witnesses:
         if not is_plain(piece) or not self.documents:
             return False
         parts = [part for part in piece.strip("@").split("/") if part]
-        if len(parts) > 1 or parts != [piece]:  # a route, or a path, of words that are known one by one
+        if parts != [piece]:  # a route, or a path, of words that are known one by one
             return (
                 all(part in _ROUTE_WORDS or self._may_propose_piece(part, option) for part in parts)
                 or self._is_in_project(piece)
-                or _holds(self.lookups, piece)
-                or _holds(self.documents, piece.strip("@"))
+                or holds_word(self.lookups, piece)
+                or holds_word(self.documents, piece.strip("@"))
             )
         is_described = bool(option) and set(names.parts(option)) <= _DESCRIPTIVE
-        return is_described or _holds(self.lookups, piece) or self._is_in_project(piece)
+        return is_described or holds_word(self.lookups, piece) or self._is_in_project(piece)
 
     def _is_in_project(self, word: str) -> bool:
         path = resolve(word, self.folder)
@@ -100,11 +100,7 @@ def _is_a_number(value: str, option: str) -> bool:
 
 def _says_where(option: str) -> bool:
     """Whether an option names a place or a person. An environment or a region is one of a few that all know."""
-    return bool(set(names.parts(option)) & (vocabulary.PLACES | _PEOPLE) - _DESCRIPTIVE)
-
-
-def _holds(text: str, word: str) -> bool:
-    return word in text and bool(re.search(rf"(?<![\w-]){re.escape(word)}(?![\w-])", text))
+    return bool((set(names.parts(option)) - _DESCRIPTIVE) & (vocabulary.PLACES | _PEOPLE))
 
 
 def may_keep_path(path: str, place: Place, shared_folders: list[str]) -> bool:

@@ -12,6 +12,7 @@ SUBCOMMAND = re.compile(r"(?![a-z]{5,}\d+$)[a-z][a-zA-Z0-9]{0,19}(?:[-:_][a-zA-Z
 SCRIPT = re.compile(r"[^\s-]\S*\.(?:pyz?|[cm]?[jt]sx?|(?:ba|z)?sh|rb|pl|php|ps1)|\S*(?:artisan|console)")
 # What follows such a program or subcommand may be a credential, however much it looks like a subcommand.
 _TAKES_A_SECRET = re.compile(r"log-?[io]n|sign-?in|unlock|unseal|crypt|pass(?:w|phrase|$)|authenticate|verify|otp")
+CLUSTER = re.compile(r"-[A-Za-z]{2,8}")  # short options written as one
 ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 
 
@@ -55,11 +56,15 @@ class Command:
     @property
     def is_probe(self) -> bool:
         """It asks about a program rather than using it."""
-        asks = self.program in programs.PROBES or self.argv[:2] in (("command", "-v"), ("command", "-V"))
-        asks = asks or (self.argv[1:] == ("-v",) and self.program in programs.INTERPRETERS | programs.ONE_LEVEL)
-        asks = asks or self.head[1:2] == ("help",) or self.argv[-1] == "--version"
-        asks = asks or (self.program in programs.RUN_SCRIPTS and self.argv[1:] in programs.LIST_SCRIPTS)
-        return asks or "--help" in self.argv or self.argv[len(self.head) :] == ("-h",)
+        program, arguments = self.program, self.argv[1:]
+        if program in programs.PROBES or self.argv[:2] in (("command", "-v"), ("command", "-V")):
+            return True
+        if "--help" in self.argv or self.head[1:2] == ("help",) or self.argv[len(self.head) :] == ("-h",):
+            return True
+        if arguments == ("-v",):  # for most other programs, it means "verbose"
+            return program in programs.INTERPRETERS or program in programs.ONE_LEVEL
+        lists_scripts = program in programs.RUN_SCRIPTS and arguments in programs.LIST_SCRIPTS
+        return lists_scripts or self.argv[-1] == "--version"
 
     def value_of(self, flag: str) -> str | None:
         """What follows a flag, unless that is another flag."""
@@ -84,10 +89,11 @@ def _wrapped(words: Words) -> int:
             at = start + 1
         elif (first, words[start + 1]) in programs.RUNNERS:
             at = start + 2
-            if "--" in words[at : at + 4]:  # as in `mise exec node@20 -- node`
-                at = words.index("--", at) if first == "mise" else at
+            if first == "mise" and "--" in words[at : at + 4]:  # as in `mise exec node@20 -- node`
+                at = words.index("--", at)
         else:
             break
+        # The wrapper's own arguments are options, numbers and settings.
         while at < len(words) and (words[at][:1] in "-0123456789" or ASSIGNMENT.match(words[at])):
             at += 2 if words[at] in programs.WRAPPER_OPTIONS else 1
         if at >= len(words):
@@ -103,6 +109,7 @@ def _is_verb(program: str, word: str) -> bool:
 
 
 def _head(argv: Words) -> Words:
+    """The program, its script, and as many subcommands as such a program is taken to have."""
     head, program, rest = [argv[0]], programs.family(argv[0]), iter(argv[1:12])
     if program in programs.INTERPRETERS or (program == "bun" and argv[1:] and SCRIPT.fullmatch(argv[1])):
         if len(argv) < 2 or not SCRIPT.fullmatch(argv[1]):
@@ -113,14 +120,15 @@ def _head(argv: Words) -> Words:
         return (argv[0],)
     depth = len(head) + (1 if program in programs.ONE_LEVEL else 2)
     for word in rest:
-        if _TAKES_A_SECRET.search(head[-1].rpartition("/")[2]):
+        if len(head) == depth or _TAKES_A_SECRET.search(head[-1].rpartition("/")[2]):
             break
-        if word.startswith("-") and head[1:] in ([], ["run"]) and len(head) < depth and program in programs.ONE_LEVEL:
-            if word in programs.GLOBAL_OPTIONS:
+        if word.startswith("-") and head[1:] in ([], ["run"]) and program in programs.ONE_LEVEL:
+            if word in programs.GLOBAL_OPTIONS:  # as in `git -C web status`
                 next(rest, None)
-        elif len(head) < depth and SUBCOMMAND.fullmatch(word) and (len(head) < depth - 1 or _is_verb(program, word)):
+        elif SUBCOMMAND.fullmatch(word) and (len(head) < depth - 1 or _is_verb(program, word)):
             head.append(word)
-            depth += len(head) == 2 and (program, word) in programs.GROUPS
+            if len(head) == 2 and (program, word) in programs.GROUPS:
+                depth += 1
         else:
             break
     return tuple(head)
