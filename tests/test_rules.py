@@ -175,7 +175,8 @@ GUIDE = Path(__file__).parents[1] / "docs" / "rules.md"
 @pytest.fixture
 def rule_of_the_guide(tmp_path, monkeypatch):
     folder = shutil.copytree(rulebook.FOLDER, tmp_path / "rules")
-    (folder / "guide.toml").write_text(re.search(r"```toml\n(.*?)```", GUIDE.read_text(encoding="utf-8"), re.S)[1])
+    how_to = GUIDE.with_name("architecture.md").read_text(encoding="utf-8")
+    (folder / "guide.toml").write_text(re.search(r"```toml\n(.*?)```", how_to, re.S)[1])
     monkeypatch.setattr(rulebook, "FOLDER", folder)
     rulebook.forget()
     [rule] = (rule for rule in rulebook.checked(folder) if rule.id not in {known.id for known in RULES})

@@ -46,18 +46,19 @@ class Objection:
     is_outright: bool  # the prompt opens with it
     words: frozenset[str]
 
-    def concerns(self, finding: ToolFinding) -> bool:
-        fix = finding.fix
+    def concerns(self, finding: ToolFinding, has_an_edit: bool) -> bool:
+        """A call that is judged again once its document is mended has no teachers, so its lesson's edit counts too."""
+        fix, was_taught = finding.fix, has_an_edit or bool(finding.teachers)
         if not fix or not fix.remedy or fix.kind in _OF_NO_CONSEQUENCE or not self.since <= fix.at <= self.at:
             return False
-        if fix.is_prescribed and not finding.teachers:
+        if fix.is_prescribed and not was_taught:
             return False
         failed = set(_WORD.findall(finding.problem))
         told = [fix.correction.new] if fix.correction else re.findall(r"`([^`]+)`", fix.remedy)
         came = set(_WORD.findall(" ".join(told))) - failed
         if any(word in self.words or (len(word) > 4 and word.lstrip("-") in self.words) for word in came):
             return True
-        if finding.teachers:  # a document may have been edited, so less is needed to take the fix back
+        if was_taught:  # a document may have been edited, so less is needed to take the fix back
             return self.is_outright or not self.words.isdisjoint(_OF_DOCUMENTS | (failed - _COMMON))
         return self.is_outright and fix.kind in _CHOICES and seconds(fix.at, self.at) < RECENT
 

@@ -8,7 +8,7 @@ from analyzer.detect import usage
 from analyzer.detect.reading import Reading
 from analyzer.learn.evidence import once
 from analyzer.model import NEVER, Lesson, Session, ToolFinding
-from analyzer.store import findings, lessons, listing, sessions, stale, watches
+from analyzer.store import changes, findings, lessons, listing, sessions, stale, watches
 from analyzer.store.database import Db
 
 
@@ -81,7 +81,8 @@ def note_objections(db: Db, reading: Reading) -> None:
     for finding in findings.of_session(db, reading.session.id) if reading.objections else ():
         if not isinstance(finding, ToolFinding) or not finding.fix:
             continue
-        if any(objection.concerns(finding) for objection in reading.objections):
+        has_an_edit = bool(changes.of_lesson(db, finding.lesson))
+        if any(objection.concerns(finding, has_an_edit) for objection in reading.objections):
             lessons.decide(db, finding.lesson, "objected", finding.fix.remedy)
 
 
