@@ -40,4 +40,4 @@ def carry_out(db: Db, steps: Iterable[Step]) -> None:
 def _skill_to_note(db: Db, lesson: Lesson) -> str:
     if lesson.status != "confirmed" or lesson.category == "doc-fix" or "noted" in lessons.decisions(db, lesson.id):
         return ""
-    return tidying.haunted_skill(findings.of_lesson(db, lesson.id))
+    return tidying.skill_most_in_use(findings.of_lesson(db, lesson.id))

@@ -24,8 +24,8 @@ def carry_out(db: Db) -> None:
     for change in changes.owed(db):
         try:
             _write(db, change)
-        except CannotEdit as refusal:
-            _give_up(db, change, str(refusal))
+        except CannotEdit as error:
+            _give_up(db, change, str(error))
         except OSError as error:
             if error.errno in _NO_ROOM:
                 raise

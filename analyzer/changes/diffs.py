@@ -57,12 +57,14 @@ def _sides(correction: Correction) -> list[str]:
 
 
 def backwards(diff: str) -> str:
+    """The diff that takes this one back, with each hunk's removed lines before its added ones."""
     header, rows = diff.split("\n")[:2], diff.split("\n")[2:]
     flipped = "\n".join(header + [{"+": "-", "-": "+"}.get(row[:1], row[:1]) + row[1:] for row in rows])
     return re.sub(r"(?m)^((?:\+(?!\+\+ ).*\n)+)((?:-.*\n)+)", r"\2\1", flipped)
 
 
 def _elide(line: str, known: list[str]) -> str:
+    """A line with `…` for all but the known words, placeholders and punctuation."""
     parts = {part for word in known for part in (*word.split(), word.removeprefix("/")) if part}
     longest_first = sorted(parts, key=lambda word: (-len(word), word))
     ours = re.compile("|".join(rf"{re.escape(word)}(?![\w-])" for word in longest_first))
@@ -70,8 +72,11 @@ def _elide(line: str, known: list[str]) -> str:
     def keep(word: re.Match[str]) -> str:
         if _HARMLESS.fullmatch(word[0]) and (len(word[0]) < 3 or is_plain(word[0])):
             return word[0]
-        hit = ours.search(word[0])
-        return "…" * (hit.start() > 0) + hit[0] + "…" * (hit.end() < len(word[0])) if hit else "…"
+        if not (hit := ours.search(word[0])):
+            return "…"
+        before = "…" if hit.start() > 0 else ""
+        after = "…" if hit.end() < len(word[0]) else ""
+        return before + hit[0] + after
 
     return re.sub(r"…(?: …)+", "…", " ".join(_WORD.sub(keep, line).split()))[:300]
 

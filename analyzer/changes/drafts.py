@@ -10,7 +10,7 @@ from analyzer.documents import disk, editor
 from analyzer.documents.catalog import Document
 from analyzer.documents.editor import Mark
 from analyzer.documents.errors import CannotEdit
-from analyzer.hook.checkout import line_mark
+from analyzer.hook.checkout import line_checksum
 from analyzer.store.changes import Change
 
 
@@ -30,7 +30,7 @@ class Draft:
         before, after = (
             (text or "").encode(errors="surrogateescape").splitlines() for text in (self.before, self.after)
         )
-        return sorted({*map(line_mark, before)} - {*map(line_mark, after)})
+        return sorted({*map(line_checksum, before)} - {*map(line_checksum, after)})
 
 
 def document_of(change: Change) -> Document:

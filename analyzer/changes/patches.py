@@ -103,8 +103,8 @@ def obstacle(change: Change, lesson: Lesson) -> str:
     try:
         change.diff = drafts.to_apply(change).stored_diff(change)
         disk.check_writable(Path(change.path), lesson.project, change.id)
-    except CannotEdit as refusal:
-        return str(refusal)
+    except CannotEdit as error:
+        return str(error)
     return ""
 
 
@@ -148,7 +148,10 @@ def _home(one: Wanted) -> unattended.Home:
 
 
 def _clincher(lesson: Lesson, evidence: list[ToolFinding], config: Config) -> Finding:
-    """The finding that lifted the lesson over the threshold, whenever we came to read it."""
+    """The finding that lifted the lesson over the threshold, whenever we came to read it.
+
+    Each further session adds a point, so it comes after as many sessions as the base score was short of points.
+    """
     boost = max(ceil(round(config.thresholds.patch * 10, 6)) - lesson.score[0][1], 0)
     early = list(dict.fromkeys(finding.session for finding in evidence))[:boost]
     return next((finding for finding in evidence if finding.fix and finding.session not in early), lesson.best)

@@ -89,6 +89,6 @@ def obstacle(change: Change, lesson: Lesson) -> str:
     try:
         disk.check_writable(Path(change.path), lesson.project, change.id)
         drafts.to_apply(change)
-    except CannotEdit as refusal:
-        return str(refusal)
+    except CannotEdit as error:
+        return str(error)
     return ""

@@ -65,9 +65,8 @@ def _take_earlier_id(change: Change, known: dict[str, Change], word: str = "") -
 def _decide(db: Db, wanted: Wanted, config: Config, propose_only: str) -> None:
     """A change's one chance to apply itself."""
     change, cap = wanted.change, config.caps.patches
-    is_taken = any(_same(other.edit, change.edit) for other in changes.of_file(db, change.path))
     # If another lesson got there first, what became of that stands. A file that cannot be read may need the edit.
-    if is_taken or not (patches.is_needed(change) or patches.is_unreadable(change)):
+    if _is_taken(db, change) or not (patches.is_needed(change) or patches.is_unreadable(change)):
         changes.put(db, replace(change, status="moot"))
         return
     change.reason = patches.obstacle(change, wanted.lesson) or patches.reason_to_ask(wanted, config) or propose_only
@@ -81,6 +80,11 @@ def _decide(db: Db, wanted: Wanted, config: Config, propose_only: str) -> None:
         change.automatic, change.intent = True, "apply"
     change.untold = not propose_only
     changes.put(db, change)
+
+
+def _is_taken(db: Db, change: Change) -> bool:
+    """Whether some lesson has a change that makes this edit to this file."""
+    return any(_same(other.edit, change.edit) for other in changes.of_file(db, change.path))
 
 
 def _same(one: Edit, other: Edit) -> bool:
@@ -104,11 +108,7 @@ def _keep_in_step(db: Db, known: dict[str, Change], wanted: Wanted) -> None:
         if old.intent or old.status in ("rejected", "undone"):
             return
     is_first = change.id == wanted.change.id
-    if (
-        is_first
-        and old.status == "moot"
-        and any(_same(other.edit, change.edit) for other in changes.of_file(db, change.path))
-    ):
+    if is_first and old.status == "moot" and _is_taken(db, change):
         return
     if not patches.is_needed(change):
         if old.status != "moot" and not patches.is_unreadable(change):
@@ -134,7 +134,8 @@ def _take_back(db: Db, known: dict[str, Change]) -> None:
 def _drop_outdated(db: Db, lesson: Lesson, known: dict[str, Change]) -> None:
     """A proposed edit lapses when its lesson is retired, and a proposed undo when that is no longer refuted."""
     for change in known.values():
-        is_wanted = lesson.status in REFUTED or change.stands if change.undoes else lesson.status not in RETIRED
+        is_undo_wanted = lesson.status in REFUTED or change.stands
+        is_wanted = is_undo_wanted if change.undoes else lesson.status not in RETIRED
         if change.is_open and not is_wanted:
             changes.put(db, replace(change, status="moot"))
 

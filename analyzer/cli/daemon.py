@@ -56,7 +56,8 @@ def status(as_json: bool) -> None:
     if as_json:
         print_json({"running": running, "pid": pid, "pending": pending, "failed": failed, "fault": fault})
         return
-    click.echo(f"The daemon is {'running' if running else 'not running'}{f' as process {pid}' * bool(pid)}.")
+    state = "running" if running else "not running"
+    click.echo(f"The daemon is {state} as process {pid}." if pid else f"The daemon is {state}.")
     click.echo(f"Jobs: {pending} queued, {failed} set aside. Log: {control.log_path()}")
     if fault:
         click.echo(f"It cannot work: {fault}")

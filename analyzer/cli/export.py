@@ -46,8 +46,8 @@ def export(lesson_ids: tuple[str, ...], write: bool, as_json: bool) -> None:
             planned = exporting.plan(db, project, checkout, [lesson.id for lesson in named])
             if write:
                 exporting.write(db, planned, project)
-        except CannotEdit as refusal:
-            raise UserError(f"Cannot export to the instruction file: {refusal}. Mend that and try again.") from None
+        except CannotEdit as error:
+            raise UserError(f"Cannot export to the instruction file: {error}. Mend that and try again.") from None
     name = from_here(planned.path)
     diff = diffs.whole(name, planned.before or "", planned.after or "")
     if as_json:

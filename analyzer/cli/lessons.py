@@ -201,20 +201,24 @@ def _entry(row: Row) -> Json:
 def _print_rows(rows: Sequence[Row], *, with_project: bool) -> None:
     if with_project and sys.stdout.isatty():  # a column for the project would leave the advice too little room
         for number, path in enumerate(dict.fromkeys(row.project for row in rows)):
-            click.secho("\n" * bool(number) + say.line(say.place(path)), fg="cyan")
+            if number:
+                click.echo()
+            click.secho(say.line(say.place(path)), fg="cyan")
             _print_rows([row for row in rows if row.project == path], with_project=False)
         return
 
     def cells(row: Row) -> list[str]:
-        project = [say.line(names.project(row.project))] * with_project
+        project = [say.line(names.project(row.project))] if with_project else []
         return [row.id, *project, str(row.sessions), f"{row.points / 10:.1f}", row.status, say.line(row.advice)]
 
-    print_table(["ID", *["PROJECT"] * with_project, "SESSIONS", "SCORE", "STATUS", "ADVICE"], list(map(cells, rows)))
+    project_heading = ["PROJECT"] if with_project else []
+    print_table(["ID", *project_heading, "SESSIONS", "SCORE", "STATUS", "ADVICE"], list(map(cells, rows)))
 
 
 def _print_lesson(lesson: Lesson, pattern: str | None, evidence: Sequence[Finding], edits: list[Change]) -> None:
     best = lesson.best
     click.secho(say.line(lesson.advice), bold=True)
+    held = lesson.fix.advice if lesson.fix and lesson.status == "waiting" else ""
     facts = {
         "Lesson": lesson.id,
         "Status": f"{lesson.status}: {lesson.reason}" if lesson.reason else lesson.status,
@@ -222,9 +226,7 @@ def _print_lesson(lesson: Lesson, pattern: str | None, evidence: Sequence[Findin
         "Project": say.place(lesson.project),
         "Taught by": ", ".join(say.place(teacher.path, lesson.project) for teacher in lesson.teachers),
         "Failure": say.failure(best) if best.source == TRANSCRIPT and best.problem else "",
-        "Held fix": lesson.fix.advice
-        if lesson.fix and lesson.fix.advice != lesson.advice and lesson.status == "waiting"
-        else "",
+        "Held fix": held if held != lesson.advice else "",
         "Pattern": say.place(pattern or ""),
     }
     _section("", [f"{name:9} {value}" for name, value in facts.items() if value])

@@ -13,6 +13,7 @@ from analyzer.model import Json
 
 MOST_BYTES = 32 << 20  # a longer line is skipped and counted
 
+_NEWLINE = ord("\n")
 _SEAM = re.compile(rb'\}\{"').search  # where a record follows another on one line; twice as fast as `in`
 _PADDING = re.compile(r"[\0\s]*")
 _STARTS_OF_A_RECORD = b"{\0 \t\r\xef"
@@ -33,7 +34,7 @@ class Lines:
         self.file.seek(self.offset)
         for line in iter(partial(self.file.readline, MOST_BYTES), b""):
             at = self.offset
-            if at >= stop or (line[-1] != 10 and not self._is_whole(line)):
+            if at >= stop or (line[-1] != _NEWLINE and not self._is_whole(line)):
                 return
             self.offset += len(line)
             self.count += len(line) > 2
@@ -54,7 +55,7 @@ class Lines:
         size = 0
         for rest in iter(partial(self.file.readline, 1 << 20), b""):
             size += len(rest)
-            if rest[-1] == 10:
+            if rest[-1] == _NEWLINE:
                 self.offset += size
                 return True
         return False

@@ -18,10 +18,12 @@ def already_says(path: Path | str, text: str) -> bool:
     for sentence in re.split(r"[.!?]\s|\n\s*(?:\n|[-*+#]|\d+\.)", content):
         if _says(_main_words(sentence), wanted):
             return True
-    return bool(re.search(r"[.!?]\s+\S", text)) and f" {' '.join(wanted)} " in f" {' '.join(_main_words(content))} "
+    has_several_sentences = bool(re.search(r"[.!?]\s+\S", text))  # then only the very same words count
+    return has_several_sentences and f" {' '.join(wanted)} " in f" {' '.join(_main_words(content))} "
 
 
 def _says(words: list[str], wanted: list[str]) -> bool:
+    """The wanted words must come in order, with no "not" among them and at most half as many others in between."""
     matched = extra = 0
     for word in words:
         if word == wanted[matched]:
@@ -30,8 +32,8 @@ def _says(words: list[str], wanted: list[str]) -> bool:
                 return extra <= len(wanted) // 2
         elif word == "not":
             return False
-        else:
-            extra += matched > 0
+        elif matched:
+            extra += 1
     return False
 
 

@@ -192,6 +192,7 @@ def _end_in_prose(text: str, pieces: list[Piece], at: int, end: int) -> int:
 
 
 def _is_the_same_use(text: str, line: Line, correction: Correction) -> bool:
+    """Whether a line would fail as the call did. With other tables, scripts or subcommands, it may be right."""
     texts, first = line.texts, correction.replacements[0]
     said = " ".join(texts)
     if not all(whole(word).search(said) for word in correction.context):
@@ -289,9 +290,12 @@ def _splice(text: str, pieces: list[Piece], at: int, count: int, new: list[str],
     if has_joined_value and (not words or not new[-1].startswith("--")) and len(words) < 3:
         stop, words = stop + 1, f"{words} ".lstrip()  # a value that stays is no longer joined to an option
     elif not words and text[start - 1 : start] + text[stop : stop + 1] == "[]":
-        start, stop = pieces[at - 1].end, stop + 1
+        start, stop = pieces[at - 1].end, stop + 1  # the brackets around an optional part go with it
     elif not words:
-        start, stop = (pieces[at - 1].end, stop) if at else (start, pieces[end].start if end < len(pieces) else stop)
+        if at:  # dropped words take the space before them along, or else the one after
+            start = pieces[at - 1].end
+        elif end < len(pieces):
+            stop = pieces[end].start
     elif len(new) == end - at == 1 and (quote := pieces[at].written[0]) in "\"'" and words[0] not in "\"'":
         words = f"{quote}{words}{quote}"
     yield Splice(start, text[start:stop], words)

@@ -62,6 +62,7 @@ def taught(text: str, holding: str) -> Iterator[Example]:
     for block in markdown.blocks(text) if holding in text else ():
         if block.kind == "comment" or text.find(holding, block.start, block.end) < 0:
             continue
+        # The edges of the cells under headers such as "Wrong". Past an odd number of edges, a word is inside one.
         wrong = [edge for *cell, header in markdown.cells(text, block) if _heads_mistakes(header) for edge in cell]
         for example in _examples(text, block):
             words = example.words

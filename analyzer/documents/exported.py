@@ -59,8 +59,7 @@ def lines_in(text: str) -> list[Line] | None:
 
 def update(text: str, added: list[Line], removed: list[Line]) -> str:
     """Lines are kept in the order of their keys, so that two people's additions seldom meet in a merge."""
-    ends = re.findall(r"\r\n?|\n", text)
-    eol = ends[-1] if ends else "\n"
+    eol = markdown.last_line_end(text)
     if not (found := _locate(text)):
         return _with_a_new_section(text, sorted(added, key=lambda line: line.key), eol) if added else text
     rows = markdown.lines(text)

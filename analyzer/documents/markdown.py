@@ -31,6 +31,12 @@ def lines(text: str) -> list[str]:
     return _LINE.findall(text)
 
 
+def last_line_end(text: str) -> str:
+    """The line end that new lines at the end of a text should have."""
+    ends = re.findall(r"\r\n?|\n", text)
+    return ends[-1] if ends else "\n"
+
+
 def start_of_body(text: str) -> int:
     """Past the byte order mark and the front matter."""
     start = 1 if text.startswith("\ufeff") else 0
@@ -75,7 +81,7 @@ def blocks(text: str) -> list[Block]:
 
 
 def passages(text: str, block: Block) -> Iterator[tuple[int, int, bool]]:
-    """A block's stretches, each with whether it is code."""
+    """A block's stretches, each with whether it is code. A code span ends at the next run of as many backticks."""
     if block.kind == "code":
         yield block.start, block.end, True
         return

@@ -31,16 +31,28 @@ def is_of_another_server(written: str, correction: Correction) -> bool:
 def names(text: str, one: Replacement) -> Iterator[Splice]:
     """A tool, skill, agent type, variable or host. An ordinary word counts only where it is set off as a name."""
     old, new = one.old[0], one.new[0]
-    after = "" if old.endswith("_") else r"(?![\w/-]|\.md|:\w)" if old[0] != ":" and "." not in old else r"(?![\w-])"
-    after = r"(?!\w)" if old.isupper() else after  # a variable may begin a path
-    before = "" if old[0] == ":" else r"(?<![\w:.-])(?<!\w/)"
     gains_a_namespace = new.endswith(old)
-    hits = list(_hits(text, old, re.compile(before + re.escape(old) + after)))
+    hits = list(_hits(text, old, _whole_name(old)))
     as_a_name = [(start, example) for start, example in hits if text[start - 1 : start] != "/"]
     for start, example in as_a_name or hits:  # where a document has both, `/name` is the command that a person types
         is_set_off = example.in_code or text[start - 1 : start] in ('"', "'", "*", "/", "@")
         if is_set_off or (_IN_CAPITALS_OR_PARTS.search(old) and not (gains_a_namespace and example.in_heading)):
             yield Splice(start, old, new)
+
+
+def _whole_name(name: str) -> re.Pattern[str]:
+    """Finds a name where it is no part of a longer one. What may follow it depends on the kind of name."""
+    is_port = name.startswith(":")
+    if name.isupper():  # a variable, which may begin a path
+        after = r"(?!\w)"
+    elif name.endswith("_"):  # the prefix of a server's tools
+        after = ""
+    elif is_port or "." in name:  # a host, which a path may follow
+        after = r"(?![\w-])"
+    else:
+        after = r"(?![\w/-]|\.md|:\w)"
+    before = "" if is_port else r"(?<![\w:.-])(?<!\w/)"
+    return re.compile(before + re.escape(name) + after)
 
 
 def routes(text: str, correction: Correction) -> list[Splice]:

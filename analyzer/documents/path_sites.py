@@ -71,7 +71,7 @@ def spell_argument(word: str, document: Document) -> str:
 def _written_paths(text: str, holding: str) -> Iterator[tuple[str, int, Example]]:
     for hit in _PATH.finditer(text, 0, markdown.start_of_body(text)):  # a workflow's front matter names its files
         if holding in hit[0] and "/" in hit[0]:
-            yield hit[0], hit.start(), Example([hit], True, False, False, False)
+            yield hit[0], hit.start(), Example([hit], in_code=True, after_cd=False, in_block=False, in_heading=False)
     for word, example in examples.taught_words(text, holding):
         for hit in _PATH.finditer(word[0]):
             written = hit[0] if example.in_code else hit[0].strip("*").rstrip(".")
@@ -132,7 +132,8 @@ def _spell(path: str, as_before: _Reading | None, document: Document, *, is_link
     ways = []
     if as_before and as_before.base not in ("", "/"):
         is_private = as_before.base == home and (in_plugin or bool(below(path, document.checkout)))
-        ways += [] if is_private else [(as_before.prefix, as_before.base)]
+        if not is_private:
+            ways.append((as_before.prefix, as_before.base))
     if as_before and as_before.climbs and below(path, document.plugin_folder or dirname(dirname(as_before.base))):
         return relpath(path, as_before.base)
     if is_link and (below(path, document.checkout) or below(path, document.plugin_folder)):

@@ -40,8 +40,7 @@ def locate(text: str) -> tuple[int, int] | None:
 
 def add(text: str, line: str, *, capped: bool) -> str:
     """A new section goes before the file's last line end, so the file ends as it did."""
-    ends = re.findall(r"\r\n?|\n", text)
-    eol = ends[-1] if ends else "\n"
+    eol = markdown.last_line_end(text)
     if found := locate(text):
         if capped and sum(bool(held.strip()) for held in markdown.lines(text[slice(*found)])) >= MOST_LINES:
             raise CannotEdit(f"the learned section is full ({MOST_LINES} lines)")

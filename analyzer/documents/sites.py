@@ -58,15 +58,25 @@ def _locate(text: str, correction: Correction, document: Document) -> Sites:
     if correction.kind == "path":
         return path_sites.find(text, correction, document)
     if correction.kind == "route":
-        wider = (replace(correction, replacements=[one], context=[]) for one in correction.replacements[1:])
-        taught = name_sites.routes(text, correction)
-        ends = {splice.end - len(correction.old.rpartition("/")[2]) - 1 for splice in taught} | {s.end for s in taught}
-        return Sites(taught, [one for other in wider for one in name_sites.routes(text, other) if one.end not in ends])
+        return _in_routes(text, correction)
     if not correction.command:
         return Sites([splice for one in correction.replacements for splice in name_sites.names(text, one)])
     if correction.kind == "parameter":
         tool = correction.command[0]
         return Sites([splice for one in correction.replacements for splice in name_sites.parameters(text, tool, one)])
+    return _in_commands(text, correction, document)
+
+
+def _in_routes(text: str, correction: Correction) -> Sites:
+    """The route that failed is taught. Other routes, which only the wider replacements fit, count as mentions."""
+    wider = (replace(correction, replacements=[one], context=[]) for one in correction.replacements[1:])
+    taught = name_sites.routes(text, correction)
+    last_segment = len(correction.old.rpartition("/")[2]) + 1  # with its slash
+    ends = {splice.end for splice in taught} | {splice.end - last_segment for splice in taught}
+    return Sites(taught, [one for other in wider for one in name_sites.routes(text, other) if one.end not in ends])
+
+
+def _in_commands(text: str, correction: Correction, document: Document) -> Sites:
     if correction.kind == "step" and " ".join(correction.replacements[0].new).partition(" && ")[0] in text:
         return Sites()  # the document has that step, and the agent left it out
     sites, uses = Sites(), set()
@@ -85,8 +95,7 @@ def _locate(text: str, correction: Correction, document: Document) -> Sites:
 
 def _named_alone(text: str, correction: Correction) -> list[Splice]:
     """An option or a value that a document about the command names in a span of its own, as in a table of choices."""
-    first = correction.replacements[0]
-    old, new = [word for word in first.old if word not in first.new], [w for w in first.new if w not in first.old]
+    old, new = _changed_words(correction)
     if correction.kind not in ("option", "value") or not len(old) == len(new) == 1 or old[0].isalnum():
         return []
     spans = [word for word, example in examples.taught_words(text, old[0]) if example.in_code]
@@ -94,10 +103,15 @@ def _named_alone(text: str, correction: Correction) -> list[Splice]:
     return [Splice(word.start(), old[0], new[0]) for word in alone] if len(alone) == len(spans) else []
 
 
+def _changed_words(correction: Correction) -> tuple[list[str], list[str]]:
+    """The words that its first replacement takes away, and those that it brings."""
+    first = correction.replacements[0]
+    return [word for word in first.old if word not in first.new], [word for word in first.new if word not in first.old]
+
+
 def _renamed_word(correction: Correction) -> tuple[str, str] | None:
     """The old word and the new, where one only took the other's place."""
-    first = correction.replacements[0]
-    old, new = [word for word in first.old if word not in first.new], [w for w in first.new if w not in first.old]
+    old, new = _changed_words(correction)
     is_name = correction.kind in ("option", "subcommand", "field") and len(old) == len(new) == 1
     return (old[0], new[0]) if is_name and not is_slot(old[0]) and is_flag(old[0]) == is_flag(new[0]) else None
 
@@ -157,7 +171,7 @@ def _asks_for_a_version(text: str, correction: Correction) -> bool:
 def _shows_the_new_form(text: str, correction: Correction, document: Document) -> bool:
     first = correction.replacements[0]
     if correction.kind in ("path", "route") or not correction.command:
-        return correction.new in text.replace(correction.old, "") if correction.old not in correction.new else False
+        return correction.old not in correction.new and correction.new in text.replace(correction.old, "")
     backwards = replace(correction, replacements=[Replacement(first.new, first.old, first.inside)])
     renamed = _renamed_word(correction)
     own = apply(text, _without_other_uses(text, renamed[1], correction)) if renamed else text
@@ -218,6 +232,7 @@ def _prose_around(text: str, at: int) -> str:
 
 
 def _is_english(prose: str) -> bool:
+    """English is nearly all ASCII, and a tenth of its words are common ones. A few words are too few to tell."""
     words = re.findall(r"[^\W\d_]+", prose.lower())
     if sum(not word.isascii() for word in words) > len(words) / 20:
         return False

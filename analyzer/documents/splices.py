@@ -28,7 +28,8 @@ class Sites:
         """In order, and of two that overlap only the first."""
         kept: list[Splice] = []
         for splice in sorted({*self.taught, *self.mentioned}, key=lambda one: (one.start, -len(one.old))):
-            if splice.old != splice.new and (not kept or kept[-1].end <= splice.start != kept[-1].start):
+            overlaps = kept and (splice.start < kept[-1].end or splice.start == kept[-1].start)
+            if splice.old != splice.new and not overlaps:
                 kept.append(splice)
         return kept
 

@@ -8,7 +8,6 @@ from analyzer.documents.errors import CannotEdit
 
 _BOM = "\ufeff"
 _MARKER = re.compile(r"(?P<indent>[ \t>]*)(?:(?P<number>\d{1,9})(?P<stop>[.)])|[-*+])[ \t]+(?P<box>\[[ xX]\] )?")
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*[\r\n].*?(?<=[\r\n])---[ \t]*(?![^\r\n])", re.S)
 _STEP_REFERENCE = re.compile(r"\bsteps? (\d{1,9})(?:(?:-|\u2013| to | and )(\d{1,9}))?", re.I)
 _STEP_HEADING = re.compile(r"^#+ +\**step \d", re.I | re.M)
 
@@ -101,8 +100,8 @@ def _neighbours(lines: list[str], number: int) -> tuple[list[_Span], int, bool]:
         return _Span(start, end)
 
     text = "".join(lines)
-    if front := _FRONT_MATTER.match(text):
-        text = re.sub(r"[^\r\n]", "", front[0]) + text[front.end() :]
+    body = markdown.start_of_body(text)
+    text = re.sub(r"[^\r\n]", "", text[:body]) + text[body:]  # the front matter goes, and its lines still count
     tree = SyntaxTreeNode(MarkdownIt("commonmark").disable("inline").parse(text))
     holding = [node for node in tree.walk(include_self=False) if node.map and node.map[0] <= number < node.map[1]]
     if not holding:

@@ -62,9 +62,7 @@ def _calls(event: Event) -> list[tuple[str, str, str]]:
                 continue  # its exit status was heard, and was 0
             else:
                 output = f"{output['stdout']}\n{output.get('stderr')}"
-        elif (
-            "Command timed out after" in str(output)[:100]
-        ):  # the client killed it, and did not move it to the background
+        elif "Command timed out after" in str(output)[:100]:  # the client killed it, rather than let it run on
             output = f"{_TIMED_OUT}\n{output}"
         found.append((str(call.get("tool_name")), _ends(command or str(arguments)), _ends(str(output))))
     return found
@@ -79,6 +77,7 @@ def _fires(trigger: index.Trigger, tool: str, call: str, output: str) -> bool:
     if wanted not in (tool, "") or not all(word in call for word in words):
         return False
     shown = all(_shows(output, error) for error in errors)
+    # A call such as `grep` that holds the error's own words prints them without having failed.
     searched_for = len(errors[0]) > 8 and errors[0] in call
     return shown and not searched_for and all(_has_word(call, word) for word in words if word)
 

@@ -16,6 +16,7 @@ def contradicts(entry: index.Entry, checkout: str) -> bool:
 
 
 def disproves(disproof: list[str], checkout: str) -> bool:
+    """`disproof` is a path and a text that the file must hold. With no text, it is enough that the path exists."""
     if not disproof:
         return False
     path, text = os.path.join(checkout, disproof[0]), disproof[1]
@@ -28,12 +29,12 @@ def is_mended(entry: index.Entry, checkout: str) -> bool:
     """Whether every document that taught the mistake has been edited, and none has its stale lines here."""
     documents = entry[index.MENDED]
     for path, stale in documents:
-        if not set(stale).isdisjoint(map(line_mark, read(os.path.join(checkout, path)).splitlines())):
+        if not set(stale).isdisjoint(map(line_checksum, read(os.path.join(checkout, path)).splitlines())):
             return False
     return bool(documents)
 
 
-def line_mark(line: bytes) -> int:
+def line_checksum(line: bytes) -> int:
     return crc32(line.strip())
 
 

@@ -82,24 +82,27 @@ def _from_tool_calls(
     if history.declined and "confirmed" not in decisions:
         lesson.status, lesson.reason = "declined", "you turned its edit down"
         return
-    # Without its remedy, only a fact that a rule has worded says anything.
-    has_a_remedy = bool(best.fix and best.fix.remedy and not hold)
-    says_something = (
-        has_a_remedy
-        or best.cause.startswith(("rule ", "argument "))
-        or "confirmed" in decisions
-        or bool(best.word and not best.cause.startswith("error "))
-    )
-    is_a_lasting_fact = not best.one_off and lesson.sessions > 1 and lesson.points >= UNFIXED
-    lesson.recalled = says_something and bool(
-        best.fix or is_a_lasting_fact or lesson.teachers or "confirmed" in decisions
-    )
-    lesson.briefed = lesson.recalled and (lesson.status == "confirmed" or is_a_lasting_fact or bool(lesson.teachers))
+    _set_delivery(lesson, best, is_held=bool(hold), is_confirmed="confirmed" in decisions)
     if hold:
         lesson.status, lesson.reason = "waiting", f"the fix {hold}, which needs your approval"
     elif best.forms.subject and outcomes.idle_sessions(evidence, history) >= DORMANT_AFTER:
         lesson.status, lesson.briefed = "dormant", False
         lesson.reason = f"its program was not used in this project's last {DORMANT_AFTER} sessions"
+
+
+def _set_delivery(lesson: Lesson, best: ToolFinding, *, is_held: bool, is_confirmed: bool) -> None:
+    """Decide whether agents are told a lesson at a failure, and whether in the brief as well."""
+    # Without its remedy, only a fact that a rule has worded says anything.
+    has_a_remedy = bool(best.fix and best.fix.remedy and not is_held)
+    says_something = (
+        has_a_remedy
+        or best.cause.startswith(("rule ", "argument "))
+        or is_confirmed
+        or bool(best.word and not best.cause.startswith("error "))
+    )
+    is_a_lasting_fact = not best.one_off and lesson.sessions > 1 and lesson.points >= UNFIXED
+    lesson.recalled = says_something and bool(best.fix or is_a_lasting_fact or lesson.teachers or is_confirmed)
+    lesson.briefed = lesson.recalled and (lesson.status == "confirmed" or is_a_lasting_fact or bool(lesson.teachers))
 
 
 def _hold(best: ToolFinding, decisions: dict[str, str]) -> str:
@@ -122,9 +125,8 @@ def _for_several(best: ToolFinding, failures: list[ToolFinding]) -> str:
         instead = f" (use `{finding.fix.instead}`)" if finding.fix and finding.fix.instead else ""
         named.append(f"`{word.rpartition('/')[2]}`{instead}")
     words = f"{', '.join(named[:-1])} {'or' if 'has no' in best.several else 'and'} {named[-1]}"
-    return best.several.format(
-        words=words, first=f"`{best.word if 'Paths' in best.several else best.word.rpartition('/')[2]}`"
-    )
+    first = best.word if "Paths" in best.several else best.word.rpartition("/")[2]
+    return best.several.format(words=words, first=f"`{first}`")
 
 
 def _earned(lesson: Lesson, best: ToolFinding, thresholds: Thresholds) -> Status:

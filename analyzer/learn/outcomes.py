@@ -8,15 +8,8 @@ from analyzer.learn.history import History
 from analyzer.model import NEVER, Outcome, ToolFinding
 
 HALF_LIFE = 30  # sessions
-NARROW = (
-    "column",
-    "field",
-    "value",
-    "argument",
-    "route",
-    "size",
-    "error",
-)  # one such mistake belongs to one task more often than to a habit
+# One mistake of these kinds belongs to one task more often than to a habit.
+NARROW = ("column", "field", "value", "argument", "route", "size", "error")
 
 
 def count(evidence: Evidence, history: History) -> Outcome:

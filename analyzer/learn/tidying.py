@@ -23,7 +23,7 @@ def duplicates(lessons: Iterable[Lesson]) -> list[tuple[Lesson, Lesson]]:
     return pairs
 
 
-def haunted_skill(findings: Iterable[Finding]) -> str:
+def skill_most_in_use(findings: Iterable[Finding]) -> str:
     """The folder of the skill during which a mistake was made in most sessions, if that is two or more."""
     sessions: dict[str, set[str]] = defaultdict(set)
     for finding in findings:

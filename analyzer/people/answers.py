@@ -78,7 +78,7 @@ def time_invested(answer: str) -> str:
     if re.fullmatch(r"P(?=T?\d)(?:\d+[WD])*(?:T(?:\d+[HM])+)?", answer.upper()):
         return answer.upper()
     spans = [(float(n.replace(",", ".")), unit[0]) for n, unit in _SPAN.findall(_in_figures(answer))]
-    if spans[:1] and spans[0][1] == "h" and spans[1:2] and spans[1][1] == "m":
+    if [unit for _, unit in spans[:2]] == ["h", "m"]:
         return f"~{round(spans[0][0] + spans[1][0] / 60, 1):g}h"
     return f"~{spans[0][0]:g}{spans[0][1]}" if spans else "unknown"
 

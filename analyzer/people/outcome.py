@@ -31,8 +31,8 @@ class Outcome:
             return ""
         try:
             return drafts.to_apply(self.change).whole_diff(self.change)
-        except CannotEdit as refusal:
-            return f"It cannot be applied: {refusal}."
+        except CannotEdit as error:
+            return f"It cannot be applied: {error}."
 
 
 def of(db: Db, finding: PersonFinding) -> Outcome:

@@ -117,8 +117,8 @@ def check(db: Db, items: list[Submitted], transcript: Path | None) -> list[Check
             cited.append(found)
         try:
             made = _finding(item, cited[0].occasion if cited else occasion)
-        except CannotEdit as refusal:
-            raise UserError(f"Finding {number}: {refusal}. Nothing was added.") from None
+        except CannotEdit as error:
+            raise UserError(f"Finding {number}: {error}. Nothing was added.") from None
         checked.append(Checked(made, item, [each.draft for each in cited if each.draft]))
     return checked
 

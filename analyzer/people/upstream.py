@@ -15,6 +15,7 @@ from analyzer.documents.catalog import Document
 from analyzer.model import TRANSCRIPT, Lesson, short_id
 from analyzer.people import github
 from analyzer.people.programs import Failed
+from analyzer.publish import wording
 from analyzer.safety import harmless
 from analyzer.safety.prose import GAP
 from analyzer.shell import vocabulary
@@ -63,7 +64,7 @@ def draft(change: Change, lesson: Lesson) -> Draft:
         repository = f"github.com/{address[1]}"
     except Failed as cause:
         obstacle = str(cause)
-    sessions = f"{lesson.sessions} session{'s' * (lesson.sessions > 1)}"
+    sessions = wording.count(lesson.sessions, "session")
     observed, expected = best.problem, "Following the skill is enough to avoid this."
     correction = f"Add this line: {change.edit.line or lesson.advice}"
     if change.edit.correction:

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from analyzer.learn.evidence import Evidence, weigh
-from analyzer.model import TRANSCRIPT, AnyFinding, Lesson, Session
+from analyzer.model import NEVER, TRANSCRIPT, AnyFinding, Lesson, Session
 from analyzer.publish import timeline, wording
 from analyzer.publish.render import render
 from analyzer.review import counts
@@ -72,7 +72,7 @@ def _events(evidence: Evidence, delivered: dict[str, str]) -> list[tuple[str, st
     )
     return [
         (first.at, "first"),
-        *((f.at, "told" if delivered.get(f.session, "~") < f.at else "repeat") for f in repeats),
+        *((f.at, "told" if delivered.get(f.session, NEVER) < f.at else "repeat") for f in repeats),
     ]
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from math import ceil
 
 MOST_DAYS = 60  # a longer history is counted by the week
 MOST_BARS = 104
@@ -35,7 +36,7 @@ def lay_out(events: Sequence[tuple[str, str]], until: str) -> Timeline | None:
     unit, step = ("day", timedelta(1)) if (last - first).days < MOST_DAYS else ("week", timedelta(7))
     last -= timedelta(last.weekday() if unit == "week" else 0)
     size = min(max(1 - (first - last) // step, LEAST_BARS), MOST_BARS)
-    start, every = last - (size - 1) * step, -(-size // MOST_LABELS)
+    start, every = last - (size - 1) * step, ceil(size / MOST_LABELS)
     bars = [Bar(start + n * step, Counter(), labelled=n % every == every // 2) for n in range(size)]
     for day, kind in dated:
         if day >= start:

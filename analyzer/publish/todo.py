@@ -27,7 +27,13 @@ def refresh(lesson_views: LessonViews) -> None:
         kept = view_files.read(names.TODO) or b""
         if missing := [lesson for lesson in new if lesson.id.encode() not in kept]:
             added = _draw(lesson_views, missing, heading=not kept).encode(errors="replace")
-            view_files.write(names.TODO, kept + b"\n" * (kept[-1:] not in b"\n") + added)
+            if kept and not kept.endswith(b"\n"):
+                kept += b"\n"
+            view_files.write(names.TODO, kept + added)
+    _announce(new)
+
+
+def _announce(new: list[Lesson]) -> None:
     if len(new) > notices.MOST_OF_A_KIND:
         listed = wording.place(os.path.join(places.home(), names.TODO))
         text = f"skillmend: {len(new)} calls that used to work now fail. They are listed in {listed}."

@@ -23,7 +23,7 @@ _NAME_THEIR_SUBJECT = (
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def duration(seconds: int) -> str:
@@ -34,7 +34,7 @@ def duration(seconds: int) -> str:
 
 
 def cost(calls: int, seconds: int) -> str:
-    return count(calls, "call") + f" and {duration(seconds)}" * bool(seconds)
+    return f"{count(calls, 'call')} and {duration(seconds)}" if seconds else count(calls, "call")
 
 
 def line(text: str) -> str:
@@ -48,7 +48,7 @@ def plain(text: str) -> str:
 
 
 def code(text: str) -> str:
-    return f"`{line(text).replace('`', chr(39))}`"
+    return "`" + line(text).replace("`", "'") + "`"
 
 
 def place(path: str, project: str = "") -> str:
@@ -96,9 +96,8 @@ def recovery(finding: Finding) -> str:
         return "no safe fix seen"
     if not finding.fix:
         return "no fix seen"
-    return (
-        f"fixed after {cost(finding.fix.calls_lost, finding.fix.seconds_lost)}" + ", with the advice" * finding.advised
-    )
+    fixed = f"fixed after {cost(finding.fix.calls_lost, finding.fix.seconds_lost)}"
+    return f"{fixed}, with the advice" if finding.advised else fixed
 
 
 def outcome(counts: Outcome) -> list[str]:
@@ -107,17 +106,19 @@ def outcome(counts: Outcome) -> list[str]:
     def repeats(made: int, chances: int) -> str:
         return f"repeated in {made} of {count(chances, 'later session')} that had the chance"
 
-    before = (
-        repeats(counts.repeats_before, counts.chances_before)
-        if counts.chances_before
-        else "no later chance to repeat it"
-    )
-    after = (
-        repeats(counts.repeats_after, counts.chances_after) if counts.chances_after else "no chance to repeat it yet"
-    )
-    told = f"With the advice, first given on {counts.delivered[:10]}: {after}."
-    lost = [f"Recovering took {cost(counts.calls_lost, counts.seconds_lost)} in all."] * bool(counts.calls_lost)
-    return [f"Without the advice: {before}.", told if counts.delivered else "No session has been told yet.", *lost]
+    before, after = "no later chance to repeat it", "no chance to repeat it yet"
+    if counts.chances_before:
+        before = repeats(counts.repeats_before, counts.chances_before)
+    if counts.chances_after:
+        after = repeats(counts.repeats_after, counts.chances_after)
+    sentences = [f"Without the advice: {before}."]
+    if counts.delivered:
+        sentences.append(f"With the advice, first given on {counts.delivered[:10]}: {after}.")
+    else:
+        sentences.append("No session has been told yet.")
+    if counts.calls_lost:
+        sentences.append(f"Recovering took {cost(counts.calls_lost, counts.seconds_lost)} in all.")
+    return sentences
 
 
 def sentence(text: str) -> str:

@@ -42,7 +42,8 @@ def uninstall() -> list[Path]:
     for mark in sorted(folder().glob(f"skillmend-*/{MARK}")):
         if _is_ours(skill := mark.with_name("SKILL.md")):
             skill.unlink()
-        kept += [skill] if skill.exists() else []
+        if skill.exists():
+            kept.append(skill)
         mark.unlink()
         with suppress(OSError):  # it holds other files
             mark.parent.rmdir()
