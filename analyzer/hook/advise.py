@@ -14,12 +14,13 @@ Event = dict[str, object]
 def context(event: Event) -> str:
     name, cwd = event.get("hook_event_name"), str(event.get("cwd") or "")
     start = os.environ.get("CLAUDE_PROJECT_DIR") or cwd
-    if not (entries := index.entries(places.clone_of(cwd, start), str(event.get("client")))):
+    client = str(event.get("client"))
+    if not (entries := index.entries(places.clone_of(cwd, start), client)):
         return ""
     if name in ("SessionStart", "SubagentStart"):
         from .brief import brief
 
-        return brief(entries, start, places.checkout_of(cwd) or start)
+        return brief(entries, client, start, places.checkout_of(cwd) or start)
     if skill := _skill_loaded(event):
         kind, heading = "errata", f"Corrections to the skill {skill}, from earlier sessions:"
         found = [entry for entry in entries if skill in entry[index.SKILLS]]
@@ -61,9 +62,7 @@ def _calls(event: Event) -> list[tuple[str, str, str]]:
                 continue  # its exit status was heard, and was 0
             else:
                 output = f"{output['stdout']}\n{output.get('stderr')}"
-        elif (
-            "Command timed out after" in str(output)[:100]
-        ):  # the client killed it, and did not move it to the background
+        elif "Command timed out after" in str(output)[:100]:  # the client killed it, rather than let it run on
             output = f"{_TIMED_OUT}\n{output}"
         found.append((str(call.get("tool_name")), _ends(command or str(arguments)), _ends(str(output))))
     return found
@@ -78,6 +77,7 @@ def _fires(trigger: index.Trigger, tool: str, call: str, output: str) -> bool:
     if wanted not in (tool, "") or not all(word in call for word in words):
         return False
     shown = all(_shows(output, error) for error in errors)
+    # A call such as `grep` that holds the error's own words prints them without having failed.
     searched_for = len(errors[0]) > 8 and errors[0] in call
     return shown and not searched_for and all(_has_word(call, word) for word in words if word)
 
