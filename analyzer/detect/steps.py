@@ -23,6 +23,7 @@ FORMATTING = "format-first"  # the one step that edits may follow, since they me
 _TEARS_DOWN = re.compile(r"r(?<!\wr)m -\w*r|compose\b.* down\b")
 _ENTERS_AN_ENVIRONMENT = re.compile(r"(?:source|\.) \S+|eval |nvm use\b|(?:conda|pyenv) (?:activate|shell)\b")
 _CHECKS = frozenset().union(*vocabulary.CHECKING_JOBS)
+_DONE_ONCE = frozenset(("add", "install", "remove", "uninstall"))  # and not each time before a command
 _IS_ASKED_FOR = re.compile(r"(?i)\b(?:run|running|try|use|fix|first)\b")
 
 
@@ -82,7 +83,7 @@ def _may_be_a_step(episode: Episode, command: Command) -> bool:
     if command.program in (*BYSTANDERS, "git", "gh") or command.is_probe or command.words in episode.tried:
         return False
     is_named = len(command.head) > 1 or "/" in command.head[0]
-    installs_a_package = not {"add", "install"}.isdisjoint(command.head)  # that is done once, and not time and again
+    installs_a_package = not _DONE_ONCE.isdisjoint(command.head)
     only_checks = not _CHECKS.isdisjoint(names.parts(" ".join(command.name)))
     return is_named and not (installs_a_package or only_checks or names.only_reads(" ".join(command.name)))
 

@@ -8,7 +8,7 @@ _JSON_MARKS = str.maketrans('",:', "   ")
 
 def fingerprint(line: str) -> str:
     """Only plain words count. Numbers, paths and whatever is quoted vary from one call to the next."""
-    if line.startswith('{"'):  # in an answer of one line, the quotes are only those of JSON
+    if '{"' in line:  # in an answer of one line, the quotes are only those of JSON
         line = line[:300].translate(_JSON_MARKS)
     words = [word.strip(_PUNCTUATION) for word in line[:300].lower().split()]
     kept = " ".join(word for word in words if word.replace("-", "").replace("_", "").isalpha())

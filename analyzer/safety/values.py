@@ -33,6 +33,7 @@ _SHAPES = {
     "an absolute path": re.compile(r"/[^\n]*"),
     "a full URL": re.compile(r"https?://\S+"),
 }
+_DATE_STAMP = re.compile(r"(?<=[a-z\d])-20[23]\d-?[01]\d-?[0-3]\d\b")  # as at the end of a model's name
 _PORT = re.compile(r"\d{4,5}")
 _PIECES = re.compile(r"[^\s,;=()!<>|&{}\"']+")
 
@@ -117,6 +118,7 @@ def usual_place(path: str) -> str:
 
 def is_its_successor(old: str, new: str) -> bool:
     """Whether a value is a document's own with only its version changed, as in `heron-4-mini` and `heron-5-mini`."""
+    new = _DATE_STAMP.sub("", new)
     words = {part for part in names.parts(new) if part.isalpha()}
     return is_plain(new) and bool(words) and words <= set(names.parts(old)) and not re.search(r"\d{4}", new)
 
@@ -133,6 +135,7 @@ def placeholder(option: str = "") -> str:
 
 def may_keep_for_undo(text: str) -> bool:
     """Whether the words that an edit takes out of a document may be stored."""
+    text = _DATE_STAMP.sub("", text)
     words = _PIECES.findall(re.sub(r"[%*]|<[^<>\n]*>|\$\{?\w+\}?|https?://|\\\s", " ", text))
     has_secret_value = any(SECRET_NAME.search(word) and word[0] == "-" for word in words[:-1])
     return not has_secret_value and all(is_plain(part) for word in words for part in word.split("/") if part)
