@@ -10,7 +10,7 @@ from dataclasses import replace
 from analyzer.detect.reading import Reading
 from analyzer.detect.usage import mark
 from analyzer.model import TRANSCRIPT, UNFIXED
-from analyzer.store import findings, listing, sessions, stale, watches
+from analyzer.store import database, findings, listing, sessions, stale, watches
 from analyzer.store.database import Db
 
 _NO_BOOKMARK = b"{}"  # an empty one would mean that an older release read the transcript
@@ -57,6 +57,7 @@ def _prune_sessions(db: Db, before: str) -> None:
         db.execute("INSERT OR REPLACE INTO pruned VALUES (?, ?)", (session, ended))
         stale.mark(db, "session", [session])
         stale.mark(db, "lesson", listing.lessons_in(db, session))  # their patterns link to its log
+        database.owe_a_wipe(db)  # only that gives the space back
 
 
 def _unproven(db: Db) -> list[str]:
