@@ -22,6 +22,7 @@ Kind = Literal[
     "tool",  # the name of a tool, skill or agent type
     "parameter",  # of a tool
     "other",  # the job was done by other means
+    "none",  # the same call again, which is never a correction
 ]
 
 ANY_ID = "<id>"  # in a route, a segment that picks one record

@@ -75,9 +75,9 @@ def read(path: Path, since: bytes, budget: int | None, listen: Listener) -> Read
 class _Pass:
     def __init__(self, file: BinaryIO, reading: Reading, listen: Listener) -> None:
         self.file, self.reading, self.listen = file, reading, listen
-        self.mark = self._bookmark()
-        self.session = self.mark.session
-        if not self.mark.offset:
+        self.bookmark = self._bookmark()
+        self.session = self.bookmark.session
+        if not self.bookmark.offset:
             self.session.client = transcripts.client_of(reading.path, file).NAME
         self.reader = CLIENTS[self.session.client].new_reader(self.session, reading.path)
         self.examiner = Examiner(self.reader)
@@ -85,13 +85,14 @@ class _Pass:
 
     def run(self, budget: int | None) -> None:
         reader, session, reading = self.reader, self.session, self.reading
-        if self.file.seek(0, 2) == self.mark.offset:
+        if self.file.seek(0, 2) == self.bookmark.offset:
             return
-        reader.resume(self.file, self.mark.pause)
-        lines = reader.lines(self.file, self.mark.offset)
+        reader.resume(self.file, self.bookmark.pause)
+        lines = reader.lines(self.file, self.bookmark.offset)
         stop = lines.offset + (budget or float("inf"))
         for record, offset in lines.records(stop):
-            lines.bad += not reader.feed(record, offset)
+            if not reader.feed(record, offset):
+                lines.bad += 1
             if len(reader.calls) > BATCH or len(reader.prompts) + len(reader.skills) > BATCH:
                 self._digest()
         self._digest(final=True)
@@ -112,7 +113,7 @@ class _Pass:
         return crc32(os.pread(number, size, 0) + os.pread(number, size, offset - size))
 
     def _digest(self, final: bool = False) -> None:
-        """Count what has come in, judge the calls that can be judged, and let go of what is settled."""
+        """Count what has come in, judge the calls that can be judged, and let go of what is done with."""
         reader, session = self.reader, self.session
         session.id = session.id or self.reading.path.stem
         place = whereabouts(session.cwd, session.cwd) if session.cwd else None
@@ -121,30 +122,33 @@ class _Pass:
         self.tally.calls(reader.finished, calls, place.checkout if place else "")
         self.tally.skills(reader.skills)
         for prompt in reader.prompts:
-            self.reading.objections += filter(None, [objection_in(prompt, session.prompted)])
+            if objection := objection_in(prompt, session.prompted):
+                self.reading.objections.append(objection)
             session.prompted = prompt.at
             session.unusual = session.unusual or (prompt.at if warns_of_the_setting(prompt) else "")
             session.confidential = session.confidential or (prompt.at if asks_for_secrecy(prompt) else "")
         if listen := self.listen:
             self.tally.prompts(reader.prompts)
             self.reading.findings += filter(None, (listen(prompt, session) for prompt in reader.prompts))
-        settled = _settled(calls)
-        self._judge(calls, len(calls) if final else settled)
-        self._release(calls, settled)
+        done = _count_final(calls)
+        self._judge(calls, len(calls) if final else done)
+        self._release(calls, done)
 
     def _judge(self, calls: list[Call], count: int) -> None:
         for at, call in enumerate(calls[:count]):
             if call.at < (self.session.confidential or NEVER) and (failure := self.examiner.failure(call)):
-                self.reading.reexamined += [call.id] if self.reading.since else []
-                self.reading.findings += filter(None, [self.examiner.finding(failure, calls[at + 1 : at + 1 + WINDOW])])
+                if self.reading.since:
+                    self.reading.reexamined.append(call.id)
+                if finding := self.examiner.finding(failure, calls[at + 1 : at + 1 + WINDOW]):
+                    self.reading.findings.append(finding)
 
-    def _release(self, calls: list[Call], settled: int) -> None:
+    def _release(self, calls: list[Call], done: int) -> None:
         reader = self.reader
         reader.finished.clear()
         reader.prompts.clear()
-        reader.keep(calls[settled:])
-        self.examiner.forget(calls[:settled])
-        earlier = [skill for skill in reader.skills if not calls or skill.offset < calls[settled].offset]
+        reader.keep(calls[done:])
+        self.examiner.forget(calls[:done])
+        earlier = [skill for skill in reader.skills if not calls or skill.offset < calls[done].offset]
         del reader.skills[: max(len(earlier) - MOST_SKILLS, 0)]
 
     def _close(self, offset: int) -> None:
@@ -155,7 +159,7 @@ class _Pass:
         reading.uses = self.tally.uses()
 
 
-def _settled(calls: list[Call]) -> int:
+def _count_final(calls: list[Call]) -> int:
     """How many calls can be judged for good, since all those that follow them closely have their results."""
     recent = range(max(len(calls) - LONGEST_WAIT, 0), len(calls))
     return max(next((at for at in recent if calls[at].state == "pending"), len(calls)) - WINDOW, 0)

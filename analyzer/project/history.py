@@ -9,14 +9,14 @@ from analyzer.project import manifests
 PATIENCE = 5  # seconds for one git command
 MOST_COMMITS = 40  # of one file
 
-Fate = Literal[
+Verdict = Literal[
     "renamed",  # the new name has just what the old one had, and did not exist beside it
     "different",  # the old name stood for something else
     "unknown",
 ]
 
 
-def of_file(checkout: str, old: str, new: str) -> Fate:
+def of_file(checkout: str, old: str, new: str) -> Verdict:
     """Both paths are from the checkout's root."""
     if Path(checkout, old).exists() or not Path(checkout, new).is_file():
         return "unknown"
@@ -28,7 +28,7 @@ def of_file(checkout: str, old: str, new: str) -> Fate:
     return "unknown"
 
 
-def of_script(program: str, folder: str, old: str, new: str) -> Fate:
+def of_script(program: str, folder: str, old: str, new: str) -> Verdict:
     if not (manifest := manifests.manifest_of(program, folder)):
         return "unknown"
     now = manifests.scripts(program, manifests.read(manifest))
