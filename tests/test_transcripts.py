@@ -190,6 +190,14 @@ def test_a_transcript_that_trips_a_rule_costs_no_other(world, monkeypatch):
     assert [lesson.advice for lesson in stored()[0]] == ADVICE
 
 
+def test_a_folder_that_no_system_could_have_is_read_like_any_other(world):
+    session = world.session("/work/a\0b")
+    session.bash("./shipit push --target qa", fails="Error: unknown flag: --target")
+    session.bash("./shipit push --env qa")
+
+    assert [lesson.status for lesson in world.learn()] == ["confirmed"]
+
+
 def test_a_dry_run_writes_nothing(world, session):
     recover(session)
     assert len(world.json("replay", "--dry-run")["findings"]) == 1

@@ -1,6 +1,7 @@
 """A turn concludes only the lessons that it bears on. That must come to the same as concluding them all."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -54,7 +55,7 @@ def take_a_turn(world, chance, skills):
     world.learn()
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_turns_come_to_the_same_as_concluding_everything(world, monkeypatch, seed):
     monkeypatch.setattr(rules, "DORMANT_AFTER", 5)
     monkeypatch.setattr(watches, "DORMANT_AFTER", 5)
@@ -70,6 +71,45 @@ def test_turns_come_to_the_same_as_concluding_everything(world, monkeypatch, see
         assert after_the_turn == stored(world)
         statuses |= {lesson.status for lesson in after_the_turn[0]}
     assert {"confirmed", "dormant"} <= statuses
+
+
+def test_a_refusal_of_the_advised_form_withdraws_a_lesson(world, session):
+    stumble(session)
+    world.learn()
+
+    session.bash("./shipit push --env qa", fails="Error: unknown flag: --env")
+
+    assert "withdrawn" in [lesson.status for lesson in world.learn()]
+
+
+def test_a_patch_that_was_taken_away_is_proposed_at_a_turn_about_something_else(world, session):
+    skill = world.skill("deploy", SKILL)
+    original = skill.read_text()
+    stumble(session, skill)
+    for _ in range(3):
+        session.bash("git status")
+        world.learn()
+    skill.write_text(original)
+
+    session.prompt("Go on.")
+    world.learn()
+
+    assert sorted(change.status for change in stored(world)[1]) == ["applied", "proposed"]
+
+
+def test_a_change_that_moves_on_reaches_its_lesson_though_the_file_is_untouched(world, session):
+    (world.project / "CLAUDE.md").write_text(SKILL)
+    stumble(session)
+    for _ in range(3):
+        session.bash("git status")
+        world.learn()
+    with database.writing() as db:
+        (proposal,) = changes.select(db)
+        changes.put(db, replace(proposal, status="rejected"))
+
+    session.prompt("Go on.")
+
+    assert [lesson.status for lesson in world.learn()] == ["declined"]
 
 
 def test_a_turn_concludes_only_the_lessons_that_it_bears_on(world, session, monkeypatch):

@@ -70,6 +70,8 @@ def is_document(path: str) -> bool:
 @lru_cache(maxsize=64)
 def of_project(checkout: str) -> tuple[str, ...]:
     """The paths of a project's documents, loaded or not. Call `forget` when they may have changed."""
+    if not os.path.isdir(checkout):
+        return ()
     if os.path.realpath(checkout) in ("/", os.path.realpath(os.path.expanduser("~"))):
         return ()  # a session that began there has no project
     found: list[str] = []

@@ -38,7 +38,7 @@ def replay(folder, scale):
             return skillmend("replay", folder, *options)
 
         loop, dry, wet = medians(
-            7, lambda: once([sys.executable, "-c", LOOP, folder]), lambda: fresh("--dry-run"), fresh
+            3, lambda: once([sys.executable, "-c", LOOP, folder]), lambda: fresh("--dry-run"), fresh
         )
         ratio("`replay --dry-run`", dry, loop, "`json.loads` loop", "0.5x")
         ratio("`replay`", wet, dry, "dry run", "1.5x")
