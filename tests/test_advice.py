@@ -68,6 +68,15 @@ def test_only_a_client_that_reads_the_instructions_goes_without_the_lesson(world
     assert [client for client in ("claude", "codex", "gemini") if not start(world.project, client)] == readers
 
 
+def test_instructions_above_the_project_count_unless_they_lie_beyond_a_ceiling(world, monkeypatch):
+    recover(world.session())
+    world.learn()
+    (world.root / "CLAUDE.md").write_text("Give `./shipit push` its `--env`, never `--target`.\n")
+    assert start(world.project) == ""
+    monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(world.root))
+    assert "--env" in start(world.project)
+
+
 def test_a_project_that_is_ignored_later_falls_silent(world):
     recover(world.session())
     world.learn()

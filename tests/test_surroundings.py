@@ -6,6 +6,8 @@ import subprocess
 import pytest
 
 from analyzer.documents import catalog, disk
+from analyzer.hook import checkout
+from analyzer.project import manifests
 from tests.hooking import SKILL, stumble
 
 
@@ -29,6 +31,11 @@ def test_only_a_real_repository_keeps_its_documents_to_itself(world, is_real):
     (world.project / "web/CLAUDE.md").write_text(SKILL)
     assert bool(catalog.of_project(str(world.project))) != is_real
     assert disk.is_protected(world.project / "web/hooks/use-cart.md", str(world.project)) == is_real
+
+
+def test_a_target_on_the_first_line_is_found_behind_a_byte_order_mark(world):
+    (makefile := world.project / "Makefile").write_text("lint:\n\truff check\n", encoding="utf-8-sig")
+    assert checkout.disproves(["Makefile", manifests.definition(makefile, "lint")], str(world.project))
 
 
 @pytest.mark.parametrize("encoding", ["ascii", "latin-1", "cp1252"])

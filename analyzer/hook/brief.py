@@ -83,10 +83,14 @@ def _gemini_files(folder: str, root: str) -> list[str]:
 
 
 def _upwards(folder: str, top: str = "/") -> list[str]:
-    """A folder and those above it, as far as `top`."""
+    """A folder and those above it, as far as `top`. Like the search for a checkout, this stays below git's ceilings."""
+    ceilings = os.environ.get("GIT_CEILING_DIRECTORIES", "").split(":")
     folders = [folder]
-    while folders[-1] != top and (parent := os.path.dirname(folders[-1])) != folders[-1]:
-        folders.append(parent)
+    while folder != top:
+        parent = os.path.dirname(folder)
+        if parent == folder or parent in ceilings:
+            break
+        folders.append(folder := parent)
     return folders
 
 
