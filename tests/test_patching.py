@@ -406,3 +406,36 @@ def test_a_column_is_not_renamed_in_a_query_that_reads_several_tables(world, ses
     world.learn()
     world.run("apply", proposal("nothing proves").id)
     assert skill.read_text().endswith(f'select login from users order by id, age"`\n{others}')
+
+
+def mended(world, skill):
+    world.learn()
+    for change in world.json("changes", "--all")["changes"]:
+        world.run("apply", change["id"])
+    return skill.read_text()
+
+
+def test_a_retired_model_is_replaced_wherever_it_stands(world, session):
+    skill = world.skill("ask", "| Default | `heron-large-3` |\n\nRun `./ask -m <model>`.\n")
+    session.load(skill)
+    session.bash("./ask -m heron-large-3", fails="Error: model heron-large-3 was not found")
+    session.bash("./ask -m heron-large-4", prints="Hello.")
+    assert "| Default | `heron-large-4` |" in mended(world, skill)
+
+
+def test_a_script_that_was_found_in_the_skills_folder_gets_its_path(world, session):
+    skill = world.skill("slides", "Run `bash scripts/check.sh`.\n", personal=True)
+    (skill.parent / "scripts").mkdir()
+    (skill.parent / "scripts" / "check.sh").touch()
+    session.load(skill)
+    session.bash("bash scripts/check.sh", fails="bash: scripts/check.sh: No such file or directory", code=127)
+    session.bash(f"cd {skill.parent} && bash scripts/check.sh", prints="ready")
+    assert "`bash ${CLAUDE_SKILL_DIR}/scripts/check.sh`" in mended(world, skill)
+
+
+def test_a_subcommand_with_a_dot_is_mended(world, session):
+    skill = world.skill("plan", "Run `planner begin.stage <number>`.\n")
+    session.load(skill)
+    session.bash("planner begin.stage 3", fails="Error: Unknown command: begin.stage")
+    session.bash("planner begin stage 3", prints="begun")
+    assert "`planner begin stage <number>`" in mended(world, skill)

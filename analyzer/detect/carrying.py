@@ -1,5 +1,7 @@
 """A difference as a correction that can be carried onto a document's line. `storable` then takes the values out."""
 
+import re
+
 from analyzer.attempts import Difference
 from analyzer.correction import Correction, Replacement, is_slot
 from analyzer.detect import compare, options, symptoms
@@ -143,6 +145,8 @@ def _put_first(found: Difference, place: Place, first: str) -> list[Replacement]
     if found.kind == "folder":
         there = place.relative(found.working.folder)
         return [Replacement([first], ["cd", there, "&&", first])] if there and there != "." else []
+    if any(re.search(rf"\$\{{?{name}\b", found.failed.text) for name in found.new):
+        return []  # the shell expands the line before a setting in front of it takes effect
     settings = [f"{name}=<value>" for name in found.new]
     return [Replacement([first], [*settings, first])] if not found.old and "PATH" not in found.new else []
 
@@ -155,7 +159,7 @@ def is_true_only_here(episode: Episode, found: Difference) -> bool:
     if failure.rule and failure.rule.scope == "machine":
         return True
     if found.kind in ("program", "launcher") and found.new:
-        is_for_windows = found.new[0] == "py"
+        is_for_windows = found.new[0] == "py" or (found.old[-1:], found.new) == (["python3"], ["python"])
         is_gnu_on_a_mac = bool(found.old) and found.new[-1] == f"g{family(found.old[-1])}"
         return is_for_windows or is_gnu_on_a_mac or "timeout" in found.old or failed.program in BYSTANDERS
     return failed.program in SYSTEM and found.kind == "option"

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from analyzer.attempts import Attempt, Difference
 from analyzer.correction import Replacement, is_slot, slot
 from analyzer.detect import arguments
+from analyzer.detect.episode import enters_a_skill
 from analyzer.detect.failure import Failure
 from analyzer.detect.word_lists import LONGEST_SPAN, shared_ends
 from analyzer.project.paths import resolve
@@ -59,6 +60,8 @@ def commands(failure: Failure, later: Attempt) -> Difference | None:
         new_start = _spelled_as_before(new_start, later, old_start, failed)
     if old_start != new_start:
         return _started_otherwise(failure, pair, _Parts(old_start, old_rest), _Parts(new_start, new_rest))
+    if enters_a_skill(failure, later) and old_rest == new_rest:
+        return arguments.path(pair, failure.word, failure.word)
     surroundings = _variables(pair) or _folder(pair)
     if surroundings and surroundings.kind == "folder":
         old_rest, new_rest = _without_folder_options(old_rest), _without_folder_options(new_rest)

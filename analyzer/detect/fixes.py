@@ -1,5 +1,6 @@
 """What is kept of the form that worked: its wording, its proof, and the correction for the documents that taught."""
 
+import re
 from contextlib import suppress
 
 from analyzer.attempts import Difference
@@ -17,6 +18,8 @@ from analyzer.safety.words import Unquotable, code
 from analyzer.shell.command import Command
 
 MOST_SECONDS = 600  # a longer wait for one call is a person's absence, not the cost of a mistake
+
+_FORBIDDEN = re.compile(r"HTTP\S* 40[13]\b")
 
 _MAY_NAME_THE_PROJECT = ("launcher", "program", "variable", "folder", "path", "value")
 _OTHER_FINDINGS = "! lint/|error ts| problems ("  # beside these, formatting is not what the agent must mend
@@ -181,8 +184,8 @@ def _sidesteps_a_refusal(failure: Failure, found: Difference) -> bool:
         return False
     # A tool that works once it is given something like `confirm: true` was guarding, whatever its error says.
     insists = found.kind == "parameter" and bool(found.new) and found.working.call.input.get(found.new[0]) is True
-    opening = "\n".join(failure.call.output.split("\n", 2)[:2])[:300]  # where a status such as 403 stands
-    return symptoms.is_guard(f"{opening}\n{failure.line}") or (insists and failure.blames in ("", "missing"))
+    is_forbidden = bool(_FORBIDDEN.search(failure.call.output, 0, 500))
+    return is_forbidden or symptoms.is_guard(failure.line) or (insists and failure.blames in ("", "missing"))
 
 
 def _cost(episode: Episode, fix: Call) -> tuple[int, int]:

@@ -9,7 +9,7 @@ from analyzer.correction import Replacement
 from analyzer.detect import symptoms
 from analyzer.detect.request import Request, request_of
 from analyzer.detect.word_lists import shared_ends, span
-from analyzer.safety import names
+from analyzer.safety import names, values
 from analyzer.shell import sql
 
 LONGEST_CLAUSE = 160  # characters of a query that one edit may replace
@@ -18,6 +18,7 @@ MOST_TOKENS = 400  # of one argument
 _TOKEN = re.compile(r"[A-Za-z_][\w-]*|\d+|\s+|.")
 _LITERAL = re.compile(r"""(?<=['"])([\w./@~-]{4,200})(?=['"])""")
 _KEYWORD = re.compile(r"(?i)and|as|by|count|distinct|from|group|limit|not|null|or|order|select|substr|sum|where")
+_VERSIONED_NAME = re.compile(r"(?<![\w.-])[a-z]{3,}(?:-[a-z]+)*-\d(?:[\w.-]*\w)?")
 _VERSION = re.compile(r"v\d{1,3}")
 
 
@@ -43,6 +44,22 @@ def literals(was: str, now: str, error: str) -> tuple[str, str] | None:
     if len(old) != len(new) or len(changed) != 1 or changed[0] % 2 == 0:
         return None
     return (old[changed[0]], new[changed[0]]) if symptoms.mentions(error, old[changed[0]]) else None
+
+
+def of_a_retired_name(pair: Difference, gone: list[str], came: list[str]) -> Difference | None:
+    """A name with a version in it, such as a model's, that the error names and that gave way to its successor.
+
+    It means the same in any command or piece of code, so it is replaced wherever it stands.
+    """
+    before, after = (set(_VERSIONED_NAME.findall(" ".join(words))) for words in (gone, came))
+    old, new = list(before - after), list(after - before)
+    if len(old) != 1 or len(new) != 1 or [word.replace(old[0], new[0]) for word in gone] != came:
+        return None
+    if not symptoms.mentions(pair.failed.call.output, old[0]) or not values.is_its_successor(old[0], new[0]):
+        return None
+    if any("/" in word and " " not in word for word in gone):
+        return None  # it is a part of a path
+    return replace(pair, kind="value", old=old, new=new, replacements=[Replacement(old, new, inside=True)])
 
 
 def of_text(pair: Difference, was: str, now: str, blamed: str) -> Difference | None:

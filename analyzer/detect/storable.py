@@ -71,7 +71,8 @@ class _Sieve:
         for at in range(len(one.new)):
             if (word := self._word(one, at)) is None:
                 return None
-            new.append(word)
+            is_quoted_variable = word.startswith("$") and f'"{word}"' in self.found.working.call.command
+            new.append(f'"{word}"' if is_quoted_variable and word not in one.old else word)
         return replace(one, new=new)
 
     def _word(self, one: Replacement, at: int) -> str | None:
