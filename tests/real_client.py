@@ -109,6 +109,12 @@ def client_binary():
     return from_npm("@anthropic-ai/claude-code", VERSION, "client") / ".bin/claude"
 
 
+def _instructions_above(world):
+    """The client looks for instructions in every folder up to `/`, and those above the scratch home are not ours."""
+    names = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md", ".claude/rules/**")
+    return [str(folder / name) for folder in world.root.parents for name in names]
+
+
 @pytest.fixture
 def claude(client_binary, world):
     """A function that runs one `claude -p` session in the scratch home.
@@ -117,7 +123,8 @@ def claude(client_binary, world):
     """
 
     def run(script, *, prompt="Go.", cwd=None, args=(), subagents=None, env=None, tools=TOOLS, code=0):
-        command = [client_binary, "-p", "--output-format", "json", "--permission-mode", "default", *args]
+        command = [client_binary, "-p", "--output-format", "json", "--permission-mode", "default"]
+        command += ["--settings", json.dumps({"claudeMdExcludes": _instructions_above(world)}), *args]
         with mock_model(script, subagents or {}) as (url, requests):
             environment = claude_environment(world, url)
             done = subprocess.run(
