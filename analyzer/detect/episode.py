@@ -83,6 +83,8 @@ class Episode:
 
     def leaves_the_project(self, later: Attempt) -> bool:
         here = self.failure.attempt.folder
+        if enters_a_skill(self.failure, later):
+            return False
         return later.folder != here and bool(self.place.relative(here)) and not self.place.relative(later.folder)
 
     def resembles(self, call: Call) -> bool:
@@ -140,7 +142,7 @@ class Episode:
     def _is_further_on(self, next_failure: Failure) -> bool:
         """A fix may uncover the next error. But a parser that names another option may not have come to ours."""
         could_not_start = self.failure.blames in ("program", "folder", "module", "nothing")
-        return could_not_start and next_failure.blames in _STARTED
+        return could_not_start and next_failure.blames in _STARTED and next_failure.word != self.failure.word
 
     def _is_refused(self, call: Call, command: Command) -> bool:
         """Whether a command was turned away again, rather than finding fault with the code."""
@@ -167,6 +169,12 @@ def _was_ignored(command: Command, call: Call) -> bool:
     options = [flag.lstrip("-") for flag in command.flags if len(flag) > 4]
     lines = call.output[:TERSE].split("\n") if options else []
     return any(option in line and _IGNORES.search(line.lower()) for line in lines for option in options)
+
+
+def enters_a_skill(failure: Failure, later: Attempt) -> bool:
+    """Whether the agent went to a skill's own folder for a script that it had looked for in the project."""
+    is_a_script = failure.blames == "path" and bool(failure.command and failure.word in failure.command.head)
+    return is_a_script and "/skills/" in later.folder and "/skills/" not in failure.attempt.folder
 
 
 def is_edit(call: Call) -> bool:

@@ -9,6 +9,7 @@ import os
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 from typing import BinaryIO
 from zlib import crc32
@@ -25,7 +26,7 @@ from analyzer.detect.examine import Examiner, whereabouts
 from analyzer.detect.objections import Objection, asks_for_secrecy, objection_in, warns_of_the_setting
 from analyzer.detect.tally import Tally
 from analyzer.detect.teachers import MOST_SKILLS
-from analyzer.model import NEVER, AnyFinding, PersonFinding, Session
+from analyzer.model import AnyFinding, PersonFinding, Session
 
 BATCH = 500  # calls held in memory
 LONGEST_WAIT = 100  # calls after which one that has no result is given up
@@ -135,8 +136,10 @@ class _Pass:
         self._release(calls, done)
 
     def _judge(self, calls: list[Call], count: int) -> None:
+        if self.session.confidential:
+            calls = list(takewhile(lambda call: call.at < self.session.confidential, calls))
         for at, call in enumerate(calls[:count]):
-            if call.at < (self.session.confidential or NEVER) and (failure := self.examiner.failure(call)):
+            if failure := self.examiner.failure(call):
                 if self.reading.since:
                     self.reading.reexamined.append(call.id)
                 if finding := self.examiner.finding(failure, calls[at + 1 : at + 1 + WINDOW]):
