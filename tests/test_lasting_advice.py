@@ -153,7 +153,9 @@ def test_rejecting_the_edit_of_one_file_keeps_the_fix_that_stands_in_another(wor
     assert "--env" in fail(world.project)
 
 
-@pytest.mark.parametrize("prompt", ["No, that pushed to the wrong place.", "Please never use --env here."])
+@pytest.mark.parametrize(
+    "prompt", ["No, that pushed to the wrong place.", "Please never use --env here.", "Nein, falsch."]
+)
 @pytest.mark.parametrize("same_run", [False, True])
 def test_an_edit_is_taken_back_when_the_user_objects(world, session, skill, prompt, same_run):
     original = skill.read_bytes()

@@ -101,3 +101,15 @@ def test_nothing_is_learned_once_the_work_is_called_confidential(world, session)
     session.bash("make walrus_report", prints="done")
     assert len(world.learn()) == 1
     assert leaks(world, "walrus") == []
+
+
+def test_a_short_word_that_was_refused_as_a_subcommand_is_not_kept(world, session):
+    session.bash("vaultctl sesame", fails='Error: unknown command "sesame" for "vaultctl"')
+    world.learn()
+    assert leaks(world, "sesame") == []
+
+
+def test_the_rest_of_an_unquoted_password_is_not_taken_for_a_program(world, session):
+    session.bash("DB_PW=rock;heather ./report daily", fails="bash: heather: command not found", code=127)
+    world.learn()
+    assert leaks(world, "heather") == []

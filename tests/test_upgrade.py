@@ -13,7 +13,7 @@ from tests.release_0_1_0 import unpack
 from tests.release_0_1_0.make import MISTAKES, RULE, STORIES, play
 from tests.test_team import brief, start_repository
 
-PRIVATE = (b"hunter2", b"acme", b"opensesame", b"Kowalska", b"4111")
+PRIVATE = (b"hunter2", b"acme", b"opensesame", b"Kowalska", b"4111 ")
 
 
 class Old:

@@ -401,3 +401,12 @@ def test_a_launcher_that_misses_the_same_program_is_no_fix(world, session):
     session.bash("uv run python -m pytest", fails=".venv/bin/python3: No module named pytest")
     world.learn()
     assert "python -m" not in session.advice()
+
+
+@pytest.mark.parametrize("text", ["Niemals {} verwenden.", "Evitare sempre {}.", "Nunca: {}"])
+def test_a_few_words_of_another_language_keep_the_edit_for_a_person(world, session, text):
+    skill = world.skill("ship", text.format("`./shipit push --target prod`"))
+    session.load(skill)
+    recover(session)
+    world.learn()
+    assert "--target" in skill.read_text()

@@ -12,6 +12,7 @@ RECENT = 300  # seconds between a fix and a bare "no" that may still be about it
 _OPENS_AGAINST = re.compile(
     r"(?i)\W*(?:(?:oh|ugh|hey|hmm+|um+|but|please)\W+)*"
     r"(?:no+\b(?! (?:problem|worries|need|more))|nope|stop|wait|whoa|wrong|"
+    r"(?:nein|nee|nej|nie|non(?!-)|n[ãa]o|hayır|нет|ні)\b|不对|不是|不要|错了|いいえ|違う|ちがう|아니|"  # noqa: RUF001
     r"undo|revert|don['\u2019]?t|do not|never\b(?! mind)|"
     r"why (?:did|would|are) you|what (?:did|have) you|you should(?:n| not)|"
     r"(?:that|this|it)(?:['\u2019]s| is| was)(?:n['\u2019]t| not| wrong| the wrong| a different| only)|not that)"

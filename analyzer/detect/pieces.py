@@ -158,7 +158,7 @@ def of_request(pair: Difference, gone: list[str], came: list[str]) -> Difference
             pair, kind="value", old=[old], new=[new], option="--method", context=[before.tail.split("/")[1]]
         )
         return replace(found, replacements=[Replacement([old], [new])]) if old in gone else None
-    return of_text(pair, gone[0], came[0], "") if pair.exact else None
+    return of_text(pair, gone[0], came[0], "") if pair.exact and not gone[0].startswith("-") else None
 
 
 def _has_its_values(gone: list[str], came: list[str]) -> bool:

@@ -35,7 +35,7 @@ _TRANSIENT = re.compile(
 _DID_NOTHING = re.compile(r"no tests (?:to run|ran|found)|collected 0 items|0(?<!\w0) (?:tests|passing|examples)\b")
 _TELLING = re.compile(
     r"error|fail|fatal|not\b|\bno\b|unable|invalid|unknown|must|missing|require|usage|n't|cannot"
-    r"|wrong|more than|refus|only|needs?\b|retired|deprecated"
+    r"|wrong|more than|refus|only|needs?\b|retired|deprecated|specify"
 )
 _SUMMARY = re.compile(r"(?i)task failed|command failed|exited with|exit (?:code|status)|ELIFECYCLE")
 _BOILERPLATE = re.compile(r"Exit code \d|Traceback|[>$] |npm (?:error|ERR!) (?:code|A complete)|.*shell-snapshots")

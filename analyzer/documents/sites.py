@@ -6,17 +6,12 @@ from functools import lru_cache
 from posixpath import basename
 
 from analyzer.correction import Correction, Replacement, is_slot
-from analyzer.documents import command_sites, examples, exported, markdown, name_sites, path_sites, section
+from analyzer.documents import command_sites, examples, exported, language, markdown, name_sites, path_sites, section
 from analyzer.documents.catalog import Document
 from analyzer.documents.splices import Sites, Splice, apply, whole
 from analyzer.safety import inert
 from analyzer.shell.command import is_flag
 
-_ENGLISH = frozenset(
-    "a after an and are as at be before by do for from has have how if in into is it its not of on one only or run "  # noqa: SIM905
-    "so that the their then this to use we what when which with you your".split()
-)
-_ENGLISH_ONLY = _ENGLISH - {"a", "an", "as", "do", "in", "is", "of", "on", "so", "to", "we", "for", "at", "be", "use"}
 _PROGRAM = re.compile(r"(?:\./)?[a-z][\w./-]*")
 # Words near a line that tie it to one version, platform or machine.
 _CONDITION = re.compile(
@@ -153,7 +148,7 @@ def _doubt(text: str, correction: Correction, document: Document, sites: Sites) 
     if any(map(examples.is_under_a_warning, holding)):
         return "the sentence before the command may be a warning against it"
     prose = [_prose_around(text, splice.start) for splice in splices]
-    if not all(map(_is_english, [*prose, _prose(text)])):
+    if not all(map(language.may_be_english, prose)) or not language.is_english(_prose(text)):
         return "skillmend reads only English, so it cannot tell whether the document warns against the command"
     if any(map(_CONDITION.search, prose)) or _asks_for_a_version(text, correction):
         return "the document ties that command to a version, a platform or a machine"
@@ -229,12 +224,3 @@ def _prose(text: str, start: int = 0, end: int | None = None) -> str:
 def _prose_around(text: str, at: int) -> str:
     block = next((block for block in markdown.blocks(text) if block.start <= at <= block.end), None)
     return f"{block.heading} {block.lead} {_prose(text, block.start, block.end)}" if block else ""
-
-
-def _is_english(prose: str) -> bool:
-    """English is nearly all ASCII, and a tenth of its words are common ones. A few words are too few to tell."""
-    words = re.findall(r"[^\W\d_]+", prose.lower())
-    if sum(not word.isascii() for word in words) > len(words) / 20:
-        return False
-    common = sum(word in _ENGLISH for word in words)
-    return len(words) < 7 or (common >= len(words) / 10 and not _ENGLISH_ONLY.isdisjoint(words))

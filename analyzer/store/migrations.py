@@ -59,7 +59,7 @@ STEPS = [
     CREATE INDEX watches_mark ON watches (mark, until);
     CREATE INDEX watches_lesson ON watches (lesson);
     CREATE TABLE watched_documents (
-        project TEXT NOT NULL, path BLOB NOT NULL, stamp TEXT NOT NULL, lesson TEXT NOT NULL,
+        project TEXT NOT NULL, path BLOB NOT NULL, lesson TEXT NOT NULL, stamp TEXT NOT NULL,
         PRIMARY KEY (project, path, lesson)
     ) WITHOUT ROWID;
     CREATE INDEX watched_documents_path ON watched_documents (path);

@@ -32,7 +32,7 @@ def replace(db: Db, lesson: str, watches: Iterable[Watch]) -> None:
 def replace_documents(db: Db, lesson: str, project: str, paths: Iterable[str]) -> None:
     """Call this before the files are read, so that an edit in between is not missed."""
     db.execute("DELETE FROM watched_documents WHERE lesson = ?", (lesson,))
-    rows = [(project, os.fsencode(path), _stamp(path), lesson) for path in set(paths)]
+    rows = [(project, os.fsencode(path), lesson, _stamp(path)) for path in set(paths)]
     db.executemany("INSERT INTO watched_documents VALUES (?, ?, ?, ?)", rows)
 
 
