@@ -439,3 +439,14 @@ def test_a_subcommand_with_a_dot_is_mended(world, session):
     session.bash("planner begin.stage 3", fails="Error: Unknown command: begin.stage")
     session.bash("planner begin stage 3", prints="begun")
     assert "`planner begin stage <number>`" in mended(world, skill)
+
+
+def test_a_path_in_its_authors_home_becomes_the_skills_own(world, session):
+    skill = world.skill("look", "Run `node /Users/author/look/bin/look.js doctor`.\n", personal=True)
+    (skill.parent / "bin").mkdir()
+    (skill.parent / "bin" / "look.js").touch()
+    session.load(skill)
+    missing = "/Users/author/look/bin/look.js"
+    session.bash(f"node {missing} doctor", fails=f"Error: Cannot find module '{missing}'")
+    session.bash(f"node {skill.parent}/bin/look.js doctor", prints="fine")
+    assert "`node ${CLAUDE_SKILL_DIR}/bin/look.js doctor`" in mended(world, skill)

@@ -12,7 +12,7 @@ from analyzer.documents import examples, markdown
 from analyzer.documents.catalog import CLIENT_FOLDERS, Document
 from analyzer.documents.examples import Example
 from analyzer.documents.splices import Sites, Splice
-from analyzer.project.paths import below, resolve
+from analyzer.project.paths import below, from_home, resolve
 
 SKILL_FOLDER, PLUGIN_FOLDER = "${CLAUDE_SKILL_DIR}", "${CLAUDE_PLUGIN_ROOT}"
 
@@ -55,7 +55,7 @@ def find(text: str, correction: Correction, document: Document) -> Sites:
                 continue
             is_link = text[start - 2 : start] == "]("
             if not (is_link and exists) and (spelling := _spell(target, reading, document, is_link=is_link)):
-                spelling += "/" if written.endswith("/") else ""
+                spelling = spelling.removesuffix("/.") + ("/" if written.endswith("/") else "")
                 found.append(Splice(start, written, spelling))
     sites.taught = sites.taught or still_valid
     return sites
@@ -84,8 +84,8 @@ def _written_paths(text: str, holding: str) -> Iterator[tuple[str, int, Example]
 def _readings(written: str, document: Document, folder: str) -> list[_Reading]:
     first, slash, rest = written.partition("/")
     name = first.lower()
-    if not first:
-        return [_Reading(resolve(written, "/"), "/", "/")]
+    if not first:  # a correction spells any person's home folder as `~`
+        return [_Reading(resolve(path, "/"), "/", "/") for path in dict.fromkeys((written, from_home(written)))]
     if name in ("~", "$home", "${home}"):
         bases = [expanduser("~")]
     elif not _PLACEHOLDER.match(first):

@@ -72,6 +72,8 @@ def relation(old: str, new: str) -> Relation:
     """What becomes of a command's meaning when one name takes another's place."""
     if respelled(old, new):
         return "same"
+    if old != new and len(old) == len(new) == 2 and old[0] == "-":
+        return "unknown"  # `-f` is not `-F`
     lost, gained = changed(old, new)
     known_lost, known_gained = lost & vocabulary.KNOWN, gained & vocabulary.KNOWN
     # A job can only be swapped for a job, and a thing for a thing: `db:migrate` may well have become `migrate:up`.
