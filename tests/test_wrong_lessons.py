@@ -410,3 +410,20 @@ def test_a_few_words_of_another_language_keep_the_edit_for_a_person(world, sessi
     recover(session)
     world.learn()
     assert "--target" in skill.read_text()
+
+
+def test_a_file_that_was_left_out_and_then_forced_teaches_nothing(world, session):
+    ignored = "The following paths are ignored by one of your .gitignore files:\ntools"
+    session.bash("git add README.md tools/main.go", fails=ignored)
+    session.bash("git add README.md")
+    session.bash("git add -f tools/main.go")
+    assert [lesson.status for lesson in world.learn()] == ["withheld"]
+
+
+def test_an_error_with_bars_in_it_is_not_recalled_at_every_failure(world):
+    for _ in range(3):
+        world.session().bash(
+            'python3 -c "\nimport re\n"', fails="    ||  goto :error\nIndentationError: unexpected indent"
+        )
+    [lesson] = world.learn()
+    assert lesson.best.trigger.errors == ["goto :error"]

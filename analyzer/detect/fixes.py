@@ -163,6 +163,8 @@ def _skipped(episode: Episode, settled: Settled) -> str:
     if failure.command:
         name = " ".join(failure.command.name[:2])
         on_the_way = [call for call in episode.until(settled.calls[0]) if name in call.command and call.state == "ok"]
+        if failure.word and failure.blames == "nothing":  # the agent may leave a thing out, and force it afterwards
+            on_the_way += [call for call in episode.later if name in call.command and failure.word in call.command]
     if skipped := bypass.skipped(episode.call, [*on_the_way, *settled.calls]):
         return skipped
     if failure.status in ("401", "403"):

@@ -11,6 +11,7 @@ _NO_SUCH_FILE = "does not exist|no such file|not found|cannot find"
 def of_known(failure: Failure, word: str, phrase: str) -> Trigger:
     """`word` is the blamed word as it may be stored, and `phrase` the error's fixed words."""
     tool, word = failure.call.tool, word.lower()
+    phrase = max(phrase.split("|"), key=len).strip()  # a hook takes `|` for a choice, and an empty one fits any error
     if failure.blames == "nothing":
         return _by_the_rule(failure, word, phrase)
     if failure.blames == "path":

@@ -142,6 +142,8 @@ def _other(difference: Difference, place: Place) -> str:
         return MAY_DIFFER
     if not difference.failed.command:  # the agent asked for a skill, and ran the command of that name
         return ""
+    if difference.failed.folder != difference.working.folder:  # there it may work on another package
+        return MAY_DIFFER
     if reason := _added_launcher(list(command.wrapper), difference, place):
         return reason
     return "" if job_is_harmless(difference.working) else MAY_DIFFER
