@@ -4,7 +4,7 @@ import random
 import sys
 import time
 
-from analyzer.documents.editor import Edit
+from analyzer.documents.edits import Edit
 from tests.skill_texts import COMMANDS, CORRECTIONS, PIECES, SECRET, check
 
 

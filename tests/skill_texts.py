@@ -8,7 +8,7 @@ from analyzer.changes import diffs
 from analyzer.correction import Correction, Replacement
 from analyzer.documents import editor, section
 from analyzer.documents.catalog import Document
-from analyzer.documents.editor import Edit
+from analyzer.documents.edits import Edit
 from analyzer.documents.errors import CannotEdit
 from analyzer.safety import inert
 

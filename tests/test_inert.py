@@ -2,7 +2,7 @@
 
 import pytest
 
-from analyzer.documents.editor import Edit
+from analyzer.documents.edits import Edit
 from tests.real_client import claude, client_binary, skill  # noqa: F401
 from tests.skill_texts import corrects, patch
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 
 from analyzer.documents import editor, sites
-from analyzer.documents.editor import Edit
+from analyzer.documents.edits import Edit
 from analyzer.documents.errors import CannotEdit
 from analyzer.documents.name_sites import server_of
 from analyzer.documents.section import END, HEADING, START

@@ -5,7 +5,7 @@ from difflib import SequenceMatcher, unified_diff
 
 from analyzer.correction import Correction, is_slot
 from analyzer.documents import editor, markdown
-from analyzer.documents.editor import Edit
+from analyzer.documents.edits import Edit
 from analyzer.safety.words import is_plain
 
 MOST_LINES = 20

@@ -8,7 +8,7 @@ from pathlib import Path
 from analyzer.changes import diffs
 from analyzer.documents import disk, editor
 from analyzer.documents.catalog import Document
-from analyzer.documents.editor import Mark
+from analyzer.documents.edits import Mark
 from analyzer.documents.errors import CannotEdit
 from analyzer.hook.checkout import line_checksum
 from analyzer.store.changes import Change

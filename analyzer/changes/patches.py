@@ -12,7 +12,7 @@ from analyzer.config import Config
 from analyzer.documents import disk, sites
 from analyzer.documents.already_documented import already_says
 from analyzer.documents.catalog import Document
-from analyzer.documents.editor import Edit
+from analyzer.documents.edits import Edit
 from analyzer.documents.errors import CannotEdit
 from analyzer.model import Finding, Lesson, Teacher, ToolFinding, short_id
 from analyzer.project.paths import below

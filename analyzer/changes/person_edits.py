@@ -6,7 +6,7 @@ from typing import cast
 from analyzer.changes import diffs, drafts, owner
 from analyzer.documents import disk, placement
 from analyzer.documents.already_documented import already_says
-from analyzer.documents.editor import Edit
+from analyzer.documents.edits import Edit
 from analyzer.documents.errors import CannotEdit
 from analyzer.documents.placement import Placement
 from analyzer.model import Lesson, PersonFinding, short_id

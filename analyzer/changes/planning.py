@@ -5,7 +5,7 @@ from dataclasses import replace
 from analyzer.changes import diffs, owner, patches, person_edits
 from analyzer.changes.patches import Wanted
 from analyzer.config import Config
-from analyzer.documents.editor import Edit
+from analyzer.documents.edits import Edit
 from analyzer.hook import notices
 from analyzer.learn.lesson import OBJECTED
 from analyzer.model import REFUTED, RETIRED, TRANSCRIPT, Lesson, short_id

@@ -8,31 +8,13 @@ from hashlib import sha256
 from itertools import accumulate
 from posixpath import basename
 
-from analyzer.correction import Correction
 from analyzer.documents import markdown, placement, section, sites, splices
 from analyzer.documents.catalog import Document
+from analyzer.documents.edits import Edit, Mark
 from analyzer.documents.errors import CannotEdit
-from analyzer.documents.placement import Placement
 from analyzer.documents.splices import Splice, whole
 from analyzer.safety import inert, values
 from analyzer.safety.prose import GAP, is_whole
-
-
-@dataclass(slots=True)
-class Edit:
-    """What to do to a file: a correction in place, else a line to add. With neither, a person has yet to word it."""
-
-    correction: Correction | None = None
-    line: str = ""
-    placement: Placement | None = None  # where the line goes; without one, into the learned section
-
-
-@dataclass(slots=True)
-class Mark:
-    """A line of a patched file, known by its hash, and where in it we wrote."""
-
-    digest: str
-    splices: list[Splice]  # each starts at a column of the patched line
 
 
 @dataclass(slots=True)

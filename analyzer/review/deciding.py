@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from analyzer.changes import announcing, diffs, person_edits
-from analyzer.documents.editor import Edit
+from analyzer.documents.edits import Edit
 from analyzer.errors import UserError
 from analyzer.model import TRANSCRIPT, Lesson, now
 from analyzer.safety import bypass

@@ -7,7 +7,7 @@ from typing import Literal
 import orjson
 
 from analyzer.correction import Correction
-from analyzer.documents.editor import Edit, Mark
+from analyzer.documents.edits import Edit, Mark
 from analyzer.documents.placement import Placement
 from analyzer.documents.splices import Splice
 from analyzer.store import ids, lessons, watches

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from analyzer.config import Config
-from analyzer.documents.editor import Edit
+from analyzer.documents.edits import Edit
 from analyzer.model import Lesson, Outcome, ToolFinding, short_id
 from analyzer.safety.prose import GAP
 from analyzer.store import changes, database, findings, lessons, stale

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import fields, replace
 
 from analyzer.changes import diffs
-from analyzer.documents.editor import Edit, Mark
+from analyzer.documents.edits import Edit, Mark
 from analyzer.documents.placement import Placement
 from analyzer.documents.splices import Splice
 from analyzer.hook.places import checkout_of
