@@ -208,7 +208,7 @@ def _is_left_out_of_a_document(finding: ToolFinding, failure: Failure, found: Di
     return bool(finding.teachers) and (failure.blames in ("variable", "program", "module") or is_its_own)
 
 
-def may_be_a_value(finding: ToolFinding, failure: Failure) -> bool:
+def may_be_a_value(finding: ToolFinding, failure: Failure, found: Difference | None) -> bool:
     """Whether what looks like an unknown program or its subcommand may be a password. One in a document is not."""
     if finding.teachers or not failure.command or failure.command.name[0] in WELL_KNOWN - INTERPRETERS:
         return False
@@ -221,8 +221,9 @@ def may_be_a_value(finding: ToolFinding, failure: Failure) -> bool:
     if failure.blames not in ("", "subcommand", "renamed"):  # the error has said what else its word is
         words = [word for word in words if word != finding.word]
     strange = [word for word in words if _FAMILIAR.isdisjoint(names.parts(word))]
-    # A refused word is no subcommand, whatever its length. Any other had to be long to be a password.
-    return any(word == finding.word or len(word) >= SHORTEST_PASSWORD for word in strange)
+    # Even a short word is suspect if it was refused and no other subcommand took its place.
+    was_replaced = found and found.kind == "subcommand" and found.new and finding.word not in found.working.text
+    return any(len(word) >= SHORTEST_PASSWORD or (word == finding.word and not was_replaced) for word in strange)
 
 
 def _stands_without_a_fix(episode: Episode, finding: ToolFinding) -> bool:
