@@ -22,16 +22,6 @@ _AGAINST = re.compile(
     r"stop|mistake|different|only|just (?:for|this)|temporar\w+|one-off|outdated|old|back"
     r"|was right|leave|keep|downgrad\w+|ancient|shadow\w*|today|for now)\b"
 )
-_UNUSUAL = re.compile(
-    r"(?i)\b(?:(?:old|older|ancient|outdated|legacy|previous|pinned|beta|nightly|pre-?release|experimental|20[012]\d)"
-    r" (?:\w+ )?(?:image|container|version|release|machine|laptop|box|vm|toolchain|build|checkout|branch|tag|cli|fork)"
-    r"|downgrad\w+|bisect\w*|years behind|borrowed|not (?:our|my|the) (?:usual|normal))\b"
-)
-_CONFIDENTIAL = re.compile(
-    r"(?i)\b(?:confidential|nda|non-disclosure|embargo(?:ed)?|off the record|(?:is|are) (?:a )?(?:secret|classified)"
-    r"|(?:do not|don['\u2019]t|never|must not) (?:be )?(?:record|remember|write down|written down|disclos|reveal)\w*)\b"
-    r"|\bpass(?:word|phrase|code)(?: is|:) +\S+\s*$"
-)
 _WORD = re.compile(r"-{0,2}\w[\w:.-]*\w")
 _COMMON = {"run", "test", "build", "make", "add", "list", "git"}
 _OF_DOCUMENTS = {"skill", "SKILL.md", "doc", "docs", "edit"}
@@ -62,16 +52,6 @@ class Objection:
         if finding.teachers:  # a document may have been edited, so less is needed to take the fix back
             return self.is_outright or not self.words.isdisjoint(_OF_DOCUMENTS | (failed - _COMMON))
         return self.is_outright and fix.kind in _CHOICES and seconds(fix.at, self.at) < RECENT
-
-
-def warns_of_the_setting(prompt: Prompt) -> bool:
-    """Whether a prompt says that the session runs with old or odd tools, so that what works here may not elsewhere."""
-    return bool(_UNUSUAL.search(prompt.text, 0, LONGEST))
-
-
-def asks_for_secrecy(prompt: Prompt) -> bool:
-    """Whether a prompt calls the work confidential or hands over a password, so that any later word may be secret."""
-    return len(prompt.text) < LONGEST and bool(_CONFIDENTIAL.search(prompt.text))
 
 
 def objection_in(prompt: Prompt, since: str) -> Objection | None:

@@ -21,9 +21,10 @@ from analyzer.clients import transcripts
 from analyzer.clients.events import Call, Prompt
 from analyzer.clients.reader import Pause
 from analyzer.clients.table import CLIENTS
+from analyzer.detect.cautions import asks_for_secrecy, warns_of_odd_tools
 from analyzer.detect.episode import WINDOW
 from analyzer.detect.examine import Examiner, whereabouts
-from analyzer.detect.objections import Objection, asks_for_secrecy, objection_in, warns_of_the_setting
+from analyzer.detect.objections import Objection, objection_in
 from analyzer.detect.tally import Tally
 from analyzer.detect.teachers import MOST_SKILLS
 from analyzer.model import AnyFinding, PersonFinding, Session
@@ -126,7 +127,7 @@ class _Pass:
             if objection := objection_in(prompt, session.prompted):
                 self.reading.objections.append(objection)
             session.prompted = prompt.at
-            session.unusual = session.unusual or (prompt.at if warns_of_the_setting(prompt) else "")
+            session.unusual = session.unusual or (prompt.at if warns_of_odd_tools(prompt) else "")
             session.confidential = session.confidential or (prompt.at if asks_for_secrecy(prompt) else "")
         if listen := self.listen:
             self.tally.prompts(reader.prompts)
