@@ -144,7 +144,7 @@ def _explain(episode: Episode, shelf: Shelf) -> ToolFinding | None:
     else:
         return None
     fixes.attach(finding, episode, settled, shelf)
-    if lasting.may_be_a_value(finding, episode.failure, settled.difference if settled else None):
+    if lasting.may_be_a_value(finding, episode.failure, found):
         return None
     return lasting.weighed(finding, episode, settled)
 

@@ -29,17 +29,20 @@ def in_projects(db: Db, reading: Reading, project_of: Callable[[str], str]) -> R
 
 def with_earlier_teachers(db: Db, reading: Reading) -> Reading:
     """A failure is examined again in the next turn. If its document was mended meanwhile, the first finding stands."""
-    stored = findings.of_session(db, reading.session.id) if reading.reexamined else ()
-    taught = {
-        (one.call, one.lesson, *one.fixes): one for one in stored if isinstance(one, ToolFinding) and one.teachers
-    }
-    found = [
-        taught.get((one.call, one.lesson, *one.fixes), one)
-        if isinstance(one, ToolFinding) and not one.teachers
-        else one
-        for one in reading.findings
-    ]
+    if not reading.reexamined or not reading.findings:
+        return reading
+    stored = findings.of_session(db, reading.session.id)
+    taught = {_pairing(one): one for one in stored if isinstance(one, ToolFinding) and one.teachers}
+    found = list(reading.findings)
+    for at, finding in enumerate(found):
+        if isinstance(finding, ToolFinding) and not finding.teachers:
+            found[at] = taught.get(_pairing(finding), finding)
     return replace(reading, findings=found)
+
+
+def _pairing(finding: ToolFinding) -> tuple[str, ...]:
+    """What two findings share if they pair the same failure with the same fix."""
+    return finding.call, finding.lesson, *finding.fixes
 
 
 def without_known(db: Db, reading: Reading) -> Reading:
