@@ -67,6 +67,21 @@ def test_a_resaved_transcript_reads_the_same(session, save):
     assert stored()[1][0].bad_lines == 0
 
 
+def test_a_call_is_read_whatever_key_comes_first(session):
+    recover(session)
+    raw = session.path.read_bytes()
+    assert b'{"type":"tool_use",' in raw
+    session.path.write_bytes(raw.replace(b'{"type":"tool_use",', b'{"caller":{"type":"direct"},"type":"tool_use",'))
+    assert session.advice() == ADVICE
+
+
+def test_a_record_of_an_unknown_kind_may_have_any_shape(session):
+    session.append(b'{"type":"novel","message":7,"cwd":null,"timestamp":1}\n')
+    recover(session)
+    assert session.advice() == ADVICE
+    assert stored()[1][0].bad_lines == 0
+
+
 def test_results_that_are_not_parsed_whole_still_count(session):
     session.bash("npm test", fails="sh: 1: jest: not found", code=127)
     session.result(session.use("Edit", {"file_path": "package.json"}), "Updated.", toolUseResult={"originalFile": "{}"})

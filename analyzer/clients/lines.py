@@ -1,11 +1,11 @@
-"""A file of JSON lines to its records. Each client passes over the lines that hold nothing we need."""
+"""A file of JSON lines to its records."""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import orjson
 
@@ -13,10 +13,18 @@ from analyzer.model import Json
 
 MOST_BYTES = 32 << 20  # a longer line is skipped and counted
 
+Parser = Callable[[bytes], Any]  # from one JSON value to a record; it raises ValueError if that is none
+
 _NEWLINE = ord("\n")
-_SEAM = re.compile(rb'\}\{"').search  # where a record follows another on one line; twice as fast as `in`
 _PADDING = re.compile(r"[\0\s]*")
 _STARTS_OF_A_RECORD = b"{\0 \t\r\xef"
+
+
+def parse_object(text: bytes) -> Json:
+    record = orjson.loads(text)
+    if type(record) is not dict:
+        raise ValueError("not an object")
+    return record
 
 
 @dataclass
@@ -25,12 +33,13 @@ class Lines:
 
     file: BinaryIO
     offset: int = 0
+    parse: Parser = parse_object
     count: int = 0
     bad: int = 0
-    mere_words: int = 0  # replies of the model that were passed over, since they hold no call
 
-    def records(self, stop: float = float("inf")) -> Iterator[tuple[Json, int]]:
-        """The records that may be needed, each with the offset of its line."""
+    def records(self, stop: float = float("inf")) -> Iterator[tuple[Any, int]]:
+        """The records, each with the offset of its line."""
+        parse = self.parse
         self.file.seek(self.offset)
         for line in iter(partial(self.file.readline, MOST_BYTES), b""):
             at = self.offset
@@ -38,15 +47,12 @@ class Lines:
                 return
             self.offset += len(line)
             self.count += len(line) > 2
-            decoded = decode(line) if _SEAM(line) else self.needed(line)
-            if decoded is None:
-                self.bad += 1
-            for record in decoded or ():
-                yield record, at
-
-    def needed(self, line: bytes) -> list[Json] | None:
-        """Like `decode`, for a line with one record, but free to leave out whatever the reader has no use for."""
-        return decode(line)
+            try:
+                yield parse(line), at
+            except (ValueError, RecursionError):
+                repaired = _decode_damaged(line, parse)
+                self.bad += repaired is None
+                yield from ((record, at) for record in repaired or ())
 
     def _is_whole(self, start: bytes) -> bool:
         """Whether a line with no end yet is complete. The rest of one that is too long is passed over."""
@@ -61,9 +67,9 @@ class Lines:
         return False
 
 
-def records_at(file: BinaryIO, offset: int) -> list[Json]:
+def records_at(file: BinaryIO, offset: int, parse: Parser) -> list[Any]:
     file.seek(offset)
-    return decode(file.readline(MOST_BYTES)) or []
+    return decode(file.readline(MOST_BYTES), parse) or []
 
 
 def first_records(file: BinaryIO, lines: int = 100) -> Iterator[Json]:
@@ -72,22 +78,23 @@ def first_records(file: BinaryIO, lines: int = 100) -> Iterator[Json]:
         yield from decode(file.readline(MOST_BYTES)) or ()
 
 
-def decode(line: bytes) -> list[Json] | None:
+def decode(line: bytes, parse: Parser = parse_object) -> list[Any] | None:
     """The records on a line: none on a blank one, and None for a bad one."""
     try:
-        record = orjson.loads(line)
-    except orjson.JSONDecodeError:
-        return _decode_damaged(line) if len(line) < MOST_BYTES else None
-    return [record] if type(record) is dict else None
+        return [parse(line)]
+    except (ValueError, RecursionError):
+        return _decode_damaged(line, parse)
 
 
-def _decode_damaged(line: bytes) -> list[Json] | None:
-    """What orjson refuses: half an emoji, a BOM, NUL padding, two records on a line."""
+def _decode_damaged(line: bytes, parse: Parser) -> list[Any] | None:
+    """What a strict parser refuses: half an emoji, a BOM, NUL padding, two records on a line."""
+    if len(line) >= MOST_BYTES:
+        return None
     text, records, at = line.decode("utf-8-sig", "replace"), [], 0
     try:
         while (padding := _PADDING.match(text, at)) and padding.end() < len(text):
-            record, at = json.JSONDecoder().raw_decode(text, padding.end())
-            records.append(orjson.loads(json.dumps(record, ensure_ascii=False).encode(errors="replace")))
+            value, at = json.JSONDecoder().raw_decode(text, padding.end())
+            records.append(parse(json.dumps(value, ensure_ascii=False).encode(errors="replace")))
     except (ValueError, RecursionError):
         return None
-    return records if all(type(record) is dict for record in records) else None
+    return records

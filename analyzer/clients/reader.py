@@ -48,15 +48,20 @@ class Reader(ABC):
     branch: str = ""  # the current one, where the client does not record it with each call
     turns: int = 0  # prompts so far
 
-    @abstractmethod
+    @staticmethod
+    def parse(text: bytes) -> Any:
+        """A line's record, as `take` wants it."""
+        return lines.parse_object(text)
+
     def lines(self, file: BinaryIO, offset: int = 0) -> lines.Lines:
         """The transcript's records from an offset on."""
+        return lines.Lines(file, offset, self.parse)
 
     @abstractmethod
-    def take(self, record: Json, offset: int) -> bool:
+    def take(self, record: Any, offset: int) -> bool:
         """Take one record in. It may trust the record's shape, and returns False for one that it does not know."""
 
-    def feed(self, record: Json, offset: int) -> bool:
+    def feed(self, record: Any, offset: int) -> bool:
         """Take one record in. False if it is malformed."""
         try:
             return self.take(record, offset)
@@ -83,7 +88,7 @@ class Reader(ABC):
         """Bring back the calls and skills that were held, without counting anything twice."""
         session, self.session = self.session, replace(self.session, ended="")
         for offset in pause.lines:
-            for record in lines.records_at(file, offset):
+            for record in lines.records_at(file, offset, self.parse):
                 self.feed(record, offset)
         self.keep([self.calls[key] for key in pause.calls if key in self.calls])
         for call in self.calls.values():

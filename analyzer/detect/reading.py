@@ -99,7 +99,6 @@ class _Pass:
                 self._digest()
         self._digest(final=True)
         session.records += lines.count
-        session.replies += lines.mere_words
         reading.bad_lines, reading.unfinished = lines.bad, lines.offset >= stop
         self._close(lines.offset)
 

@@ -1,41 +1,82 @@
-"""Passing over the lines of a transcript that hold nothing we need, which is most of its bytes."""
+"""The parts of a transcript's records that are of use. The parser skips the rest, which is most of the bytes."""
 
-import re
-from collections.abc import Container
-from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+import orjson
+from msgspec import Raw, Struct
 
 from analyzer.clients import lines
 from analyzer.model import Json
 
-_HEAD = 700  # bytes within which the client writes the keys that come before a message
-# The first type on a line is the record's own, its attachment's, or one inside its message. Quotes inside JSON
-# strings are escaped, so content cannot pass for a key.
-_FIRST_TYPE = re.compile(rb'"type":"([\w-]++)"').search
-_FROM_THE_MODEL = (b"message", b"assistant")
-_ECHO = b',"toolUseResult":{'  # from here on, a successful result is only told again, with whole files
-_RESULT = re.compile(rb'"tool_use_id":"(\w++)","type":"tool_result"').search
-_ATTACHMENTS = (b"hook_additional_context", b"queued_command", b"instructions", b"nested_memory", b"file")
-_NEEDED = frozenset((b"user", b"system", b"attachment", *_ATTACHMENTS))
+_USED = ("assistant", "user", "attachment", "system")
+_NOTHING = Raw(b"null")
 
 
-@dataclass
-class Lines(lines.Lines):
-    unheard: Container[str] = ()  # calls of which it is enough to know that they succeeded
+class Block(Struct, gc=False):
+    """A part of a message: text, a call or a result."""
 
-    def needed(self, line: bytes) -> list[Json] | None:
-        first = _FIRST_TYPE(line, 0, _HEAD)
-        if first and first[1] in _FROM_THE_MODEL:
-            if line.find(b'"input"') < 0 and line.find(b'"role":"assistant"', 0, 2 * _HEAD) > 0:
-                self.mere_words += 1
-                return []
-        elif first and first[1] not in _NEEDED and line.find(b'"message":', 0, first.start()) < 0:
-            return []
-        elif (echo := line.find(_ECHO)) > 0:
-            if (result := _RESULT(line, 0, 2 * _HEAD)) and (call := result[1].decode()) in self.unheard:
-                return [{"type": "user", "message": {"content": [{"type": "tool_result", "tool_use_id": call}]}}]
-            if line.find(b'"timestamp"', max(echo - _HEAD, 0), echo) > 0:  # all that we need has come
-                line = line[:echo] + b"}"
-        return lines.decode(line)
+    type: str
+    text: Any = None
+    id: Any = None
+    name: Any = None
+    input: Any = None
+    tool_use_id: Any = None
+    is_error: Any = None
+    content: Raw = _NOTHING  # most results are whole files, so this is parsed only on demand
+
+
+class Message(Struct, gc=False):
+    content: str | list[Block]
+    id: str | None = None
+
+
+class Attachment(Struct, rename="camel", gc=False):
+    type: str
+    content: Raw = _NOTHING
+    command_mode: Any = None
+    prompt: Any = None
+    files: Any = None
+    path: Any = None
+    filename: Any = None
+
+
+class Record(Struct, rename="camel", gc=False):
+    type: str = ""
+    timestamp: str = ""
+    cwd: str = ""
+    message: Message | None = None
+    attachment: Attachment | None = None
+    content: Raw = _NOTHING  # of a system record
+    uuid: str | None = None
+    session_id: str | None = None
+    version: str | None = None
+    git_branch: str | None = None
+    agent_id: str | None = None
+    attribution_agent: str | None = None
+    attribution_skill: str | None = None
+    is_sidechain: bool | None = None
+    is_meta: bool | None = None
+    is_compact_summary: bool | None = None
+    tool_call_ended: Any = None
+    tool_denial_kind: Any = None
+
+
+_parse_record = msgspec.json.Decoder(Record).decode
+
+
+def parse(text: bytes) -> Record:
+    try:
+        return _parse_record(text)
+    except msgspec.ValidationError:
+        if lines.parse_object(text).get("type") in _USED:
+            raise
+        return Record()  # a kind of record that we have no use for may have any shape
+
+
+def value_of(content: Raw) -> Any:
+    found = lines.decode(bytes(content), orjson.loads)
+    return found[0] if found else None
 
 
 def is_ours(record: Json) -> bool:

@@ -2,9 +2,9 @@
 
 import re
 
+from analyzer.clients.claude.records import Block, Record, value_of
 from analyzer.clients.events import Call
 from analyzer.clients.reader import both_ends, text_of
-from analyzer.model import Json
 
 _EXIT = re.compile(r"(?:Error: )?Exit code (\d{1,10})\n?")
 _CANCELLED = ("<tool_use_error>Sibling tool call errored", "<tool_use_error>Cancelled")
@@ -22,29 +22,33 @@ _FAILED_AT_LOAD = re.compile(
 _REASON = re.compile(r"the user said:\n(.*?)(?:\n\nNote: The user's next|\Z)", re.S)
 
 
-def finish(call: Call, block: Json, record: Json) -> None:
+def text_in(result: Block) -> str:
+    return text_of(value_of(result.content))
+
+
+def finish(call: Call, block: Block, record: Record) -> None:
     """Give a call its state and output."""
-    failed = block.get("is_error")
+    failed = block.is_error
     call.state = "error" if failed else "ok"
     if not (failed or call.command or call.tool.startswith(("mcp__", "WebFetch"))):
         return  # only these report a failure as a success
-    call.output = text = both_ends(text_of(block.get("content")))
+    call.output = text = both_ends(text_in(block))
     if not failed:
         if call.command and ("background (ID" in text or "background with ID" in text):
             call.state = "timeout" if _TIMED_OUT.search(text) else "background"
         elif call.command and call.input.get("run_in_background"):
             call.state = "background"
-    elif text.startswith(_CANCELLED) or record.get("toolCallEnded") == "stopped_before_run":
+    elif text.startswith(_CANCELLED) or record.tool_call_ended == "stopped_before_run":
         call.state = "cancelled"
     elif call.tool == "Skill" and failure_at_load(text):
         call.state = "cancelled"  # the reader reports the command that failed
     elif exited := _EXIT.match(text):
         call.exit, call.output = int(exited[1]), text[exited.end() :]
-        if "[Request interrupted" in text or record.get("toolDenialKind"):
+        if "[Request interrupted" in text or record.tool_denial_kind:
             call.state = "declined"
         elif call.exit in (124, 143) or _TIMED_OUT.search(call.output):
             call.state = "timeout"
-    elif record.get("toolDenialKind") or _DECLINED.match(text):
+    elif record.tool_denial_kind or _DECLINED.match(text):
         call.state = "declined"
     elif _TIMED_OUT.search(text):
         call.state = "timeout"

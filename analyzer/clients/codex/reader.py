@@ -7,11 +7,10 @@ or what the model is told. Old rollouts have no items, and a script need not pri
 import os
 import re
 from dataclasses import dataclass, field
-from typing import BinaryIO
 from urllib.parse import unquote
 
 from analyzer.clients import lines, reader, skill_files
-from analyzer.clients.codex import documents, locate, records, requests, results
+from analyzer.clients.codex import documents, locate, requests, results
 from analyzer.clients.codex.requests import Action, Poll
 from analyzer.clients.codex.results import Result
 from analyzer.clients.events import Call, SkillLoad
@@ -51,9 +50,6 @@ class Reader(reader.Reader):
     processes: dict[str, Call] = field(default_factory=dict)  # commands that run on
     used: list[int] = field(default_factory=list)  # offsets of the lines about calls
     settings: dict[str, list[int]] = field(default_factory=dict)  # by kind, offsets of the lines that set the scene
-
-    def lines(self, file: BinaryIO, offset: int = 0) -> lines.Lines:
-        return records.Lines(file, offset)
 
     def take(self, record: Json, offset: int) -> bool:
         kind, payload, at = record["type"], record["payload"], text_at(record, "timestamp")
