@@ -1,10 +1,10 @@
 """Two attempts at one job, as the detector hands them to the safety gates. They hold raw text, and are never stored."""
 
 from dataclasses import dataclass, field
-from posixpath import join, normpath
 
 from analyzer.clients.events import Call
 from analyzer.correction import Kind, Replacement
+from analyzer.project.paths import joined
 from analyzer.shell.command import Command
 
 
@@ -17,7 +17,7 @@ class Attempt:
 
     @property
     def folder(self) -> str:
-        return normpath(join(self.call.cwd, self.command.folder if self.command else ""))
+        return joined(self.call.cwd, self.command.folder if self.command else "")
 
     @property
     def program(self) -> str:

@@ -3,7 +3,7 @@
 from itertools import takewhile
 
 from analyzer.clients.events import Call
-from analyzer.detect.episode import Episode, is_edit
+from analyzer.detect.episode import Episode, is_edit, may_run
 from analyzer.detect.failure import Failure
 from analyzer.model import ToolFinding
 from analyzer.safety import bypass
@@ -63,8 +63,7 @@ def _makes_progress(call: Call) -> bool:
 
 
 def _runs(call: Call, command: Command) -> bool:
-    named = all(word in call.command for word in command.name)  # spares parsing
-    return named and any(other.name == command.name for other in parse(call.command))
+    return may_run(call, command.name) and any(other.name == command.name for other in parse(call.command))
 
 
 def _main(call: Call) -> Command | None:

@@ -95,6 +95,8 @@ def _split(command: Command, blamed: str) -> _Parts:
 
 def _spelled_as_before(words: list[str], attempt: Attempt, earlier_words: list[str], earlier: Attempt) -> list[str]:
     """A path that the agent only made absolute, or relative, is the same word."""
+    if not any("/" in word for word in (*words, *earlier_words)):
+        return words
     spellings = {resolve(word, earlier.folder): word for word in earlier_words if not word.startswith("-")}
     same = []
     for at, word in enumerate(words):

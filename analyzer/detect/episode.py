@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from posixpath import basename
 
 from analyzer.attempts import Attempt
@@ -23,6 +23,7 @@ EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 
 _WORD = re.compile(r"[\w./-]{2,}")
 _USAGE = re.compile(r"^\s*usage:", re.I | re.M)
+_WRITERS = ("sed -", "perl -", "cat", "echo", "printf")
 _WRITES_A_FILE = re.compile(r"\b(?:sed|perl) -\w*i|\b(?:cat|echo|printf)\b[^|;&\n]{0,200}[^2]> ?[\w.]")
 _IGNORES = re.compile(r"ignor|unknown|unrecogni|no effect|not supported|deprecated")
 _SWITCHED = re.compile(r"^Switched to branch '", re.M)
@@ -56,14 +57,16 @@ class Episode:
             return plain(folder if folder == "." else f"{folder}/")
         raise Unquotable
 
-    def attempts(self, within: int = REACH) -> Iterator[Attempt]:
-        """The later commands, and calls of other tools, that got past the failure."""
+    def attempts(self, within: int = REACH, only: Callable[[Command], bool] | None = None) -> Iterator[Attempt]:
+        """The later commands, and calls of other tools, that got past the failure. `only` picks among commands."""
         for call in self.later[:within]:
             if not call.command:
                 if self.succeeded(call):
                     yield Attempt(call)
             elif call.state in ("ok", "error"):
-                yield from (Attempt(call, one) for one in parse(call.command) if self._got_past(call, one))
+                for command in filter(only, parse(call.command)):
+                    if self._got_past(call, command):
+                        yield Attempt(call, command)
 
     def successes(self, within: int = REACH) -> Iterator[Call]:
         return filter(self.succeeded, self.later[:within])
@@ -177,7 +180,17 @@ def enters_a_skill(failure: Failure, later: Attempt) -> bool:
     return is_a_script and "/skills/" in later.folder and "/skills/" not in failure.attempt.folder
 
 
+def may_run(call: Call, name: Words) -> bool:
+    """Whether a call holds all the words that name a command. If it does not, parsing it can be spared."""
+    return all(word in call.command for word in name)
+
+
 def is_edit(call: Call) -> bool:
     if call.command:
-        return bool(_WRITES_A_FILE.search(call.command))
+        return _writes_a_file(call.command)
     return call.tool in EDITS and call.state == "ok"
+
+
+@lru_cache(maxsize=256)
+def _writes_a_file(line: str) -> bool:
+    return any(program in line for program in _WRITERS) and bool(_WRITES_A_FILE.search(line))

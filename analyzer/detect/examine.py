@@ -131,7 +131,10 @@ def _explain(episode: Episode, shelf: Shelf) -> ToolFinding | None:
     failure = episode.failure
     if not lasting.may_last(episode):
         return None
-    episode, settled = _settle_any_suspect(episode, shelf)
+    step = steps.find(episode) if failure.call.command and failure.blames in _MAY_NEED_A_STEP else None
+    if not (failure.rule or step or lasting.says_what_is_wrong(failure)):
+        return None  # no other form of the call could make it a lesson
+    episode, settled = _settle_any_suspect(episode, step, shelf)
     found = settled.difference if settled else None
     if settled is RECOVERED or (found and lasting.is_chance(episode, found)):
         return None
@@ -149,25 +152,24 @@ def _explain(episode: Episode, shelf: Shelf) -> ToolFinding | None:
     return lasting.weighed(finding, episode, settled)
 
 
-def _settle_any_suspect(episode: Episode, shelf: Shelf) -> tuple[Episode, Settled | None]:
+def _settle_any_suspect(episode: Episode, step: Settled | None, shelf: Shelf) -> tuple[Episode, Settled | None]:
     """Where the error does not say which command of a line failed, it is the last one that a fix is found for."""
     failure = episode.failure
     if failure.call.command and not failure.command and not failure.rule:
         for command in workers(failure.call)[::-1][:MOST_WORKERS]:
             narrowed = replace(episode, failure=Failure(failure.call, command))
-            if settled := _settle(narrowed, shelf):
+            if settled := _settle(narrowed, step, shelf):
                 return narrowed, settled
-    return episode, _settle(episode, shelf)
+    return episode, _settle(episode, step, shelf)
 
 
-def _settle(episode: Episode, shelf: Shelf) -> Settled | None:
+def _settle(episode: Episode, step: Settled | None, shelf: Shelf) -> Settled | None:
     failure, rule = episode.failure, episode.failure.rule
     if failure.blames == "size":
         return remedies.in_parts(episode)
     if rule and failure.blames == "nothing":
         is_a_quirk = rule.scope == "machine" and not failure.word
         return remedies.known(episode, rule) or (remedies.workaround(episode) if is_a_quirk else None)
-    step = steps.find(episode) if failure.call.command and failure.blames in _MAY_NEED_A_STEP else None
     form = _working_form(episode, shelf)
     if step and (not form or form is RECOVERED or step.calls[0].offset <= form.calls[0].offset):
         return step
@@ -189,8 +191,10 @@ def _working_form(episode: Episode, shelf: Shelf) -> Settled | None:
         if compared.failure.rule or lasting.may_be_a_refusal(failure):
             form = settling.other_form(compared, is_another_step)
     yields_no_edit = not form or (form.difference and not form.difference.replacements)
-    if yields_no_edit and failure.command and failure.blames in _OF_ITS_GRAMMAR and shelf.teaching(failure):
-        form = settling.looked_up_form(episode, is_another_step) or form
+    if yields_no_edit and failure.command and failure.blames in _OF_ITS_GRAMMAR:
+        looked_up = settling.looked_up_form(episode, is_another_step)
+        if looked_up and shelf.teaching(failure):
+            form = looked_up
     if not form and failure.blames == "path":
         return moved_files.find(episode)
     return form

@@ -70,12 +70,20 @@ def may_last(episode: Episode) -> bool:
 
 def may_be_a_refusal(failure: Failure) -> bool:
     """Whether an error that no rule knows may be about how the command was called, and not about the moment."""
-    output, command = failure.call.output, failure.command
-    if not 0 < len(output.strip()) < LONGEST_REFUSAL or symptoms.is_transient(failure.line) or not failure.fingerprint:
+    if not _is_short_and_lasting(failure):
         return False
-    if not command:
+    if not failure.command:
         return not failure.call.command
-    return command.program not in (*BYSTANDERS, "git")
+    return failure.command.program not in (*BYSTANDERS, "git")
+
+
+def says_what_is_wrong(failure: Failure) -> bool:
+    return _is_short_and_lasting(failure) and symptoms.is_telling(failure.line)
+
+
+def _is_short_and_lasting(failure: Failure) -> bool:
+    is_short = 0 < len(failure.call.output.strip()) < LONGEST_REFUSAL
+    return is_short and bool(failure.fingerprint) and not symptoms.is_transient(failure.line)
 
 
 def _is_inline_code(failure: Failure) -> bool:
@@ -84,7 +92,7 @@ def _is_inline_code(failure: Failure) -> bool:
 
 def is_a_candidate(episode: Episode, found: Difference | None) -> bool:
     failure = episode.failure
-    if not may_be_a_refusal(failure) or not symptoms.is_telling(failure.line):
+    if not may_be_a_refusal(failure) or not says_what_is_wrong(failure):
         return False
     if _is_inline_code(failure):  # code written for one call teaches nothing, but for a name in it that is gone
         return bool(found and found.replacements and found.replacements[0].inside)

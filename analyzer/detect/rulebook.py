@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, get_args
 
-from ahocorasick_rs import AhoCorasick
+from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 from analyzer.detect.templates import Wording, fault, wordings
 from analyzer.errors import UserError
@@ -187,26 +187,23 @@ def by_id(key: str) -> Rule:
 def sightings(output: str) -> Iterator[Sighting]:
     """Each known wording in an output, in the order of the rules. One scan finds the places worth a closer look."""
     scanner, by_hint = _scanner()
-    output = output if output.isascii() else output.encode(errors="replace").decode()  # the scanner needs true UTF-8
-    lower = output.lower()
-    output = output if len(lower) == len(output) else lower  # a few letters grow in lower case
+    raw = output.encode(errors="replace").lower()
     places: dict[int, list[int]] = {}
-    for hint, at, _ in scanner.find_matches_as_indexes(lower, overlapping=True):
+    for hint, at, _ in scanner.find_matches_as_indexes(raw, overlapping=True):
         places.setdefault(hint, []).append(at)
     if not places:
         return
-    for _, hint, rule, wording in sorted(entry for seen in places for entry in by_hint[seen]):
+    for (_, rule, wording), hint in sorted((entry, seen) for seen in places for entry in by_hint[seen]):
         for at in places[hint][:MOST_SIGHTINGS]:
-            if match := wording.near(output, at):
+            if match := wording.near(output, len(raw[:at].decode())):
                 yield Sighting(rule, wording, match)
 
 
 @cache
-def _scanner() -> tuple[AhoCorasick, list[list[tuple[int, int, Rule, Wording]]]]:
+def _scanner() -> tuple[BytesAhoCorasick, list[list[tuple[int, Rule, Wording]]]]:
     """The scanner for all hints, and for each hint the wordings that hold it, each with its rank."""
     every = [(rule, wording) for rule in rules() for template in rule.errors for wording in wordings(template)]
-    hints = {hint: number for number, hint in enumerate(dict.fromkeys(wording.hint for _, wording in every))}
-    by_hint: list[list[tuple[int, int, Rule, Wording]]] = [[] for _ in hints]
+    by_hint: dict[bytes, list[tuple[int, Rule, Wording]]] = {}
     for rank, (rule, wording) in enumerate(every):
-        by_hint[hints[wording.hint]].append((rank, hints[wording.hint], rule, wording))
-    return AhoCorasick(list(hints)), by_hint
+        by_hint.setdefault(wording.longest_piece.encode().lower(), []).append((rank, rule, wording))
+    return BytesAhoCorasick(list(by_hint), implementation=Implementation.DFA), list(by_hint.values())

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from posixpath import basename
 from typing import Literal
 
@@ -17,7 +18,7 @@ from analyzer.safety import names
 from analyzer.shell import vocabulary
 from analyzer.shell.command import SUBCOMMAND, Command
 from analyzer.shell.parse import parse
-from analyzer.shell.programs import BYSTANDERS
+from analyzer.shell.programs import BYSTANDERS, stands_in
 
 UNEXPLAINED_REACH = 6  # after an error that no rule knows, only the next few calls can be its cure
 
@@ -48,7 +49,7 @@ _CURES = {
 _LESSER = vocabulary.READING.union(
     vocabulary.RESTRAINTS - {"test", "dev", "local"}, {"fast", "quick", "smoke", "changed"}
 )
-_LISTS_COMMANDS = re.compile(r"(?i)package\.json|makefile|justfile|taskfile|mise\.toml|pyproject|readme")
+_LISTS_COMMANDS = re.compile(r"package\.json|makefile|justfile|taskfile|mise\.toml|pyproject|readme")
 
 
 @dataclass
@@ -88,7 +89,8 @@ def other_form(episode: Episode, is_another_step: Callable[[Difference], bool]) 
     `is_another_step` says whether the document that taught the failed command lists a later one too.
     """
     failure, best, is_sure = episode.failure, None, False
-    for attempt in episode.attempts(REACH if failure.rule else UNEXPLAINED_REACH):
+    reach = REACH if failure.rule else UNEXPLAINED_REACH
+    for attempt in episode.attempts(reach, only=partial(_may_do_the_job, failure)):
         if is_sure and best and attempt.call is not best.working.call:
             break
         if not (found := difference(failure, attempt)):
@@ -109,6 +111,14 @@ def other_form(episode: Episode, is_another_step: Callable[[Difference], bool]) 
         elif likeness == "guess" and (not best or _is_better_informed(episode, best, found)):
             best = found
     return _settled(episode, best, is_sure) if best else None
+
+
+def _may_do_the_job(failure: Failure, later: Command) -> bool:
+    """Most commands of a line only look at things or pass text on. One of those can only replace its like."""
+    failed = failure.command
+    if not failed or later.program not in BYSTANDERS:
+        return True
+    return later.program in map(basename, failed.words) or stands_in(failed.program, later.program)
 
 
 def looked_up_form(episode: Episode, is_another_step: Callable[[Difference], bool]) -> Settled | None:
@@ -232,11 +242,13 @@ def _is_better_informed(episode: Episode, guess: Difference, found: Difference) 
 
 
 def _looks_it_up(failure: Failure, call: Call) -> bool:
-    commands = parse(call.command)
-    program = failure.command.program if failure.command else ""
-    asks = call.tool == "ToolSearch" or any(command.is_probe and command.program == program for command in commands)
-    only_looks = all(command.program in BYSTANDERS for command in commands)
-    return asks or (only_looks and bool(_LISTS_COMMANDS.search(call.command or str(call.input.get("file_path")))))
+    if call.tool == "ToolSearch":
+        return True
+    names_a_list = _LISTS_COMMANDS.search((call.command or str(call.input.get("file_path"))).lower())
+    if names_a_list and all(command.program in BYSTANDERS for command in parse(call.command)):
+        return True
+    program = failure.attempt.program
+    return program in call.command and any(one.program == program and one.is_probe for one in parse(call.command))
 
 
 def _goes_on_with_the_job(episode: Episode, guess: Difference, found: Difference) -> bool:

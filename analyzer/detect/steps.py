@@ -6,7 +6,7 @@ from analyzer.attempts import Attempt, Difference
 from analyzer.clients.events import Call
 from analyzer.correction import Replacement
 from analyzer.detect import blame, rulebook, symptoms
-from analyzer.detect.episode import Episode, is_edit
+from analyzer.detect.episode import Episode, is_edit, may_run
 from analyzer.detect.failure import workers
 from analyzer.detect.rulebook import Rule
 from analyzer.detect.settling import Settled
@@ -31,8 +31,8 @@ def find(episode: Episode) -> Settled | None:
     failed = {command.name: command for command in workers(episode.call)}
     calls = episode.later[:REACH]
     needs_formatting = bool(episode.failure.rule and episode.failure.rule.id == FORMATTING)
-    if not needs_formatting and not any(name[0] in call.command for call in calls for name in failed):
-        return None
+    while calls and not needs_formatting and not any(may_run(calls[-1], name) for name in failed):
+        calls.pop()  # a step counts only if a failed command is run again after it
     step, rule = None, None
     for call in calls:
         if is_edit(call) and not (needs_formatting or (rule and rule.id == FORMATTING)):

@@ -9,7 +9,8 @@ from analyzer.safety.words import holds_word
 
 MOST_LINES = 30  # looked at for the one that says what went wrong
 
-# These read lower case, and each choice begins with a letter, which lets a search skip ahead.
+# In these patterns, each choice begins with a fixed character, which lets a search skip ahead. So a word's start is
+# written `n(?<!\wn)o`, and not `\bno`. The first two read lower case.
 _COMPLAINT = re.compile(
     r"\n\W{0,3}(?:\S++ ){0,3}(?:error|fatal|failure|failed)\b|e(?<=\we)(?:rror|xception):|unable to "
     r"|not found in |deprecated|must (?:specify|install)|\nusage:|\n\{\s*\"(?:ok\": ?false|success\": ?false|error\":)"
@@ -21,20 +22,21 @@ _GUARD = re.compile(
 )
 # The code under work is at fault.
 _REPORT = re.compile(
-    r"\d+ (?:fail|passed|errors?\b|problems?|issues?|tests?\b)|--- FAIL|\bFAIL(?:ED)?\b|Assertion|could not compile"
-    r"|\.\w+[:(]\d+[:,]\d+|test result|coverage|BUILD FAILED|[Bb]uild failed|SyntaxError|TypeError|panic:"
+    r" (?<=\d )(?:fail|passed|errors?\b|problems?|issues?|tests?\b)|--- FAIL|F(?<!\wF)AIL(?:ED)?\b|Assertion"
+    r"|could not compile|\.\w+[:(]\d+[:,]\d+|test result|coverage|BUILD FAILED|Build failed|build failed|SyntaxError"
+    r"|TypeError|panic:"
 )
 # It will be otherwise in a moment. This reads lower case.
 _TRANSIENT = re.compile(
-    r"already (?:exists|in use|running)|\b(?:429|50[0234])\b|try again|temporar|is locked|state lock|starting up"
-    r"|connection reset|rate limit|conflict|rejected|non-fast-forward|nothing to commit|timed? ?out|overloaded"
-    r"|not (?:yet )?(?:ready|connected|running)|still (?:running|in progress)|pending|no checks|unavailable"
+    r"already (?:exists|in use|running)|4(?<!\w4)29\b|5(?<!\w5)0[0234]\b|try again|temporar|is locked|state lock"
+    r"|starting up|connection reset|rate limit|conflict|rejected|non-fast-forward|nothing to commit|timed? ?out"
+    r"|overloaded|not (?:yet )?(?:ready|connected|running)|still (?:running|in progress)|pending|no checks|unavailable"
     r"|could not resolve host|network|interrupted|killed|no space left|not mergeable"
 )
 # The next two read lower case too.
 _DID_NOTHING = re.compile(r"no tests (?:to run|ran|found)|collected 0 items|0(?<!\w0) (?:tests|passing|examples)\b")
 _TELLING = re.compile(
-    r"error|fail|fatal|not\b|\bno\b|unable|invalid|unknown|must|missing|require|usage|n't|cannot"
+    r"error|fail|fatal|not\b|n(?<!\wn)o\b|unable|invalid|unknown|must|missing|require|usage|n't|cannot"
     r"|wrong|more than|refus|only|needs?\b|retired|deprecated|specify"
 )
 _SUMMARY = re.compile(r"(?i)task failed|command failed|exited with|exit (?:code|status)|ELIFECYCLE")
@@ -42,6 +44,7 @@ _BOILERPLATE = re.compile(r"Exit code \d|Traceback|[>$] |npm (?:error|ERR!) (?:c
 _EXCEPTION = re.compile(r"^[\w.]*(?:Error|Exception): .*", re.M)
 
 
+@lru_cache(maxsize=64)
 def complains(output: str) -> bool:
     """It looks like a failure, even behind exit 0."""
     return bool(_COMPLAINT.search(f"\n{output.lower()}"))
@@ -52,6 +55,7 @@ def is_guard(output: str) -> bool:
     return bool(_GUARD.search(output.lower()))
 
 
+@lru_cache(maxsize=64)
 def is_report(output: str) -> bool:
     """The command ran, and found fault with the code."""
     return bool(_REPORT.search(output))
@@ -71,13 +75,20 @@ def did_nothing(output: str) -> bool:
     return bool(_DID_NOTHING.search(output[-1000:].lower()))
 
 
+@lru_cache(maxsize=8)
 def error_line(output: str) -> str:
+    """The first line that says what is wrong. Failing that, a usage line or a summary, or else the first of all."""
     text = ANSI.sub("", output[:3000])
     if "Traceback" in text and (raised := _EXCEPTION.findall(output[-1500:])):
         return str(raised[-1][:300])
     lines = [line[:300] for line in text.split("\n")[:MOST_LINES] if not _BOILERPLATE.match(line)]
-    telling = sorted((line for line in lines if _TELLING.search(line.lower())), key=_says_little)
-    return next(filter(fingerprint, (*telling, *lines)), "")
+    saying_little = []
+    for line in lines:
+        if _TELLING.search(line.lower()) and fingerprint(line):
+            if not _says_little(line):
+                return line
+            saying_little.append(line)
+    return next(filter(fingerprint, (*saying_little, *lines)), "")
 
 
 def without_echoes(output: str) -> str:

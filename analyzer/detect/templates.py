@@ -40,9 +40,17 @@ class Wording:
     text: str
 
     @cached_property
+    def longest_piece(self) -> str:
+        """Of plain text. Output that lacks it cannot match."""
+        return max(_MARK.split(self.text)[::2], key=len)
+
+    @property
     def hint(self) -> str:
-        """Its longest plain piece, in lower case. Output that lacks it cannot match."""
-        return max(_MARK.split(self.text)[::2], key=len).lower()
+        return self.longest_piece.lower()
+
+    @cached_property
+    def spans_lines(self) -> bool:
+        return any(part in self.text for part in ("\n", "<lines>", "<gap>"))
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
@@ -50,7 +58,11 @@ class Wording:
 
     def near(self, output: str, at: int) -> re.Match[str] | None:
         """The match that holds the hint which was seen at this place."""
-        matches = self.pattern.finditer(output, max(at - REACH, 0), at + REACH)
+        start, end = max(at - REACH, 0), at + REACH
+        if not self.spans_lines:
+            start = max(start, output.rfind("\n", start, at) + 1)
+            end = line_end if (line_end := output.find("\n", at, end)) >= 0 else end
+        matches = self.pattern.finditer(output, start, end)
         return next((match for match in matches if match.start() <= at < match.end()), None)
 
 

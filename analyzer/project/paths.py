@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from posixpath import expanduser, join, normpath
 
 _WORKTREE = re.compile(r"/\.claude/worktrees/[^/]+")
@@ -16,8 +17,15 @@ def is_rooted(path: str) -> bool:
 
 def resolve(path: str, folder: str) -> str:
     """The absolute path that a command in a folder means."""
-    path = _HOME_VARIABLE.sub("~", path)
-    return normpath(join(folder, expanduser(path) if path.startswith("~/") else path))
+    if path.startswith("$"):
+        path = _HOME_VARIABLE.sub("~", path)
+    return joined(folder, expanduser(path) if path.startswith("~/") else path)
+
+
+@lru_cache(maxsize=1024)
+def joined(folder: str, path: str) -> str:
+    """The same, with nothing expanded."""
+    return normpath(join(folder, path))
 
 
 def below(path: str, folder: str) -> str | None:
