@@ -111,7 +111,7 @@ class Reader(ABC):
         self.finished.append(call)
 
     def follow_branch(self, call: Call) -> None:
-        if "git" in call.command and (switches := _SWITCHED.findall(call.output)):
+        if "Switched to" in call.output and "git" in call.command and (switches := _SWITCHED.findall(call.output)):
             self.branch = switches[-1]
 
     def prompted(self, key: str, text: str, at: str, cwd: str, offset: int) -> None:

@@ -2,8 +2,9 @@
 
 import os
 import re
+from pathlib import Path
 
-from analyzer.hook import checkout
+from analyzer.hook import checkout, places
 
 MOST_BYTES = 1 << 20
 
@@ -29,3 +30,10 @@ def declared_name(text: str) -> str:
 def read(path: str | os.PathLike[str]) -> str:
     """A file's text, or nothing if it cannot be read."""
     return checkout.read(os.fspath(path), MOST_BYTES).decode(errors="replace")
+
+
+def up_to_the_checkout(cwd: str) -> list[Path]:
+    """A folder, and those above it that belong to the same checkout."""
+    folder = Path(cwd)
+    levels = len(folder.parts) - len(Path(places.checkout_of(cwd) or cwd).parts)
+    return [folder, *folder.parents[:levels]]

@@ -111,7 +111,7 @@ class Episode:
         for call in self.later:
             if is_edit(call) or "git commit" in call.command or "git push" in call.command:
                 return False
-            if "git" in call.command and _SWITCHED.search(call.output):
+            if "git" in call.command and "Switched to" in call.output and _SWITCHED.search(call.output):
                 return True
         return False
 

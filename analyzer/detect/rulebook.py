@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from dataclasses import MISSING, dataclass, field, fields
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -178,10 +178,17 @@ def forget() -> None:
     """Have the next use read the folder again."""
     rules.cache_clear()
     _scanner.cache_clear()
+    of_step.cache_clear()
 
 
 def by_id(key: str) -> Rule:
     return next(rule for rule in rules() if rule.id == key)
+
+
+@lru_cache(maxsize=256)
+def of_step(command: str) -> Rule | None:
+    """The rule that knows a command as a kind of step."""
+    return next((rule for rule in rules() if rule.blames == "step" and re.search(rule.working, command)), None)
 
 
 def sightings(output: str) -> Iterator[Sighting]:

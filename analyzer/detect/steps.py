@@ -22,6 +22,7 @@ FORMATTING = "format-first"  # the one step that edits may follow, since they me
 
 _TEARS_DOWN = re.compile(r"r(?<!\wr)m -\w*r|compose\b.* down\b")
 _ENTERS_AN_ENVIRONMENT = re.compile(r"(?:source|\.) \S+|eval |nvm use\b|(?:conda|pyenv) (?:activate|shell)\b")
+_NEVER_A_STEP = BYSTANDERS | {"git", "gh"}
 _CHECKS = frozenset().union(*vocabulary.CHECKING_JOBS)
 _DONE_ONCE = frozenset(("add", "install", "remove", "uninstall"))  # and not each time before a command
 _IS_ASKED_FOR = re.compile(r"(?i)\b(?:run|running|try|use|fix|first)\b")
@@ -65,10 +66,9 @@ def _failed_alike(episode: Episode, call: Call) -> bool:
 
 def rule_for(command: Command) -> Rule | None:
     """The rule that knows a command as a kind of step."""
-    if command.program in (*BYSTANDERS, "git", "gh") or command.is_probe:
+    if command.program in _NEVER_A_STEP or command.is_probe:
         return None
-    text = " ".join([command.program, *command.argv[1:20]])
-    return next((rule for rule in rulebook.rules() if rule.blames == "step" and re.search(rule.working, text)), None)
+    return rulebook.of_step(" ".join([command.program, *command.argv[1:20]]))
 
 
 def is_asked_for(error: str, step: Command) -> bool:
@@ -80,7 +80,7 @@ def is_asked_for(error: str, step: Command) -> bool:
 def _may_be_a_step(episode: Episode, command: Command) -> bool:
     if _ENTERS_AN_ENVIRONMENT.match(blame.text_of(command)):
         return command.words not in episode.tried
-    if command.program in (*BYSTANDERS, "git", "gh") or command.is_probe or command.words in episode.tried:
+    if command.program in _NEVER_A_STEP or command.is_probe or command.words in episode.tried:
         return False
     is_named = len(command.head) > 1 or "/" in command.head[0]
     installs_a_package = not _DONE_ONCE.isdisjoint(command.head)

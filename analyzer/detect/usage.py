@@ -8,8 +8,8 @@ from functools import lru_cache
 from zlib import crc32
 
 from analyzer.clients.events import Call, SkillLoad
-from analyzer.shell.command import ASSIGNMENT, Command
-from analyzer.shell.programs import PACKAGE_OPTIONS, family
+from analyzer.shell.command import ASSIGNMENT, Command, Words
+from analyzer.shell.programs import PACKAGE_OPTIONS, SYSTEM, family
 
 RAN, WORKED = "ran ", "worked "
 TEXT_BITS = 0xFFFFFFFF  # the part of a mark that is not its project's
@@ -22,7 +22,6 @@ _OTHER_PACKAGES = frozenset((*PACKAGE_OPTIONS, "-r", "--recursive", "--workspace
 _SETS_UP = ("source ", ". ", "export ", "eval ", "nvm ", "conda ")
 
 
-@lru_cache(maxsize=8192)
 def mark(project: str, text: str) -> int:
     return (crc32(project.encode(errors="replace")) >> 1) << 32 | crc32(text.encode(errors="replace"))
 
@@ -65,15 +64,18 @@ def of_call(call: Call, clean: bool, checkout: str) -> list[str]:
 def _of_line(whole: str, cwd: str, clean: bool, checkout: str) -> list[str]:
     line = whole[:2000].partition("<<")[0]
     parts = _OPERATOR.split(_NOT_A_COMMAND.sub("_", line))  # a command, an operator, a command...
-    sets_up = len(parts) > 1 and any(part.lstrip().startswith(_SETS_UP) for part in parts[::2])
     at_root = ((_CD.findall(line) or [cwd])[-1] if "cd " in line else cwd) == checkout
     # Exit 0 vouches for the last chain of &&, if we saw the whole line and nothing changed its environment or flow.
-    vouched = clean and len(line) == len(whole) and "||" not in parts and not sets_up
+    vouched = clean and len(line) == len(whole) and "||" not in parts and not _sets_up(parts[::2])
     texts = [RAN + SHELL]
     for at in range(len(parts) - 1, -1, -2):
         texts += _of_segment(parts[at].strip(), vouched, at_root)
         vouched = vouched and parts[at - 1] == "&&"
     return texts
+
+
+def _sets_up(commands: list[str]) -> bool:
+    return len(commands) > 1 and any(command.lstrip().startswith(_SETS_UP) for command in commands)
 
 
 @lru_cache(maxsize=4096)
@@ -84,12 +86,20 @@ def _of_segment(text: str, worked: bool, at_root: bool) -> tuple[str, ...]:
         worked = False  # perhaps only thanks to the variable
     if not words or words[0] in ("cd", "echo", "_"):
         return ()
-    command = Command(tuple(words))
+    if words[0] in SYSTEM:  # its operands are of no account, and without them most such commands are known already
+        words[1:] = dict.fromkeys(word if word[0] == "-" else "_" for word in words[1:])
+    return _of_words(tuple(words), worked and not text.endswith("&"), at_root)
+
+
+@lru_cache(maxsize=4096)
+def _of_words(words: Words, worked: bool, at_root: bool) -> tuple[str, ...]:
+    command = Command(words)
     name = command.name
     ran = tuple({RAN + name[0], RAN + " ".join(name[:2]), RAN + " ".join(name)})
-    if not worked or command.is_probe or text.endswith("&"):
+    if not worked or command.is_probe:
         return ran
-    is_elsewhere = command.folder or not _OTHER_PACKAGES.isdisjoint(command.flags)
+    flags = command.flags
+    is_elsewhere = command.folder or not _OTHER_PACKAGES.isdisjoint(flags)
     deepest = len(name) if at_root and not is_elsewhere else 1  # another folder or package has other scripts
     forms = [form(command, depth=depth) for depth in range(1, deepest + 1)]
-    return ran + tuple(WORKED + text for text in (*forms, *(form(command, flag) for flag in command.flags)))
+    return ran + tuple(WORKED + text for text in (*forms, *(form(command, flag) for flag in flags)))

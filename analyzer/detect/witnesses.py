@@ -10,7 +10,6 @@ from analyzer.detect.teachers import Source
 from analyzer.documents import section
 from analyzer.project.paths import Place, resolve
 from analyzer.safety.values import Witnesses
-from analyzer.safety.words import SECRET_NAME
 from analyzer.shell.parse import parse
 from analyzer.shell.programs import BYSTANDERS
 
@@ -19,7 +18,7 @@ MOST_READ = 4000  # characters of an error
 _HOLDS_SECRETS = re.compile(
     r"\.env(?!\.(?:example|sample|template))|\benv\b|printenv|secret|credential|rc\b|\.ssh|history"
 )
-_LISTS_CHOICES = re.compile(r"(?i)choose|one of|possible|available|valid|did you mean|similar|allowed|expected|usage")
+_LISTS_CHOICES = re.compile(r"choose|one of|possible|available|valid|did you mean|similar|allowed|expected|usage")
 _MAY_LEAD_OUTSIDE = re.compile(r"(?<![\w.])[/~][\w./-]{2,}|\.\./")
 
 
@@ -29,9 +28,9 @@ def gather(episode: Episode, found: Difference, teachers: list[Source]) -> Witne
     return Witnesses(
         episode.place,
         found.working.folder,
-        listings=_without_secrets([*helps, _choices(episode)]),
+        listings="\n".join([*helps, _choices(episode)]),
         documents="\n".join(section.outside(source.text) for source in teachers),
-        lookups=_without_secrets([call.output for call in between if _reads_the_project(call, episode.place)]),
+        lookups="\n".join(call.output for call in between if teachers and _reads_the_project(call, episode.place)),
         usage="\n".join([episode.call.output[:MOST_READ], *helps]),
     )
 
@@ -51,12 +50,7 @@ def _reads_the_project(call: Call, place: Place) -> bool:
 def _choices(episode: Episode) -> str:
     """The words that an error offers, where it says that it lists choices. Those of the call itself are only echoed."""
     call = episode.call
-    if not _LISTS_CHOICES.search(call.output) or symptoms.is_guard(episode.failure.line):
+    if not _LISTS_CHOICES.search(call.output.lower()) or symptoms.is_guard(episode.failure.line):
         return ""
     own = call.command or str(call.input)
     return " ".join(word for word in re.findall(r"[\w.:@/-]+", call.output[:MOST_READ]) if word not in own)
-
-
-def _without_secrets(texts: list[str]) -> str:
-    lines = "\n".join(texts).split("\n")
-    return "\n".join(line for line in lines if not SECRET_NAME.search(line) and "://" not in line)

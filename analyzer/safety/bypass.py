@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from analyzer.attempts import Attempt
 from analyzer.clients.events import Call
@@ -122,6 +123,7 @@ def _first_new(table: dict[str, re.Pattern[str]], old: list[str], new: list[str]
     return ""
 
 
+@lru_cache(maxsize=64)
 def _texts(line: str) -> list[str]:
     return re.findall(r"\bexport (\w+=\S*)", line) + [text for command in parse(line) for text in _forms(command)]
 

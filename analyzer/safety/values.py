@@ -61,7 +61,7 @@ class Witnesses:
         if _is_a_number(value, option):
             return True
         words = set(names.parts(value))
-        return words <= _COMMON | vocabulary.KNOWN or (holds_word(self.listings, value) and not _says_where(option))
+        return words <= _COMMON | vocabulary.KNOWN or (_shows(self.listings, value) and not _says_where(option))
 
     def may_propose(self, value: str, option: str = "") -> bool:
         """Whether a proposed edit may hold a value. One made of pieces, such as a list, is judged piece by piece."""
@@ -84,15 +84,21 @@ class Witnesses:
             return (
                 all(part in _ROUTE_WORDS or self._may_propose_piece(part, option) for part in parts)
                 or self._is_in_project(piece)
-                or holds_word(self.lookups, piece)
+                or _shows(self.lookups, piece)
                 or holds_word(self.documents, piece.strip("@"))
             )
         is_described = bool(option) and set(names.parts(option)) <= _DESCRIPTIVE
-        return is_described or holds_word(self.lookups, piece) or self._is_in_project(piece)
+        return is_described or _shows(self.lookups, piece) or self._is_in_project(piece)
 
     def _is_in_project(self, word: str) -> bool:
         path = resolve(word, self.folder)
         return bool(self.place.relative(path)) and not word.startswith("/") and os.path.lexists(path)
+
+
+def _shows(output: str, value: str) -> bool:
+    """Whether an output holds a value, on a line that neither names a secret nor has an address."""
+    lines = (line for line in output.split("\n") if holds_word(line, value))
+    return any(not SECRET_NAME.search(line) and "://" not in line for line in lines)
 
 
 def _is_a_number(value: str, option: str) -> bool:

@@ -59,8 +59,7 @@ def _roots(name: str, cwd: str, *, personal_first: bool) -> Iterator[tuple[Path,
 def _project_roots(cwd: str) -> list[Path]:
     if not os.path.isabs(cwd):
         return []
-    top = places.checkout_of(cwd) or cwd
-    return [folder / ".claude" for folder in (Path(cwd), *Path(cwd).parents) if folder.is_relative_to(top)]
+    return [folder / ".claude" for folder in skill_files.up_to_the_checkout(cwd)]
 
 
 def _how_current(version: Path) -> tuple[bool, float]:

@@ -5,7 +5,7 @@ import re
 import shlex
 from pathlib import Path
 
-from analyzer.hook import places
+from analyzer.clients import skill_files
 
 _PRINTERS = ("cat", "sed", "head", "tail", "nl", "bat", "less", "more")
 _SEPARATOR = re.compile(r"&&|[;|\n]")
@@ -16,6 +16,8 @@ def printed(command: str, cwd: str) -> list[str]:
     """The Markdown files that a command line prints."""
     found = []
     for part in _SEPARATOR.split(command.partition("<<")[0]) if ".md" in command else ():
+        if ".md" not in part and not part.lstrip().startswith("cd"):
+            continue
         try:
             program, *words = shlex.split(part)
         except ValueError:  # nothing, or half of a quoted text
@@ -29,10 +31,8 @@ def printed(command: str, cwd: str) -> list[str]:
 
 def instruction_files(cwd: str, codex_folder: Path) -> list[str]:
     """The files behind the instructions in a rollout, which has their text but not their paths."""
-    top = places.checkout_of(cwd) or cwd
-    folders = [folder for folder in (Path(cwd), *Path(cwd).parents) if folder.is_relative_to(top)]
     found = []
-    for folder in (codex_folder, *reversed(folders)):
+    for folder in (codex_folder, *reversed(skill_files.up_to_the_checkout(cwd))):
         found += [str(folder / name) for name in _INSTRUCTIONS if os.path.isfile(folder / name)][:1]
     return found
 
