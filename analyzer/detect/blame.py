@@ -18,6 +18,7 @@ from analyzer.shell.programs import BYSTANDERS, INTERPRETERS, SYSTEM, family
 LONGEST_ERROR = 600  # in longer output, an error is one of the things reported on
 
 _USAGE = re.compile(r"^\s*usage:\s+(\S.{0,400}(?:\n {8,}\S.{0,400}){0,6})", re.I | re.M)
+_LISTS_SUBCOMMANDS = re.compile(r"COMMAND|<command>|\[command\]|\{\w")
 # Input that an agent makes up to see how a program refuses it.
 _MADE_UP = re.compile(
     r"(?i)(?<![a-z])(?:bad|bogus|invalid|unknown|non-?exist[ae]nt|not-?(?:a|real)|nope|nonsense|foo(?![dt])\w*|xyz)\b"
@@ -147,12 +148,15 @@ def _head(command: Command, word: str, usage: str, output: str) -> Words:
 def _as_in_its_usage(command: Command, head: Words, word: str, usage: str) -> Words:
     """The words of a command that its usage line repeats, unless that is another program's or lists subcommands."""
     listed = [basename(part) for part in re.findall(r"[\w./:-]+", usage)]
-    start = next((at + 1 for at, part in reversed(list(enumerate(head))) if "." in part), 1)
-    if basename(head[start - 1]) not in listed[:2] or re.search(r"[<\[]?COMMAND|<command>|\[command\]|\{\w", usage):
+    scripts = [at for at, part in enumerate(head) if "." in part]
+    start = scripts[-1] + 1 if scripts else 1  # where the subcommands begin: after `python manage.py`, or after `git`
+    is_its_own = basename(head[start - 1]) in listed[:2]  # an interpreter may come first
+    if not is_its_own or _LISTS_SUBCOMMANDS.search(usage):
         return head
     named = list(head[:start])
     for before, part in pairwise(command.argv[start - 1 :]):
-        if part not in head and (part.startswith("-") or (is_flag(before) and part not in listed)):
+        is_an_option_or_its_value = part.startswith("-") or (is_flag(before) and part not in listed)
+        if is_an_option_or_its_value and part not in head:
             continue
         if part not in listed or part == word:
             break

@@ -11,7 +11,7 @@ from analyzer.detect import refuting, triggers, usage
 from analyzer.detect.episode import Episode
 from analyzer.detect.failure import Failure
 from analyzer.detect.rulebook import BLANKS
-from analyzer.model import UNFIXED, Forms, Scope, ToolFinding, Trigger, short_id
+from analyzer.model import UNFIXED, Forms, Scope, ToolFinding, short_id
 from analyzer.project.paths import resolve
 from analyzer.safety.values import Witnesses
 from analyzer.safety.words import code, is_plain, plain
@@ -71,7 +71,7 @@ def of_unknown(episode: Episode, found: Difference | None, is_named: bool) -> To
         finding.advice = f"{failure.title} failed."
     finding.evidence = f"exit code {failure.call.exit}" if failure.call.exit else "refused"
     words = [basename(name).lower() for name in (*failure.names, word) if name]
-    finding.trigger = Trigger(failure.call.tool, words, [f"#{failure.fingerprint}"])
+    finding.trigger = triggers.of_unknown(failure, words)
     if failure.command and word and is_named:
         finding.forms.failing = usage.form(failure.command, word if is_flag(word) else "")
     return finding

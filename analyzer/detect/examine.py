@@ -18,6 +18,7 @@ from analyzer.detect import (
     rulebook,
     settling,
     steps,
+    stray_secrets,
     symptoms,
 )
 from analyzer.detect.episode import Episode
@@ -147,7 +148,7 @@ def _explain(episode: Episode, shelf: Shelf) -> ToolFinding | None:
     else:
         return None
     fixes.attach(finding, episode, settled, shelf)
-    if lasting.may_be_a_value(finding, episode.failure, found):
+    if stray_secrets.may_hold_one(finding, episode.failure, found):
         return None
     return lasting.weighed(finding, episode, settled)
 

@@ -1,28 +1,35 @@
 """What is kept of the form that worked: its wording, its proof, and the correction for the documents that taught."""
 
-import re
 from contextlib import suppress
 
 from analyzer.attempts import Difference
 from analyzer.clients.events import Call, seconds
-from analyzer.detect import carrying, refuting, remedy_wording, rulebook, steps, storable, symptoms, usage, witnesses
+from analyzer.detect import (
+    carrying,
+    refuting,
+    remedy_wording,
+    request,
+    rulebook,
+    steps,
+    storable,
+    symptoms,
+    triggers,
+    usage,
+    witnesses,
+)
 from analyzer.detect.episode import Episode
 from analyzer.detect.failure import Failure
 from analyzer.detect.rulebook import Rule
 from analyzer.detect.settling import Settled
 from analyzer.detect.teachers import Shelf
-from analyzer.model import Fix, Forms, ToolFinding, Trigger, short_id
+from analyzer.model import Fix, Forms, ToolFinding, short_id
 from analyzer.safety import bypass, harmless, proofs
 from analyzer.safety.values import Witnesses
 from analyzer.safety.words import Unquotable, code
-from analyzer.shell.command import Command
 
 MOST_SECONDS = 600  # a longer wait for one call is a person's absence, not the cost of a mistake
 
-_FORBIDDEN = re.compile(r"HTTP\S* 40[13]\b")
-
 _MAY_NAME_THE_PROJECT = ("launcher", "program", "variable", "folder", "path", "value")
-_OTHER_FINDINGS = "! lint/|error ts| problems ("  # beside these, formatting is not what the agent must mend
 
 
 def of_step(episode: Episode, settled: Settled, found: Difference) -> ToolFinding:
@@ -41,7 +48,7 @@ def of_step(episode: Episode, settled: Settled, found: Difference) -> ToolFindin
         problem=title.strip("`"),
         evidence=settled.named or f"exit code {failure.call.exit}",
         rule=rule.id if rule else "",
-        trigger=_trigger_of_step(failure, goal, rule, settled.named),
+        trigger=triggers.of_step(failure, goal, rule, settled.named),
         forms=Forms(subject=usage.subject(goal)),
         checkout=episode.place.checkout,
     )
@@ -55,15 +62,6 @@ def _rule_that_explains(settled: Settled) -> Rule | None:
 
 def _why_a_step(rule_id: str) -> str:
     return rulebook.by_id(rule_id).fact if rule_id else "it fails otherwise"
-
-
-def _trigger_of_step(failure: Failure, goal: Command, rule: Rule | None, phrase: str) -> Trigger:
-    tool, error = failure.call.tool, phrase or f"#{failure.fingerprint}"
-    if rule and rule.id == steps.FORMATTING and phrase:  # any command may run the formatter's check
-        return Trigger(tool, [], [error, _OTHER_FINDINGS])
-    if rule and rule.id == steps.INSTALLING:  # every script of the program needs the packages
-        return Trigger(tool, [goal.name[0]], [error])
-    return Trigger(tool, list(goal.name[:3]), [error])
 
 
 def attach(finding: ToolFinding, episode: Episode, settled: Settled | None, shelf: Shelf) -> None:
@@ -167,7 +165,7 @@ def _skipped(episode: Episode, settled: Settled) -> str:
             on_the_way += [call for call in episode.later if name in call.command and failure.word in call.command]
     if skipped := bypass.skipped(episode.call, [*on_the_way, *settled.calls]):
         return skipped
-    if failure.status in ("401", "403"):
+    if failure.status in request.FORBIDDEN:
         return f"goes around a {failure.status}"
     if not found:
         return ""
@@ -186,8 +184,8 @@ def _sidesteps_a_refusal(failure: Failure, found: Difference) -> bool:
         return False
     # A tool that works once it is given something like `confirm: true` was guarding, whatever its error says.
     insists = found.kind == "parameter" and bool(found.new) and found.working.call.input.get(found.new[0]) is True
-    is_forbidden = bool(_FORBIDDEN.search(failure.call.output, 0, 500))
-    return is_forbidden or symptoms.is_guard(failure.line) or (insists and failure.blames in ("", "missing"))
+    is_guarded = symptoms.is_guard(failure.line) or request.speaks_of_being_forbidden(failure.call)
+    return is_guarded or (insists and failure.blames in ("", "missing"))
 
 
 def _cost(episode: Episode, fix: Call) -> tuple[int, int]:

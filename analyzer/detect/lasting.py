@@ -10,19 +10,15 @@ from analyzer.detect.failure import Failure
 from analyzer.detect.settling import Settled
 from analyzer.model import CANDIDATE, DEFINITE, DOUBTFUL, FUZZY, ToolFinding
 from analyzer.project.paths import is_rooted, resolve
-from analyzer.safety import names, title_words
+from analyzer.safety import names
 from analyzer.shell import vocabulary
-from analyzer.shell.command import SUBCOMMAND
 from analyzer.shell.programs import BYSTANDERS, INTERPRETERS, PACKAGE_OPTIONS, WELL_KNOWN
 
-SHORTEST_PASSWORD = 8
 LONGEST_REFUSAL = 3000  # characters; a longer output is a report on the work
 
 _OF_ONE_TASK = ("timeout", "size", "column", "table")  # such a mistake is a habit only if it recurs
 _OFTEN_GUESSED = ("path", "route")
 _DOUBLED = re.compile(r"(?:^|/)((?:[^/]+/){1,4})\1")  # `web/web/`: a path from the root, used after a `cd`
-_FAMILIAR = vocabulary.KNOWN | title_words.OF_WORK
-_ONLY_PROGRAMS = WELL_KNOWN - vocabulary.KNOWN - {"."}  # `test` and `export` are subcommands too
 _NO_SUCH_ROUTE = ("404", "405", "410")
 _DOES_NOT_KNOW = re.compile(r"(?i)\bno\b|not|unknown|invalid|unsupported|unable|n't|failed to connect")
 _NOISE = re.compile(r"(?i)debug|log|verbose|trace|port")
@@ -214,24 +210,6 @@ def _is_left_out_of_a_document(finding: ToolFinding, failure: Failure, found: Di
     program = found.failed.program
     is_its_own = found.steps[0].program == program and program not in WELL_KNOWN
     return bool(finding.teachers) and (failure.blames in ("variable", "program", "module") or is_its_own)
-
-
-def may_be_a_value(finding: ToolFinding, failure: Failure, found: Difference | None) -> bool:
-    """Whether what looks like an unknown program or its subcommand may be a password. One in a document is not."""
-    if finding.teachers or not failure.command or failure.command.name[0] in WELL_KNOWN - INTERPRETERS:
-        return False
-    if failure.blames == "program" and re.search(rf"[^\s&|$][&;|(`]{re.escape(finding.word)}", failure.call.command):
-        return True  # it is the rest of a value that wanted quotes
-    if failure.blames == "program" and set(failure.command.argv[1:2]) & _ONLY_PROGRAMS:
-        return len(finding.word) >= SHORTEST_PASSWORD  # it stands before a whole command, as if pasted there
-    usage = failure.call.output.lower().partition("usage:")[2][:300]
-    words = [word for word in (*failure.head[1:], finding.word) if SUBCOMMAND.fullmatch(word) and word not in usage]
-    if failure.blames not in ("", "subcommand", "renamed"):  # the error has said what else its word is
-        words = [word for word in words if word != finding.word]
-    strange = [word for word in words if _FAMILIAR.isdisjoint(names.parts(word))]
-    # Even a short word is suspect if it was refused and no other subcommand took its place.
-    was_replaced = found and found.kind == "subcommand" and found.new and finding.word not in found.working.text
-    return any(len(word) >= SHORTEST_PASSWORD or (word == finding.word and not was_replaced) for word in strange)
 
 
 def _stands_without_a_fix(episode: Episode, finding: ToolFinding) -> bool:

@@ -171,13 +171,15 @@ def _route(pair: Difference, before: Request, after: Request) -> Difference | No
     old, new = before.segments, after.segments
     if before.route(0, len(old)) == after.route(0, len(new)):
         return None
-    start, end = shared_ends(old, new)
+    start, end = shared_ends(old, new)  # how many segments the two begin with alike, and end with alike
     changed = old[start : len(old) - end], new[start : len(new) - end]
-    if not start and not end:
-        return None if len(old) > 1 or len(new) > 1 else _routes(pair, before, after, 0, 0)
+    if not start and not end:  # with nothing in common, only `/health` and `/status` can be one route
+        is_one_segment = len(old) <= 1 and len(new) <= 1
+        return _routes(pair, before, after, 0, 0) if is_one_segment else None
+    end_after_a_neighbour = max(end - 1, 0)
     is_version = all(len(side) == 1 and _VERSION.fullmatch(side[0]) for side in changed)
-    if is_version:
-        found = _routes(pair, before, after, start, max(end - 1, 0))
+    if is_version:  # `/v1/users` is what failed, and other routes below `/v1` may be stale too
+        found = _routes(pair, before, after, start, end_after_a_neighbour)
         wider = Replacement([before.route(0, start + 1)], [after.route(0, start + 1)])
         return replace(found, replacements=[*found.replacements, wider] if found.replacements else [])
     # The edit must begin with a fixed segment that both routes have room for.
@@ -185,10 +187,11 @@ def _route(pair: Difference, before: Request, after: Request) -> Difference | No
         start -= 1
     only_grew_or_shrank = not all(changed)
     needs_its_end = not start or any(before.is_record(segment) for side in changed for segment in side)
-    return _routes(pair, before, after, start, max(end - 1, 0) if only_grew_or_shrank and needs_its_end else end)
+    return _routes(pair, before, after, start, end_after_a_neighbour if only_grew_or_shrank and needs_its_end else end)
 
 
 def _routes(pair: Difference, before: Request, after: Request, start: int, end: int) -> Difference:
+    """The difference between two routes, less `start` segments at the front and `end` at the back."""
     old, new = (request.route(start, len(request.segments) - end) for request in (before, after))
     replacements = [Replacement([old], [new])] if "/" not in (old, new) else []
     return replace(

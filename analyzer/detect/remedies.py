@@ -11,11 +11,14 @@ from analyzer.detect.episode import EDITS, Episode
 from analyzer.detect.rulebook import Rule
 from analyzer.detect.settling import RECOVERED, Settled
 from analyzer.safety import names
+from analyzer.shell.command import Command
 from analyzer.shell.parse import parse
 from analyzer.shell.programs import BYSTANDERS, stands_in
 
 DEFAULT_LIMIT = 120_000  # the shell tool's, in milliseconds
+SHORTEST_TELLING_NAME = 6  # a shorter one, such as `src`, may be in any call
 
+_RECORD_NUMBER = re.compile(r"\d{2,}")  # as of a pull request
 _IN_ANY_LINE = BYSTANDERS - {"awk", "jq", "sed"}  # running one of these again is no sign of the same job
 
 
@@ -117,25 +120,32 @@ def _has_the_same_subject(episode: Episode, call: Call) -> bool:
     failure = episode.failure
     failed = failure.command
     if failed and failure.blames in ("column", "table", "field") and "select" not in call.command.lower():
-        return failed.program in call.command and episode.same_target(call) and ".schema" not in call.command
-    if failed and failed.program not in BYSTANDERS:  # looking at a file does not stand in for working on it
-        doers = [
-            one
-            for one in parse(call.command)
-            if one.program not in BYSTANDERS or stands_in(failed.program, one.program)
-        ]
-        if failure.blames in ("script", "subcommand") and not any(
-            names.overlap(failure.word, " ".join(one.words[:6])) for one in doers
-        ):
-            return False
-        text = " ".join(word for one in doers for word in one.words)
-        same_number = failed.program in text and not set(re.findall(r"\d{2,}", text)).isdisjoint(failed.operands)
-        named = [*failed.operands, *(word for word in failed.head[1:] if "." in word)]
-        return same_number or _names_any(text, named) or (failure.blames == "program" and episode.resembles(call))
+        only_looks_it_up = ".schema" in call.command
+        return failed.program in call.command and episode.same_target(call) and not only_looks_it_up
+    if failed and failed.program not in BYSTANDERS:
+        return _works_on_the_same(episode, failed, call)
     named = [word for one in parse(episode.call.command) if one.program != "cd" for word in one.operands]
-    named += [] if failed else [value for value in episode.call.input.values() if isinstance(value, str)]
+    if not failed:
+        named += [value for value in episode.call.input.values() if isinstance(value, str)]
     return episode.resembles(call) or _names_any(call.command or str(call.input), named)
 
 
-def _names_any(text: str, words: list[str]) -> bool:
-    return any(len(name := basename(word.rstrip("/")).strip("*")) > 5 and name in text for word in words)
+def _works_on_the_same(episode: Episode, failed: Command, call: Call) -> bool:
+    """Looking at a file does not stand in for working on it, so only the commands that do work count."""
+    failure = episode.failure
+    doers = [
+        one for one in parse(call.command) if one.program not in BYSTANDERS or stands_in(failed.program, one.program)
+    ]
+    if failure.blames in ("script", "subcommand"):
+        beginnings = (" ".join(one.words[: compare.LONGEST_NAME]) for one in doers)
+        if not any(names.overlap(failure.word, beginning) for beginning in beginnings):
+            return False  # it is another job
+    text = " ".join(word for one in doers for word in one.words)
+    has_its_number = failed.program in text and not set(_RECORD_NUMBER.findall(text)).isdisjoint(failed.operands)
+    named = [*failed.operands, *(word for word in failed.head[1:] if "." in word)]
+    return has_its_number or _names_any(text, named) or (failure.blames == "program" and episode.resembles(call))
+
+
+def _names_any(text: str, paths: list[str]) -> bool:
+    last_parts = (basename(path.rstrip("/")).strip("*") for path in paths)
+    return any(len(name) >= SHORTEST_TELLING_NAME and name in text for name in last_parts)

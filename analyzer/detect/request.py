@@ -11,6 +11,7 @@ from analyzer.shell.command import Command
 from analyzer.shell.programs import BYSTANDERS
 
 EXIT_ZERO = ("curl", "http", "https")  # whatever the server answers
+FORBIDDEN = ("401", "403")
 UNTOLD = "4xx or 5xx"  # all that a silent `curl -f` lets on
 
 _URL = re.compile(
@@ -97,6 +98,11 @@ def refusal_in(call: Call) -> tuple[str, str] | None:
         if match := body.search(output[:500]):
             return str(status), match[match.lastindex or 0]
     return (UNTOLD, "exit code 22") if call.exit == 22 and "curl " in call.command else None
+
+
+def speaks_of_being_forbidden(call: Call) -> bool:
+    """Whether any program, and not only a client that we know, passes such a status on."""
+    return any(status in FORBIDDEN for status in re.findall(r"HTTP\S* (\d{3})\b", call.output[:500]))
 
 
 def _request(method: str, url: re.Match[str]) -> Request:

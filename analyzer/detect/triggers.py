@@ -1,17 +1,35 @@
-"""How a hook knows a failure again, where a rule knows its error."""
+"""How a hook knows a failure again."""
 
 from posixpath import basename
 
+from analyzer.detect import steps
 from analyzer.detect.failure import Failure
+from analyzer.detect.rulebook import Rule
 from analyzer.model import Trigger
+from analyzer.shell.command import Command
 
 _NO_SUCH_FILE = "does not exist|no such file|not found|cannot find"
+_OTHER_FINDINGS = "! lint/|error ts| problems ("  # beside these, formatting is not what the agent must mend
+
+
+def of_unknown(failure: Failure, words: list[str]) -> Trigger:
+    """`words` are those of the call that may be stored."""
+    return Trigger(failure.call.tool, words, [_by_its_fingerprint(failure)])
+
+
+def of_step(failure: Failure, goal: Command, rule: Rule | None, phrase: str) -> Trigger:
+    """`goal` is the command that needs a step before it, and `phrase` the error's fixed words, if a rule knows it."""
+    tool, error = failure.call.tool, _literally(phrase) if phrase else _by_its_fingerprint(failure)
+    if rule and rule.id == steps.FORMATTING and phrase:  # any command may run the formatter's check
+        return Trigger(tool, [], [error, _OTHER_FINDINGS])
+    if rule and rule.id == steps.INSTALLING:  # every script of the program needs the packages
+        return Trigger(tool, [goal.name[0]], [error])
+    return Trigger(tool, list(goal.name[:3]), [error])
 
 
 def of_known(failure: Failure, word: str, phrase: str) -> Trigger:
     """`word` is the blamed word as it may be stored, and `phrase` the error's fixed words."""
-    tool, word = failure.call.tool, word.lower()
-    phrase = max(phrase.split("|"), key=len).strip()  # a hook takes `|` for a choice, and an empty one fits any error
+    tool, word, phrase = failure.call.tool, word.lower(), _literally(phrase)
     if failure.blames == "nothing":
         return _by_the_rule(failure, word, phrase)
     if failure.blames == "path":
@@ -49,3 +67,12 @@ def _by_the_rule(failure: Failure, word: str, phrase: str) -> Trigger:
     if mark := next((mark for mark in "[?" if mark in pattern), ""):
         return Trigger(tool, [], [phrase, mark])
     return Trigger(tool, [failure.command.program, "-name"], [phrase])
+
+
+def _literally(phrase: str) -> str:
+    """As much of a phrase as a hook takes for plain text. To a hook, `|` and a leading `!` or `#` mean more."""
+    return max(phrase.split("|"), key=len).lstrip("!# ").rstrip()
+
+
+def _by_its_fingerprint(failure: Failure) -> str:
+    return f"#{failure.fingerprint}"
