@@ -113,3 +113,14 @@ def test_the_rest_of_an_unquoted_password_is_not_taken_for_a_program(world, sess
     session.bash("DB_PW=rock;heather ./report daily", fails="bash: heather: command not found", code=127)
     world.learn()
     assert leaks(world, "heather") == []
+
+
+def test_a_variable_that_a_launcher_passes_on_keeps_its_name_and_not_its_value(world, session):
+    session.load(world.skill("tables", "Run `psql -l`.\n"))
+    session.bash("psql -l", fails="bash: psql: command not found", code=127)
+    session.bash("docker exec -e PGPASSWORD=tigerlily acmeprod psql -l")
+    world.learn()
+
+    [change] = world.json("changes")["changes"]
+    assert "+Run `docker exec -e PGPASSWORD=<value> <value> psql -l`." in change["diff"]
+    assert leaks(world, "tigerlily") == leaks(world, "acmeprod") == []

@@ -18,6 +18,8 @@ from analyzer.shell.programs import INTERPRETERS, WELL_KNOWN
 _PARTS = re.compile(r"[,/\s()]")
 _CLIENT_FOLDER = re.compile(r".*/\.(?:claude|agents|codex|gemini)(?=/)")
 _OPERATORS = ("&&", "|", ">", "<")
+_SETS_A_VARIABLE = ("-e", "--env")
+_SETTING = re.compile(r"([A-Z][A-Z_]+)=[^=]")
 _BRINGS_A_NAME = ("subcommand", "tool", "parameter", "variable")
 _BEGINS_WITH_A_PROGRAM = ("program", "launcher", "other", "step")
 
@@ -99,7 +101,8 @@ class _Sieve:
         # A placeholder can stand only for an argument, and not for the very thing that was corrected.
         if is_name or at == 0 or self.kind in ("value", "parameter"):
             return None
-        return self.known.placeholder(option)
+        variable = _SETTING.match(word) if option in _SETS_A_VARIABLE else None
+        return f"{variable[1]}=<value>" if variable and is_plain(variable[1]) else self.known.placeholder(option)
 
     @cached_property
     def _names(self) -> set[str]:
