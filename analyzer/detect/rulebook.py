@@ -178,9 +178,11 @@ def forget() -> None:
     """Have the next use read the folder again."""
     rules.cache_clear()
     _scanner.cache_clear()
+    by_id.cache_clear()
     of_step.cache_clear()
 
 
+@cache
 def by_id(key: str) -> Rule:
     return next(rule for rule in rules() if rule.id == key)
 
