@@ -1,17 +1,20 @@
-"""The places where a document uses a name outside any command line: a tool, a parameter, a variable or a route."""
+"""The places where a document uses a name outside any command line: a tool, a parameter, a variable or a host."""
 
 import re
 from collections.abc import Iterator
 
-from analyzer.correction import ANY_ID, Correction, Replacement
+from analyzer.correction import Correction, Replacement
 from analyzer.documents import examples, markdown
 from analyzer.documents.splices import Splice
 from analyzer.model import short_id
 from analyzer.shell import sql
 
-_URL = re.compile(r"""["'<(\[]?(?:https?://(?:[^/@\s]*@)?([^/\s]*)|localhost[:\d]*|[\d.:]{7,}|\$\{?\w+\}?|<[^>]*>)?""")
+COMMA_WITHIN, LONGEST_ARGUMENT = 80, 300  # characters before a written argument, and of it
+
 _QUERY = re.compile(r"(?i)\b(?:select|insert into|update|delete from)\s[^;`]{1,2000}")
+# A name that cannot be an ordinary word: `API`, `code-review`, `pageId`.
 _IN_CAPITALS_OR_PARTS = re.compile(r"[A-Z]{3}|\w[-_:]\w|[a-z][A-Z]")
+# The brackets of a written call, such as `search(query, limit)`, with one level of brackets inside them.
 _CALL_ARGUMENTS = re.compile(r"`? ?\((?:[^()]|\([^()]{0,500}\)){0,2000}\)")
 _NEXT_TOOL = re.compile(r"mcp__\w|\n#{1,6} ")
 
@@ -22,12 +25,6 @@ def server_of(host: str) -> str:
     return short_id(name) if "." in name and not name.startswith("127.") and not re.search(r"[$<{]", name) else ""
 
 
-def is_of_another_server(written: str, correction: Correction) -> bool:
-    """Whether a URL names a host, and another than the one that refused the route."""
-    url = _URL.match(written)
-    return bool(url and correction.server) and server_of((url and url[1]) or "") not in ("", correction.server)
-
-
 def names(text: str, one: Replacement) -> Iterator[Splice]:
     """A tool, skill, agent type, variable or host. An ordinary word counts only where it is set off as a name."""
     old, new = one.old[0], one.new[0]
@@ -36,7 +33,8 @@ def names(text: str, one: Replacement) -> Iterator[Splice]:
     as_a_name = [(start, example) for start, example in hits if text[start - 1 : start] != "/"]
     for start, example in as_a_name or hits:  # where a document has both, `/name` is the command that a person types
         is_set_off = example.in_code or text[start - 1 : start] in ('"', "'", "*", "/", "@")
-        if is_set_off or (_IN_CAPITALS_OR_PARTS.search(old) and not (gains_a_namespace and example.in_heading)):
+        is_a_title = gains_a_namespace and example.in_heading  # "# code-review" is still true of `team:code-review`
+        if is_set_off or (_IN_CAPITALS_OR_PARTS.search(old) and not is_a_title):
             yield Splice(start, old, new)
 
 
@@ -55,44 +53,6 @@ def _whole_name(name: str) -> re.Pattern[str]:
     return re.compile(before + re.escape(name) + after)
 
 
-def routes(text: str, correction: Correction) -> list[Splice]:
-    """`<id>` in a route stands for whatever the document writes in that segment."""
-    old, new = correction.old, correction.new
-    pattern = re.compile(re.escape(old).replace(ANY_ID, "([^/]+)") + "(?=/|$)")
-    found: dict[Splice, str] = {}  # each with the part of the URL's path that comes before it
-    for word, _ in examples.taught_words(text, max(old.split(ANY_ID), key=len).strip("/")):
-        written = word[0][word[0].find("http") :] if "=http" in word[0].replace('"', "") else word[0]
-        url = _URL.match(written)
-        assert url, "every part of the pattern may be absent"
-        path = re.split(r"""[?#"'\s]""", written[url.end() :])[0].rstrip(".,)]*")
-        path = path.removesuffix(">") if path.count(">") > path.count("<") else path
-        lacks_slash = not path.startswith("/")  # as in `gh api repos/...`
-        path = f"/{path}" if lacks_slash else path
-        if not (hit := pattern.search(path)):
-            continue
-        at, spelled = hit.start(), _with_its_ids(new, hit.groups(), text)
-        is_mended = f"{spelled}/" in f"{path}/" and new not in old
-        is_other_server = correction.server and server_of(url[1] or "") not in ("", correction.server)
-        if not (is_mended or is_other_server or re.search(r"^/[@.~]|[=:]", path[:at])):
-            start = word.end() - len(written) + url.end() + at + 1 - lacks_slash
-            if not lacks_slash or "/" in path[1:]:
-                found[Splice(start, hit[0][1:], spelled[1:])] = path[:at]
-    ends_alike = len(set(found.values())) > 1  # then only the whole path is surely the one that failed
-    return [splice for splice, before in found.items() if not (ends_alike and before not in ("", *correction.context))]
-
-
-def _with_its_ids(route: str, own: tuple[str, ...], text: str) -> str:
-    """A route with the document's own placeholders: those of this line, or else one that it uses after that segment."""
-    if route.count(ANY_ID) == len(own):
-        return route.replace(ANY_ID, "{}").format(*own)
-
-    def usual(slot: re.Match[str]) -> str:
-        elsewhere = re.search(rf"{re.escape(slot[1])}([<{{$][^/\s\"'`]+)", text)
-        return slot[1] + elsewhere[1] if elsewhere else slot[0]
-
-    return re.sub(rf"([\w-]+/){ANY_ID}", usual, route)
-
-
 def in_queries(text: str, correction: Correction) -> list[Splice]:
     """A column or a clause in a query that a document shows by itself, without the command that runs it."""
     old, new = correction.old, correction.new
@@ -108,7 +68,8 @@ def in_queries(text: str, correction: Correction) -> list[Splice]:
 def parameters(text: str, tool: str, one: Replacement) -> Iterator[Splice]:
     """A tool's parameter, or a parameter's value, wherever the document is speaking of that tool."""
     old, new = one.old[0], one.new[0]
-    passages = [_passage_about(text, hit) for hit in re.finditer(rf"(?:(?<=__)|(?<![\w-])){re.escape(tool)}\b", text)]
+    mentions = re.finditer(rf"(?:(?<=__)|(?<![\w-])){re.escape(tool)}\b", text)  # alone, or after `mcp__server__`
+    passages = [_passage_about(text, mention) for mention in mentions]
     for start, example in _hits(text, old, re.compile(rf"(?<![\w<$/-]){re.escape(old)}(?![\w>/-])")):
         end = start + len(old)
         is_set_off = example.in_code or text[end : end + 1] in "=:\"'*" or _IN_CAPITALS_OR_PARTS.search(old)
@@ -124,8 +85,11 @@ def _argument_around(text: str, start: int, name: str) -> Splice | None:
     """One argument of a written call, with its value and one of the commas beside it."""
     value = r"""(?:\s*[:=]\s*(?:"[^"\n]*"|'[^'\n]*'|\[[^\]\n]*\]|[^,)}`\s]+))?"""
     argument = rf"""["']?{re.escape(name)}["']?{value}"""
-    for pattern in (rf",\s*{argument}(?=\s*[,)}}`]|\s*$)", rf"{argument},\s*", rf"(?<=[({{]){argument}(?=[)}}])"):
-        for hit in re.compile(pattern, re.M).finditer(text, max(start - 80, 0), start + 300):
+    after_a_comma = rf",\s*{argument}(?=\s*[,)}}`]|\s*$)"
+    before_a_comma = rf"{argument},\s*"
+    alone = rf"(?<=[({{]){argument}(?=[)}}])"
+    for pattern in (after_a_comma, before_a_comma, alone):
+        for hit in re.compile(pattern, re.M).finditer(text, max(start - COMMA_WITHIN, 0), start + LONGEST_ARGUMENT):
             if hit.start() <= start < hit.end():
                 return Splice(hit.start(), hit[0], "")
     return None
@@ -137,9 +101,9 @@ def _passage_about(text: str, mention: re.Match[str]) -> tuple[int, int]:
         return call.span()
     blocks = [block for block in markdown.blocks(text) if block.end > mention.start()]
     if not blocks or blocks[0].start > mention.start():
-        return 0, 0
+        return 0, 0  # the mention is in no block, but in front matter or a quoted diff
     own, line = blocks[0], text.rfind("\n", 0, mention.start()) + 1
-    if text.startswith("|", line):
+    if text.startswith("|", line):  # in a table, only its row
         return line, (text.find("\n", line) + 1 or len(text))
     end = own.end
     for block in blocks[1:]:

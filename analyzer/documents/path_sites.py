@@ -1,71 +1,69 @@
-"""The places where a document names a file or folder that has moved, and how it would spell the new one."""
+"""The places where a document names a file or folder that has moved."""
 
 import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from posixpath import basename, dirname, expanduser, relpath
+from posixpath import basename, dirname
+from typing import Literal
 
 from analyzer.correction import Correction
-from analyzer.documents import examples, markdown
-from analyzer.documents.catalog import CLIENT_FOLDERS, Document
+from analyzer.documents import examples, markdown, path_spelling
+from analyzer.documents.catalog import Document
 from analyzer.documents.examples import Example
+from analyzer.documents.path_spelling import PLACEHOLDER, Reading
 from analyzer.documents.splices import Sites, Splice
-from analyzer.project.paths import below, from_home, resolve
+from analyzer.project.paths import below, resolve
 
-SKILL_FOLDER, PLUGIN_FOLDER = "${CLAUDE_SKILL_DIR}", "${CLAUDE_PLUGIN_ROOT}"
-
+# One character of a name, or a whole placeholder: `${DIR:-.}`, `$DIR`, `{name}`, `{{ name }}` or `<name>`.
 _PART = r"(?:\$\{\w+(?::-[^}\s]*)?\}|\$\w+|\{\{?[\w .-]{1,30}\}\}?|<[\w .-]{1,40}>|[\w.~+*-])"
 _PATH = re.compile(rf"(?<![\w.:/~+*-])/?{_PART}+(?:/(?:{_PART}|@)*)*")
 _ANY_NAME = re.compile(r"<[^>]*>|\{[^}]*\}")
-_PLACEHOLDER = re.compile(r"[$<{*]")
+
+# The first two are as in `Sites`. A path is "still valid" if it is not run, and can be read as a file that exists.
+_Role = Literal["taught", "mentioned", "still valid"]
 
 
 @dataclass(frozen=True, slots=True)
-class _Reading:
-    """One way to read a written path."""
+class _Move:
+    """From `/app/bin/ship` to `/app/tools/ship`, what moved is `/app/bin`, to `/app/tools`."""
 
-    path: str  # absolute
-    prefix: str  # as written, such as `./` or `${CLAUDE_SKILL_DIR}/`
-    base: str  # the folder that the prefix stands for
-    climbs: bool = False  # it begins with `../`
+    old: str
+    new: str
+    moved_from: str
+    moved_to: str
 
 
 def find(text: str, correction: Correction, document: Document) -> Sites:
-    checkout = document.checkout
+    move = _move_of(correction, document.checkout)
+    old_folder = correction.old.split("/")[-2:-1]
+    found: dict[_Role, list[Splice]] = {"taught": [], "mentioned": [], "still valid": []}
+    for name in {basename(move.old), basename(move.moved_from), *old_folder} - {""}:
+        for written, start, example in _written_paths(text, name):
+            readings = path_spelling.readings(written, document, correction.folder)
+            exists = any(_exists(reading.path) for reading in readings)
+            is_link = text[start - 2 : start] == "]("
+            if concerned := _how_concerned(readings, move, example, exists):
+                role, reading, target = concerned
+                if is_link and exists:
+                    continue  # a link that works is left alone
+                if spelling := path_spelling.spell(target, reading, document, is_link=is_link):
+                    spelling = spelling.removesuffix("/.") + ("/" if written.endswith("/") else "")
+                    found[role].append(Splice(start, written, spelling))
+            elif not exists and _is_the_old_name_alone(written, move):
+                found["mentioned"].append(Splice(start, written, basename(move.new)))
+    # A path that is still valid can have taught the mistake only if no other did.
+    return Sites(found["taught"] or found["still valid"], found["mentioned"])
+
+
+def _move_of(correction: Correction, checkout: str) -> _Move:
     old = correction.old if correction.old[0] == "$" else resolve(correction.old, checkout)
     new = resolve(correction.new, checkout)
-    moved_from, moved_to = _folders_that_differ(old, new)
-    sites = Sites()
-    still_valid: list[Splice] = []
-    for holding in {basename(old), basename(moved_from), *correction.old.split("/")[-2:-1]} - {""}:
-        for written, start, example in _written_paths(text, holding):
-            readings = _readings(written, document, correction.folder)
-            exists = any(_exists(reading.path) for reading in readings)
-            is_run = example.in_block or (example.in_code and len(example.words) > 1)
-            if reading := next((one for one in readings if one.path == old), None):
-                target, found = new, (still_valid if exists and not is_run else sites.taught)
-            elif (is_run or not exists) and (moved := _moved_along(readings, moved_from, moved_to)):
-                reading, target = moved
-                found = sites.taught if fnmatchcase(old, _ANY_NAME.sub("*", reading.path)) else sites.mentioned
-            else:
-                if written == basename(old) != basename(new) and "." in written and not exists:
-                    sites.mentioned.append(Splice(start, written, basename(new)))
-                continue
-            is_link = text[start - 2 : start] == "]("
-            if not (is_link and exists) and (spelling := _spell(target, reading, document, is_link=is_link)):
-                spelling = spelling.removesuffix("/.") + ("/" if written.endswith("/") else "")
-                found.append(Splice(start, written, spelling))
-    sites.taught = sites.taught or still_valid
-    return sites
-
-
-def spell_argument(word: str, document: Document) -> str:
-    """A word that a correction brings. It is empty if the word is a path that only this machine has."""
-    if word.startswith(("/usr/", "/opt/", "/home/", "/Users/", "/Applications/", "/nix/", "/c/", "/srv/", "/tmp/")):
-        return ""
-    return _spell(resolve(word, "/"), None, document) if word.startswith("~/") else word
+    moved_from, moved_to = old, new
+    while basename(moved_from) == basename(moved_to) and "/" in moved_from.strip("/") and "/" in moved_to.strip("/"):
+        moved_from, moved_to = dirname(moved_from), dirname(moved_to)
+    return _Move(old, new, moved_from, moved_to)
 
 
 def _written_paths(text: str, holding: str) -> Iterator[tuple[str, int, Example]]:
@@ -81,69 +79,39 @@ def _written_paths(text: str, holding: str) -> Iterator[tuple[str, int, Example]
                 yield written, start, example
 
 
-def _readings(written: str, document: Document, folder: str) -> list[_Reading]:
-    first, slash, rest = written.partition("/")
-    name = first.lower()
-    if not first:  # a correction spells any person's home folder as `~`
-        return [_Reading(resolve(path, "/"), "/", "/") for path in dict.fromkeys((written, from_home(written)))]
-    if name in ("~", "$home", "${home}"):
-        bases = [expanduser("~")]
-    elif not _PLACEHOLDER.match(first):
-        prefix = "./" if first == "." else ""
-        own = (document.checkout, resolve(folder, document.checkout), dirname(document.path), document.skill_folder)
-        folders = filter(None, (*own, document.plugin_folder))
-        return [_Reading(resolve(written, base), prefix, base, first == "..") for base in folders]
-    elif "plugin" in name:
-        bases = [document.plugin_folder or dirname(dirname(document.skill_folder))]
-    elif "skill" in name or "base" in name:
-        bases = [document.skill_folder]
-    else:
-        bases = [document.checkout] if re.search("project|repo|root|workspace", name) else []
-    readings = [_Reading(resolve(rest, base), first + slash, base) for base in bases if base]
-    return [_Reading(written, "", ""), *readings]  # the first is for a variable that nothing sets
+def _how_concerned(
+    readings: list[Reading], move: _Move, example: Example, exists: bool
+) -> tuple[_Role, Reading, str] | None:
+    """A written path's role, the reading by which the move concerns it, and where it is now."""
+    is_run = example.in_block or (example.in_code and len(example.words) > 1)
+    may_be_stale = is_run or not exists
+    if reading := next((one for one in readings if one.path == move.old), None):
+        return "taught" if may_be_stale else "still valid", reading, move.new
+    if may_be_stale and (moved := _moved_along(readings, move)):
+        reading, target = moved
+        covers_the_failed_path = fnmatchcase(move.old, _ANY_NAME.sub("*", reading.path))  # as `bin/<tool>` does
+        return "taught" if covers_the_failed_path else "mentioned", reading, target
+    return None
 
 
-def _folders_that_differ(old: str, new: str) -> tuple[str, str]:
-    while basename(old) == basename(new) and "/" in old.strip("/") and "/" in new.strip("/"):
-        old, new = dirname(old), dirname(new)
-    return old, new
-
-
-def _moved_along(readings: list[_Reading], moved_from: str, moved_to: str) -> tuple[_Reading, str] | None:
+def _moved_along(readings: list[Reading], move: _Move) -> tuple[Reading, str] | None:
     """Another path of the folder that moved, where the disk shows that it went the same way."""
     for reading in readings:
-        if (rest := below(reading.path, moved_from)) and not _exists(reading.path):
-            target = resolve(rest, moved_to)
-            if _exists(target) and not (rest[0] in "$<{*" and moved_from == reading.base):
+        if (rest := below(reading.path, move.moved_from)) and not _exists(reading.path):
+            target = resolve(rest, move.moved_to)
+            names_nothing_that_moved = PLACEHOLDER.match(rest) and move.moved_from == reading.base
+            if _exists(target) and not names_nothing_that_moved:
                 return reading, target
     return None
 
 
+def _is_the_old_name_alone(written: str, move: _Move) -> bool:
+    """Whether it is a renamed file's name without its folder, as in "edit `deploy.yml`"."""
+    return written == basename(move.old) != basename(move.new) and "." in written
+
+
 def _exists(path: str) -> bool:
-    """As far as it is spelled out."""
-    if placeholder := _PLACEHOLDER.search(path):
+    """As far as it is spelled out: for `logs/<date>.txt`, whether there is a `logs`."""
+    if placeholder := PLACEHOLDER.search(path):
         path = dirname(path[: placeholder.start()])
     return os.path.lexists(path)
-
-
-def _spell(path: str, as_before: _Reading | None, document: Document, *, is_link: bool = False) -> str:
-    """How a document names a path, in its own way where that reaches it. Empty if only this machine has the path."""
-    home, in_plugin = expanduser("~"), "/plugins/cache/" in path
-    ways = []
-    if as_before and as_before.base not in ("", "/"):
-        is_private = as_before.base == home and (in_plugin or bool(below(path, document.checkout)))
-        if not is_private:
-            ways.append((as_before.prefix, as_before.base))
-    if as_before and as_before.climbs and below(path, document.plugin_folder or dirname(dirname(as_before.base))):
-        return relpath(path, as_before.base)
-    if is_link and (below(path, document.checkout) or below(path, document.plugin_folder)):
-        ways.append(("", dirname(document.path)))
-    if document.is_skill_file and ("/.claude/" in document.path or document.plugin_folder):
-        ways.append((f"{SKILL_FOLDER}/", document.skill_folder))
-    ways += [(f"{PLUGIN_FOLDER}/", document.plugin_folder), ("", document.checkout)]
-    if not in_plugin and (below(path, home) or "").startswith(CLIENT_FOLDERS):
-        ways.append(("~/", home))
-    for prefix, base in ways:
-        if rest := below(path, base):
-            return prefix + rest
-    return ""
