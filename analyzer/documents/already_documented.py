@@ -7,6 +7,7 @@ from analyzer.documents import disk
 
 _FILLER = frozenset({"a", "an", "the", "always", "please", "we", "you", "should", "must", "do", "here", "to"})
 _NEGATION = re.compile(r"\b(?:never|don['\u2019]t|no|avoid)\b")
+_SENTENCE_END = re.compile(r"[.!?]\s|\n\s*(?:\n|[-*+#]|\d+\.)")  # or a new paragraph, list item or heading
 
 
 def already_says(path: Path | str, text: str) -> bool:
@@ -15,7 +16,7 @@ def already_says(path: Path | str, text: str) -> bool:
     content = disk.read_or_empty(Path(path))
     if not wanted:
         return False
-    for sentence in re.split(r"[.!?]\s|\n\s*(?:\n|[-*+#]|\d+\.)", content):
+    for sentence in _SENTENCE_END.split(content):
         if _says(_main_words(sentence), wanted):
             return True
     has_several_sentences = bool(re.search(r"[.!?]\s+\S", text))  # then only the very same words count

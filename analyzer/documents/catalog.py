@@ -13,6 +13,7 @@ from analyzer.project.paths import below
 
 MOST_DOCUMENTS = 500  # of one project, or of one skill
 MOST_FOLDERS = 3000  # looked into in one project
+MOST_NESTING = 3  # how far above a file its skill, or its `commands/` or `rules/`, may be
 MOST_DEPTH = 4  # at which a package's own instruction files are still looked for
 
 MARKDOWN = (".md", ".mdc")
@@ -22,7 +23,7 @@ CURSOR_RULES = ("rules", ".cursorrules")  # the only documents whose names do no
 CLIENT_FOLDERS = (".claude", ".agents", ".codex", ".gemini", ".cursor")
 _LOADED_FOLDERS = {"commands", "prompts", "rules", "agents"}  # inside a client's folder
 _NOT_THE_PROJECTS = {"node_modules", "vendor", "target", "dist", "build", "venv", "fixtures", "testdata", "worktrees"}
-_PLUGIN = re.compile(r".*/plugins/cache/[^/]+/[^/]+/[^/]+(?=/)")
+_PLUGIN = re.compile(r".*/plugins/cache/[^/]+/[^/]+/[^/]+(?=/)")  # marketplace, plugin and version
 _SKILL = re.compile(r".*/skills/[^/]+(?=/)")
 
 
@@ -73,7 +74,8 @@ def is_document(path: str) -> bool:
         return True
     in_its_checkout = path.rpartition("/worktrees/")[2]  # a whole worktree may lie inside `.claude/`
     in_client_folder = any(f"/{folder}/" in in_its_checkout for folder in CLIENT_FOLDERS)
-    is_only_a_record = re.search(r"/(?:projects|plans|skillmend)/", path.rpartition("/.")[2])
+    below_hidden_folder = path.rpartition("/.")[2]  # so that `~/projects/` is not taken for `~/.claude/projects/`
+    is_only_a_record = re.search(r"/(?:projects|plans|skillmend)/", below_hidden_folder)
     return in_client_folder and not is_only_a_record
 
 
@@ -88,9 +90,9 @@ def is_obeyed(path: Path) -> bool:
         return False
     is_personal = any(path.is_relative_to(client.folder()) for client in CLIENTS.values())
     in_client_folder = is_personal or not set(CLIENT_FOLDERS).isdisjoint(path.parts)
-    if in_client_folder and not _LOADED_FOLDERS.isdisjoint(path.parts[-4:-1]):
+    if in_client_folder and not _LOADED_FOLDERS.isdisjoint(path.parent.parts[-MOST_NESTING:]):
         return True
-    return any(os.path.isfile(skill_file_in(folder)) for folder in path.parents[:3])
+    return any(os.path.isfile(skill_file_in(folder)) for folder in path.parents[:MOST_NESTING])
 
 
 def skill_file_in(folder: Path) -> Path:

@@ -40,10 +40,15 @@ def read_or_empty(path: Path) -> str:
         return ""
 
 
+def real(path: Path | str) -> Path:
+    """With its links resolved. Unlike `Path.resolve`, this does not fail on a loop of them."""
+    return Path(os.path.realpath(path))
+
+
 def in_plugin_cache(path: Path) -> bool:
     """Whether a plugin's update would overwrite it. Gemini CLI calls its plugins extensions."""
     installed = any(folder in str(path) for folder in ("/plugins/cache/", "/.claude/plugins/", "/.gemini/extensions/"))
-    return installed or path.is_relative_to(os.path.realpath(Path(places.claude_folder(), "plugins")))
+    return installed or path.is_relative_to(real(Path(places.claude_folder(), "plugins")))
 
 
 def is_protected(path: Path, project: str) -> bool:
@@ -60,7 +65,7 @@ def is_off_limits(path: Path, project: str) -> bool:
     if Path(project).is_relative_to(path.parent) or "/.claude/skills/" in str(path):
         return False
     personal = [client.folder() for client in CLIENTS.values()]
-    roots = [Path(os.path.realpath(root)) for root in (Path(project), *personal)]
+    roots = [real(root) for root in (Path(project), *personal)]
     roots += [above for above in path.parents if above.name in catalog.CLIENT_FOLDERS or places.is_checkout(str(above))]
     return any(path.is_relative_to(root / name) for root in roots for name in ("hooks", "agents"))
 

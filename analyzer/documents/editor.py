@@ -75,6 +75,7 @@ def _as_written(text: str, line: str) -> str:
 
 
 def _checked(line: str) -> str:
+    """A note or a rule must be whole, and must not open a comment, a heading or a block of code."""
     if not line or not is_whole(line):
         raise CannotEdit("it needs your wording, in `skillmend review`")
     if not line.isprintable() or "<!--" in line or line.startswith(("#", "```", "~~~")):
@@ -87,7 +88,7 @@ def _marked(patched: str, made: list[Splice]) -> Patched:
     lines = markdown.lines(patched)
     starts = list(accumulate(map(len, lines), initial=0))
     ours: dict[int, list[Splice]] = defaultdict(list)
-    shift = 0
+    shift = 0  # by how much the splices so far have moved the text
     for splice in made:
         number = min(bisect_right(starts, splice.start + shift), len(lines)) - 1
         ours[number].append(Splice(splice.start + shift - starts[number], splice.old, splice.new))
@@ -123,9 +124,10 @@ def _ours(text: str, marks: list[Mark], program: str) -> list[Splice]:
             back += [Splice(start + splice.start, splice.new, splice.old) for splice in mark.splices]
         else:
             altered.append(mark)
-    strangers = sorted(number for numbers in unclaimed.values() for number in numbers)
-    if len(strangers) == len(altered):
-        for mark, number in zip(altered, strangers, strict=True):
+    # A line that has been edited has lost its hash. Such lines are paired off in order, if none is new or missing.
+    left_over = sorted(number for numbers in unclaimed.values() for number in numbers)
+    if len(left_over) == len(altered):
+        for mark, number in zip(altered, left_over, strict=True):
             found = _in_altered_line(lines[number], mark, program)
             back += [Splice(starts[number] + splice.start, splice.old, splice.new) for splice in found]
     return back

@@ -11,6 +11,8 @@ from analyzer.documents.markdown import Block
 
 Word = re.Match[str]
 
+# A lenient shell. A word is a run of: a quoted string (an apostrophe after a letter opens none), a placeholder such as
+# `<app name>` or `[a|b]`, the `&` of a URL's query, an escaped character, or any character that the shell leaves alone.
 _TOKEN = re.compile(
     r"""(?P<joined>\\[ \t]*(?:\r\n?|\n))|(?P<comment>(?<!\S)\#[^\r\n]*)"""
     r"""|(?P<word>(?:"(?:[^"\\]|\\.){0,2000}"|(?<!\w)'[^']{0,2000}'"""
@@ -19,19 +21,23 @@ _TOKEN = re.compile(
     re.S,
 )
 _AGAINST = r"wrong|incorrect|bad|broken|deprecated|obsolete|outdated|legacy|anti-?patterns?|mistakes?|don['\u2019]?ts"
+# In the clause before a command: "Wrong:", "Before:", a cross, `~~`, "never", "instead of". Not "don't forget".
 _WARNS_BEFORE = re.compile(
     rf"(?i)\b(?:{_AGAINST})\b\W*(?:\w+\W+){{0,2}}$|\bbefore\W*:\W*$|[❌✗✘🚫⛔]|~~\W*$"
     r"|\b(?:never|(?<!need )not(?! the | an? )|don['\u2019]?t|avoid|instead of|rather than|no longer"
     r"|used to|formerly|previously|old|stop using)\b(?! forget| skip| hesitate)"
 )
+# Right after a command: a cross, "is deprecated", "which fails", "does not work".
 _WARNS_AFTER = re.compile(
     rf"(?i)[\s`*_~(#:—-]*(?:[❌✗✘]|(?:(?:which|this|is|was|has been|will|now|always) )*(?:{_AGAINST}|removed|renamed"
     r"|replaced|fails?|errors out|no longer|never|don['\u2019]t (?:use|do|run)|do not (?:use|do|run)"
     r"|(?:does|did|wo|will)(?: not|n['\u2019]t) (?:work|exist)|not (?:work|supported|valid))\b)"
 )
+# Of a section, such as "Common mistakes".
 _WARNING_HEADING = re.compile(
     rf"(?i)\W*(?:common )?(?:{_AGAINST}|never|avoid|don['\u2019]t|do not|what not to)\b|.*[❌🚫]"
 )
+# A table's column may also be headed "Old" or "Before".
 _WARNING_COLUMN = re.compile(r"(?i)[\W_]*(?:old|before|previous(?:ly)?|formerly|instead of|not)(?![a-z])|.*[✗✘⛔]")
 # A warning is about the block below if it ends in a colon, or speaks of running something, or of what follows.
 _POINTS_AHEAD = re.compile(
@@ -39,6 +45,7 @@ _POINTS_AHEAD = re.compile(
     rf"|run|use|call|type)|{_AGAINST}|old|previously|formerly|used to)\b[^.!]{{0,60}}[.!])\s*$"
 )
 _PROMPT = re.compile(r"[ \t>]*\$ ")
+# A quoted line of output, such as "error: …", "ship: fatal: …" or "unknown option".
 _ERROR = re.compile(
     r"(?i)[\s#>=→`]*(?:[\w./-]+: ){0,2}(?:(?:error|fatal)[^\s:]{0,10}:|npm (?:error|ERR!)|\*\*\* |\(\d+\) "
     r"|(?:unknown|unrecognized|unexpected|invalid|no such) (?:json )?(?:flag|option|argument|\w*command|field|column))"
@@ -50,6 +57,8 @@ NEARBY = 200  # characters
 
 @dataclass(frozen=True, slots=True)
 class Example:
+    """One command in code, or one stretch of prose, which may hold a command."""
+
     words: list[Word]
     in_code: bool
     after_cd: bool
@@ -108,6 +117,7 @@ def _examples(text: str, block: Block) -> Iterator[Example]:
 
 
 def _commands(text: str, start: int, end: int, *, wraps: bool) -> Iterator[list[Word]]:
+    """The words of each command, and of each in brackets. `wraps`: a line end is only a space, as in a code span."""
     nested: list[list[Word]] = [[]]
     for token in _TOKEN.finditer(text, start, end):
         kind = token.lastgroup
@@ -138,12 +148,20 @@ def _warned(text: str, block: Block, words: list[Word], in_code: bool) -> bool:
         return True
     if _is_shown_failing(before + text[start:end], after):
         return True
-    if block.kind == "code":  # only its comments are prose: the one above, and the one beside
-        above = [line.strip() for line in markdown.lines(f"{before}.")[:-1]][-1:]
-        beside = re.match(r"[ \t]+(?:#|❌).*", after)
-        label = "".join(above) if "".join(above).startswith(("#", "//", "❌")) else ""
-        return warns(f"{label.rstrip('.!:')}:") or bool(beside and _WARNS_AFTER.match(beside[0]))
-    return warns(before) or (in_code and bool(_WARNS_AFTER.match(_SENTENCE_END.split(after)[0].partition("\n")[0])))
+    if block.kind == "code":
+        return _comments_warn(before, after)
+    rest_of_sentence = _SENTENCE_END.split(after)[0].partition("\n")[0]
+    return warns(before) or (in_code and bool(_WARNS_AFTER.match(rest_of_sentence)))
+
+
+def _comments_warn(before: str, after: str) -> bool:
+    """In a block of code, only two comments speak of a command: the one on the line above, and the one beside it."""
+    lines = markdown.lines(f"{before}.")  # the dot stands for the command, so that the last line is its own
+    above = lines[-2].strip() if len(lines) > 1 else ""
+    if above.startswith(("#", "//", "❌")) and warns(f"{above.rstrip('.!:')}:"):
+        return True
+    beside = re.match(r"[ \t]+(?:#|❌).*", after)
+    return bool(beside and _WARNS_AFTER.match(beside[0]))
 
 
 def _heads_mistakes(header: str) -> bool:

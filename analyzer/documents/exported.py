@@ -14,9 +14,11 @@ from analyzer.model import short_id
 
 START, END = "<!-- skillmend-export:start -->", "<!-- skillmend-export:end -->"
 HEADING = "## Known pitfalls"
+SEAL_LENGTH = 4
+LONGEST_LINE = 2000  # characters; a longer one is not ours, and would be slow to match
 
 _MARKER = re.compile(r"<!--\s*skillmend-export:", re.I)
-_TAGGED = re.compile(rf"\s*[-*+]\s+(.*?)\s*<!--\s*([0-9a-f]{{{KEY_LENGTH}}})\.([0-9a-f]{{4}})\s*-->\s*")
+_TAGGED = re.compile(rf"\s*[-*+]\s+(.*?)\s*<!--\s*([0-9a-f]{{{KEY_LENGTH}}})\.([0-9a-f]{{{SEAL_LENGTH}}})\s*-->\s*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,11 +77,11 @@ def update(text: str, added: list[Line], removed: list[Line]) -> str:
 
 
 def _seal(text: str) -> str:
-    return short_id(text)[:4]
+    return short_id(text)[:SEAL_LENGTH]
 
 
 def _parse(row: str) -> Line | None:
-    found = _TAGGED.fullmatch(row) if len(row) < 2000 else None
+    found = _TAGGED.fullmatch(row) if len(row) < LONGEST_LINE else None
     return Line(found[2], found[3], found[1]) if found else None
 
 
@@ -89,15 +91,14 @@ def _locate(text: str) -> tuple[int, int] | None:
     starts = [marker.start() for marker in _MARKER.finditer(text)]
     if not starts:
         return None
-    comments = (block for block in markdown.blocks(text) if block.kind == "comment")
-    alone = {block.start: text[block.start : block.end].rstrip() for block in comments}
+    alone = markdown.comments(text)
     if [alone.get(start) for start in starts] != [START, END]:
         raise CannotEdit("the markers of its exported section are orphaned, doubled or quoted")
-    first, last = (len(markdown.lines(text[: start + 1])) - 1 for start in starts)
-    return first, last
+    return markdown.line_number(text, starts[0]), markdown.line_number(text, starts[1])
 
 
 def _place_for(line: Line, rows: list[str]) -> int:
+    """Before the first line with a later key; else after the last exported line, or at the end if there is none."""
     keys = {number: other.key for number, row in enumerate(rows) if (other := _parse(row))}
     later = [number for number, key in keys.items() if key > line.key]
     return later[0] if later else max(keys, default=len(rows) - 1) + 1

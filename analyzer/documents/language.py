@@ -11,6 +11,7 @@ _COMMON = frozenset(
     "a after an and are as at be before by do for from has have how if in into is it its not of on one only or run "  # noqa: SIM905
     "so that the their then this to use we what when which with you your".split()
 )
+# Those left out are common words in other languages too.
 _ONLY_IN_ENGLISH = _COMMON - {"a", "an", "as", "do", "in", "is", "of", "on", "so", "to", "we", "for", "at", "be", "use"}
 _FAMILIAR = _COMMON | title_words.OF_WORK | title_words.JOINING | vocabulary.KNOWN
 _FOREIGN_NEGATIONS = frozenset(
@@ -19,12 +20,13 @@ _FOREIGN_NEGATIONS = frozenset(
 
 
 def may_be_english(prose: str) -> bool:
-    """For a part of a document. English is nearly all ASCII, and a tenth of its words are common ones."""
+    """For a part of a document. In English, 19 words of 20 are ASCII, and at least a tenth are common ones."""
     words = _words(prose)
     if sum(not word.isascii() for word in words) > len(words) / 20 or not _FOREIGN_NEGATIONS.isdisjoint(words):
         return False
-    common = sum(word in _COMMON for word in words)
-    return len(words) < FEW or (common >= len(words) / 10 and not _ONLY_IN_ENGLISH.isdisjoint(words))
+    if len(words) < FEW:
+        return True
+    return sum(word in _COMMON for word in words) >= len(words) / 10 and not _ONLY_IN_ENGLISH.isdisjoint(words)
 
 
 def is_english(prose: str) -> bool:

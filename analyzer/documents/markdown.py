@@ -11,10 +11,13 @@ from typing import TYPE_CHECKING, Literal
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
+LONGEST_LEAD = 300  # characters
+
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*[\r\n].*?(?<=[\r\n])---[ \t]*(?![^\r\n])", re.S)
+# A `|` in a code span, or after a backslash, does not end a table's cell.
 _CELL = re.compile(r"(?:^[\s>]*\|?|\|)((?:`[^`]{0,2000}`|\\.|[^|])*+)")
-_UNDERLINE = re.compile(r"[\s>|:]*-[\s|:-]*")
+_UNDERLINE = re.compile(r"[\s>|:]*-[\s|:-]*")  # of a table's header
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +32,11 @@ class Block:
 def lines(text: str) -> list[str]:
     """With their ends, and split only where Markdown does."""
     return _LINE.findall(text)
+
+
+def line_number(text: str, offset: int) -> int:
+    """Of the line that holds an offset, counted from 0."""
+    return len(lines(text[: offset + 1])) - 1
 
 
 def last_line_end(text: str) -> str:
@@ -56,8 +64,8 @@ def blocks(text: str) -> list[Block]:
     body = start_of_body(text)
     starts = list(accumulate(map(len, lines(text[body:])), initial=body))
     found: list[Block] = []
-    heading = last = ""
-    list_leads = [""]
+    heading = last = ""  # `last` is the prose just read, which may introduce what comes next
+    list_leads = [""]  # for each list that is open, the sentence with a colon that introduces it
     for token in _parser().parse(text[body:]):
         if token.type.endswith("list_open"):
             list_leads.append(last if last.rstrip("*_").endswith(":") else list_leads[-1])
@@ -72,12 +80,18 @@ def blocks(text: str) -> list[Block]:
                 found.append(Block("comment", start, end, "", heading))
             elif token.type in ("inline", "html_block"):
                 found.append(Block("prose", start, end, list_leads[-1], heading))
-                last = token.content[-300:].strip()
+                last = token.content[-LONGEST_LEAD:].strip()
             elif token.info.strip() not in ("diff", "patch"):
-                start = starts[token.map[0] + (token.type == "fence")]
+                if token.type == "fence":
+                    start = starts[token.map[0] + 1]
                 found.append(Block("code", start, end, last or list_leads[-1], heading))
                 last = ""
     return found
+
+
+def comments(text: str) -> dict[int, str]:
+    """Each comment that is a block of its own, by its offset. One in code or inside a sentence is not."""
+    return {block.start: text[block.start : block.end].rstrip() for block in blocks(text) if block.kind == "comment"}
 
 
 def passages(text: str, block: Block) -> Iterator[tuple[int, int, bool]]:
@@ -86,7 +100,7 @@ def passages(text: str, block: Block) -> Iterator[tuple[int, int, bool]]:
         yield block.start, block.end, True
         return
     runs = [run.span() for run in re.compile(r"`+").finditer(text, block.start, block.end)]
-    waiting: dict[int, deque[int]] = defaultdict(deque)
+    waiting: dict[int, deque[int]] = defaultdict(deque)  # by their length, where the runs start that are still ahead
     for start, end in runs:
         waiting[end - start].append(start)
     at = block.start

@@ -30,7 +30,7 @@ def locate(text: str, how: How, quoted: str) -> Placement:
     if len(found) > 1:
         raise CannotEdit(f"the document holds the quoted words {len(found)} times, so quote more of the line")
     lines = markdown.lines(text)
-    number = len(markdown.lines(text[: found[0].start() + 1])) - 1
+    number = markdown.line_number(text, found[0].start())
     if how != "replace":
         return Placement(how, _digest(lines[number]))
     old = found[0][0]
@@ -49,7 +49,8 @@ def apply(text: str, place: Placement, new: str) -> str:
     if len(numbers) > 1:
         raise CannotEdit("the file has the line that it concerns more than once")
     number = numbers[0]
-    if not _is_content(text, len("".join(lines[: number + 1]).rstrip()) - 1):
+    last_character = len("".join(lines[: number + 1]).rstrip()) - 1
+    if not _is_content(text, last_character):
         raise CannotEdit("the place is not in the text, but in front matter, a comment or markup")
     if is_applied(text, place, new):
         raise CannotEdit("the file says so already")
@@ -70,7 +71,7 @@ def take_back(text: str, place: Placement, new: str) -> str:
         return steps.remove(text, new, before=place.how == "before")
     lines = markdown.lines(text)
     for number, line in enumerate(lines):
-        for hit in re.finditer(f"(?={re.escape(new)})", line):
+        for hit in re.finditer(f"(?={re.escape(new)})", line):  # overlapping occurrences too
             restored = line[: hit.start()] + place.old + line[hit.start() + len(new) :]
             if _digest(restored) == place.line:
                 return "".join([*lines[:number], restored, *lines[number + 1 :]])

@@ -32,7 +32,7 @@ def locate(text: str) -> tuple[int, int] | None:
     starts = [marker.start() for marker in _MARKER.finditer(text)]
     if not starts:
         return None
-    alone = {b.start: text[b.start : b.end].rstrip() for b in markdown.blocks(text) if b.kind == "comment"}
+    alone = markdown.comments(text)
     if [alone.get(start) for start in starts] != [START, END]:
         raise CannotEdit("the file's skillmend markers are orphaned, doubled or quoted")
     return starts[0], starts[1] + len(END)
@@ -44,7 +44,7 @@ def add(text: str, line: str, *, capped: bool) -> str:
     if found := locate(text):
         if capped and sum(bool(held.strip()) for held in markdown.lines(text[slice(*found)])) >= MOST_LINES:
             raise CannotEdit(f"the learned section is full ({MOST_LINES} lines)")
-        at = len(text[: found[1] - len(END)].rstrip())
+        at = len(text[: found[1] - len(END)].rstrip())  # past the last word before the closing marker
         at += len(markdown.lines(text[at : found[1]])[0].rstrip("\r\n"))  # trailing spaces stay on their line
         return f"{text[:at]}{eol}{line}{text[at:]}"
     section, body = eol.join([START, HEADING, line, END]), text.removesuffix(eol)
@@ -62,7 +62,8 @@ def remove(text: str, line: str) -> str:
         return text
     start, end = found
     inside, removed = re.subn(rf"(?:\r\n?|\n){re.escape(line)}[ \t]*(?=[\r\n])", "", text[start:end], count=1)
-    if not removed or inside.split() != f"{START} {HEADING} {END}".split():
+    is_empty = inside.split() == f"{START} {HEADING} {END}".split()
+    if not (removed and is_empty):
         return text[:start] + inside + text[end:]
     eol = "\r\n" if f"{START}\r\n" in inside else inside[len(START)]
     if not start:

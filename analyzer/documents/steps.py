@@ -7,6 +7,7 @@ from analyzer.documents import markdown
 from analyzer.documents.errors import CannotEdit
 
 _BOM = "\ufeff"
+# How a list item begins: `1. `, `- ` or `- [ ] `.
 _MARKER = re.compile(r"(?P<indent>[ \t>]*)(?:(?P<number>\d{1,9})(?P<stop>[.)])|[-*+])[ \t]+(?P<box>\[[ xX]\] )?")
 _STEP_REFERENCE = re.compile(r"\bsteps? (\d{1,9})(?:(?:-|\u2013| to | and )(\d{1,9}))?", re.I)
 _STEP_HEADING = re.compile(r"^#+ +\**step \d", re.I | re.M)
@@ -30,26 +31,18 @@ def insert(text: str, number: int, step: str, *, before: bool) -> str:
     bom, lines, eol = _split(text)
     items, index, is_list = _neighbours(lines, number)
     beside = items[index]
-    gap = eol
     if is_list:
-        marker = _marker(lines[beside.start])
-        gap = marker["indent"].rstrip() + eol if _is_loose(items) else ""
-        lead = marker[0].replace(marker["box"], "[ ] ") if marker["box"] else marker[0]
-        if _counts_up(lines, items):
-            own = int(marker["number"]) + (0 if before else 1)
-            later = items[index:] if before else items[index + 1 :]
-            if later:
-                _check_references(text, own)
-            _renumber(lines, later, 1)
-            lead = lead.replace(marker["number"], str(own), 1)
-        step = lead + step
-    if before:
-        lines.insert(beside.start, step + eol + gap)
+        indent = _marker(lines[beside.start])["indent"].rstrip()  # the `>` of a quotation
+        gap = indent + eol if _is_loose(items) else ""
+        item = _make_room_for_an_item(text, lines, items, index, before=before) + step + eol
+        new = item + gap if before else gap + item
+    elif before:  # a paragraph needs a blank line on either side
+        follows_text = beside.start > 0 and lines[beside.start - 1].strip()
+        new = (eol if follows_text else "") + step + eol + eol
     else:
-        runs_on = not is_list and beside.end < len(lines) and lines[beside.end].strip()
-        lines.insert(beside.end, gap + step + eol + (eol if runs_on else ""))
-    if before and not is_list and beside.start and lines[beside.start - 1].strip():
-        lines.insert(beside.start, eol)
+        text_follows = beside.end < len(lines) and lines[beside.end].strip()
+        new = eol + step + eol + (eol if text_follows else "")
+    lines.insert(beside.start if before else beside.end, new)
     return _join(text, bom, lines)
 
 
@@ -72,6 +65,20 @@ def remove(text: str, step: str, *, before: bool) -> str:
     elif not before and has_gap_before:
         start -= 1
     return _join(text, bom, lines[:start] + lines[end:])
+
+
+def _make_room_for_an_item(text: str, lines: list[str], items: list[_Span], index: int, *, before: bool) -> str:
+    """Renumber the items that will follow a new one beside this one, and return the new one's bullet or number."""
+    marker = _marker(lines[items[index].start])
+    lead = marker[0].replace(marker["box"], "[ ] ") if marker["box"] else marker[0]
+    if not _counts_up(lines, items):
+        return lead
+    own = int(marker["number"]) + (0 if before else 1)
+    later = items[index:] if before else items[index + 1 :]
+    if later:
+        _check_references(text, own)
+        _renumber(lines, later, 1)
+    return lead.replace(marker["number"], str(own), 1)
 
 
 def _split(text: str) -> tuple[str, list[str], str]:
@@ -113,6 +120,7 @@ def _neighbours(lines: list[str], number: int) -> tuple[list[_Span], int, bool]:
 
 
 def _marker(line: str) -> re.Match[str]:
+    """Refuses a line that opens two lists at once, such as `- 1. Build`."""
     marker = _MARKER.match(line)
     if not marker or _MARKER.match(line, marker.end()):
         raise CannotEdit("the list at that place is laid out in a way that a step cannot be added to")
@@ -124,6 +132,7 @@ def _is_blank(line: str) -> bool:
 
 
 def _is_loose(items: list[_Span]) -> bool:
+    """Whether blank lines set the items apart."""
     return len(items) > 1 and items[0].end < items[1].start
 
 
