@@ -36,7 +36,7 @@ def carry_out(db: Db) -> None:
 
 def _write(db: Db, change: Change) -> None:
     path, applying = Path(change.path), change.intent == "apply"
-    if change.after:
+    if change.after:  # an earlier run began this write
         disk.sweep(path)
         found = _digest(disk.read(path) if os.path.lexists(path) else None)
         if found == change.after:

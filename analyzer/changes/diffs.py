@@ -4,14 +4,16 @@ import re
 from difflib import SequenceMatcher, unified_diff
 
 from analyzer.correction import Correction, is_slot
-from analyzer.documents import editor, markdown
+from analyzer.documents import command_sites, editor, markdown
 from analyzer.documents.edits import Edit
 from analyzer.safety.words import is_plain
 
-MOST_LINES = 20
+MOST_LINES = 20  # hunks of a stored diff, and lines on each side of one
+LONGEST_LINE = 300  # characters
 
 _WORD = re.compile(r"[^\s`]+")
-_HARMLESS = re.compile(r"<[a-z][a-z_-]{0,30}>|[-*\\|]|&&")
+_HARMLESS = re.compile(r"<[a-z][a-z_-]{0,30}>|[-*\\|]|&&")  # a placeholder, or punctuation
+_ADDED_THEN_REMOVED = re.compile(r"(?m)^((?:\+(?!\+\+ ).*\n)+)((?:-.*\n)+)")
 
 
 def whole(path: str, before: str, after: str) -> str:
@@ -27,17 +29,10 @@ def stored(path: str, edit: Edit, lesson: str, before: str = "", after: str = ""
         rows = [f"-{edit.placement.old}", f"+{edit.line}"] if edit.placement.old else [f"+{edit.line}"]
     elif not correction:
         rows = [f"+{editor.learned_line(edit.line, lesson)}"] if edit.line else []
-    elif before == after:
+    elif before == after:  # the file has not been read
         rows = [sign + side for sign, side in zip("-+", _sides(correction), strict=True)]
     else:
-        known = [*correction.command, *(word for one in correction.replacements for word in (*one.old, *one.new))]
-        known += [word.rpartition("/")[2] for word in known]
-        old, new = markdown.lines(before), markdown.lines(after)
-        hunks = [hunk for hunk in SequenceMatcher(None, old, new, autojunk=False).get_opcodes() if hunk[0] != "equal"]
-        for _, start, end, new_start, new_end in hunks[:MOST_LINES]:
-            rows.append(f"@@ -{start + 1} +{new_start + 1} @@")
-            rows += [f"-{_elide(line, known)}" for line in old[start:end][:MOST_LINES]]
-            rows += [f"+{_elide(line, known)}" for line in new[new_start:new_end][:MOST_LINES]]
+        rows = _hunks(before, after, correction)
     return "\n".join([f"--- {path}", f"+++ {path}", *rows, ""]) if rows else ""
 
 
@@ -49,10 +44,25 @@ def in_words(edit: Edit) -> str:
     return f"`{old}` becomes `{new}`."
 
 
+def _hunks(before: str, after: str, correction: Correction) -> list[str]:
+    known = [*correction.command, *(word for one in correction.replacements for word in (*one.old, *one.new))]
+    known += [word.rpartition("/")[2] for word in known]
+    old, new = markdown.lines(before), markdown.lines(after)
+    hunks = [hunk for hunk in SequenceMatcher(None, old, new, autojunk=False).get_opcodes() if hunk[0] != "equal"]
+    rows = []
+    for _, start, end, new_start, new_end in hunks[:MOST_LINES]:
+        rows.append(f"@@ -{start + 1} +{new_start + 1} @@")
+        rows += [f"-{_elide(line, known)}" for line in old[start:end][:MOST_LINES]]
+        rows += [f"+{_elide(line, known)}" for line in new[new_start:new_end][:MOST_LINES]]
+    return rows
+
+
 def _sides(correction: Correction) -> list[str]:
+    """The old words and the new, each after the name of their command, unless that is what they change."""
     first = correction.replacements[0]
     named = [word for word in correction.command if word not in (*first.old, *first.new)]
-    named = named if correction.kind not in ("program", "launcher", "other", "step", "folder", "variable") else []
+    if correction.kind in command_sites.AT_THE_START:
+        named = []
     return [" ".join("…" if is_slot(word) else word for word in (*named, *side)) for side in (first.old, first.new)]
 
 
@@ -60,7 +70,7 @@ def backwards(diff: str) -> str:
     """The diff that takes this one back, with each hunk's removed lines before its added ones."""
     header, rows = diff.split("\n")[:2], diff.split("\n")[2:]
     flipped = "\n".join(header + [{"+": "-", "-": "+"}.get(row[:1], row[:1]) + row[1:] for row in rows])
-    return re.sub(r"(?m)^((?:\+(?!\+\+ ).*\n)+)((?:-.*\n)+)", r"\2\1", flipped)
+    return _ADDED_THEN_REMOVED.sub(r"\2\1", flipped)
 
 
 def _elide(line: str, known: list[str]) -> str:
@@ -70,7 +80,7 @@ def _elide(line: str, known: list[str]) -> str:
     ours = re.compile("|".join(rf"{re.escape(word)}(?![\w-])" for word in longest_first))
 
     def keep(word: re.Match[str]) -> str:
-        if _HARMLESS.fullmatch(word[0]) and (len(word[0]) < 3 or is_plain(word[0])):
+        if _HARMLESS.fullmatch(word[0]) and (not word[0].startswith("<") or is_plain(word[0])):
             return word[0]
         if not (hit := ours.search(word[0])):
             return "…"
@@ -78,7 +88,7 @@ def _elide(line: str, known: list[str]) -> str:
         after = "…" if hit.end() < len(word[0]) else ""
         return before + hit[0] + after
 
-    return re.sub(r"…(?: …)+", "…", " ".join(_WORD.sub(keep, line).split()))[:300]
+    return re.sub(r"…(?: …)+", "…", " ".join(_WORD.sub(keep, line).split()))[:LONGEST_LINE]
 
 
 def _printable(line: str) -> str:

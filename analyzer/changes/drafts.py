@@ -27,6 +27,7 @@ class Draft:
         return diffs.stored(change.path, change.edit, change.tag, self.before or "", self.after or "")
 
     def stale_lines(self) -> list[int]:
+        """A checksum of each line that the edit takes away, by which a hook sees that one is back."""
         before, after = (
             (text or "").encode(errors="surrogateescape").splitlines() for text in (self.before, self.after)
         )

@@ -28,6 +28,8 @@ _INSTRUCTIONS = (
     ".cursorrules",
 )
 _NOT_SOURCES = {"node_modules", "vendor", "target", "dist", "build", "tests", "test", "fixtures", "examples", "venv"}
+_ALWAYS_APPLIED = re.compile(r"(?m)^alwaysApply: *true")  # in the front matter of one of Cursor's rules
+_IMPORTS_AGENTS_FILE = re.compile(r"(?<![^\s\ufeff])@(?:\.\.?/)?AGENTS\.md\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +50,7 @@ def owner_of(finding: PersonFinding) -> Owner:
         return _owner("instructions", _global_file())
     for folder in _folders(finding):
         found = _instructions_in(folder)
-        if found and not disk.is_protected(_real(chosen := _preferred(found)), finding.project):
+        if found and not disk.is_protected(disk.real(chosen := _preferred(found)), finding.project):
             return _owner("instructions", chosen, *found)
     return _owner("instructions", checkout_of(finding) / "AGENTS.md")  # a new CLAUDE.md would hide any AGENTS.md
 
@@ -93,14 +95,10 @@ def _is_personal(finding: PersonFinding) -> bool:
     return finding.details.get("scope") == "user"
 
 
-def _real(path: Path) -> Path:
-    return Path(os.path.realpath(path))
-
-
 def _owner(kind: Literal["skill", "instructions"], path: Path, *others: Path) -> Owner:
-    real = _real(path)
+    real = disk.real(path)
     names = dict.fromkeys((path, *others))
-    links = tuple(name for name in names if name != real and _real(name) == real)
+    links = tuple(name for name in names if name != real and disk.real(name) == real)
     if kind == "instructions":  # a skill is usually linked by its folder, and an instruction file by itself
         links = tuple(filter(os.path.islink, links))
     return Owner(real, kind, links, disk.in_plugin_cache(real))
@@ -120,17 +118,18 @@ def _folders(finding: PersonFinding) -> list[Path]:
 def _instructions_in(folder: Path) -> list[Path]:
     found = [folder / name for name in _INSTRUCTIONS if os.path.isfile(folder / name)]
     rules = sorted((folder / ".cursor/rules").glob("*.mdc")) if os.path.isdir(folder / ".cursor/rules") else []
-    return found + [path for path in rules if re.search(r"(?m)^alwaysApply: *true", disk.read_or_empty(path))]
+    return found + [path for path in rules if _ALWAYS_APPLIED.search(disk.read_or_empty(path))]
 
 
 def _preferred(found: list[Path]) -> Path:
     """A CLAUDE.md that imports AGENTS.md leaves the rules to it."""
     shared = next((path for path in found if path.name == "AGENTS.md"), None)
-    imports = shared and re.search(r"(?<![^\s\ufeff])@(?:\.\.?/)?AGENTS\.md\b", disk.read_or_empty(found[0]))
+    imports = shared and _IMPORTS_AGENTS_FILE.search(disk.read_or_empty(found[0]))
     return shared if shared and imports else found[0]
 
 
 def skill_named(name: str, checkout: Path) -> Owner | None:
+    """Its source in the checkout; else the project's copy, the personal one, or the plugin's latest."""
     plugin, _, short = name.lstrip("/").rpartition(":")
     if not re.fullmatch(r"\w[\w.-]*", short) or not re.fullmatch(r"[\w.-]*", plugin):
         return None

@@ -7,7 +7,6 @@ from math import ceil
 from pathlib import Path
 
 from analyzer.changes import diffs, drafts, owner
-from analyzer.clients.table import CLIENTS
 from analyzer.config import Config
 from analyzer.documents import disk, sites
 from analyzer.documents.already_documented import already_says
@@ -35,22 +34,35 @@ class Wanted:
 def wanted(db: Db, lesson: Lesson, config: Config) -> Iterator[Wanted]:
     """One change for each document and stale word. Of the findings that name both, the lesson's best fix leads."""
     evidence = [finding for finding in findings.of_lesson(db, lesson.id) if isinstance(finding, ToolFinding)]
-    clincher, best = _clincher(lesson, evidence, config), lesson.fix
-    by_place: dict[tuple[Path, str], list[tuple[ToolFinding, Teacher]]] = {}
-    for finding in (*evidence, *map(_in_the_main_checkout, filter(_lost_its_checkout, evidence))):
-        if finding.fix and (finding.fix.correction or finding.fix.note):
-            for teacher in finding.teachers:
-                word = finding.word if finding.several and not finding.cause.startswith("module ") else ""
-                by_place.setdefault((_file_of(teacher, finding), word), []).append((finding, teacher))
-    for (path, word), taught in by_place.items():
-        agreeing = [pair for pair in taught if best and pair[0].fix and pair[0].fix.remedy == best.remedy]
-        finding, teacher = max(agreeing or taught, key=lambda pair: (pair[1].loaded, pair[0].at))
+    clincher = _clincher(lesson, evidence, config)
+    for (path, word), taught in _by_file_and_word(evidence).items():
+        finding, teacher = _leading(taught, lesson)
         assert finding.fix
         edit = Edit(finding.fix.correction) if finding.fix.correction else Edit(line=finding.fix.note)
-        change = bare(lesson, path, max(clincher, taught[0][0], key=lambda one: one.at), edit, word)
-        change.document, change.checkout = teacher.path if path == _real(teacher.path) else str(path), finding.checkout
-        change.skill = Document(change.document).is_template
+        # The change is due once the lesson is sure and this file is known to teach it. That session's cap counts it.
+        first_of_this_file = taught[0][0]
+        change = bare(lesson, path, max(clincher, first_of_this_file, key=lambda one: one.at), edit, word)
+        change.document = teacher.path if path == disk.real(teacher.path) else str(path)
+        change.checkout, change.skill = finding.checkout, Document(change.document).is_template
         yield Wanted(change, lesson, finding, teacher)
+
+
+def _by_file_and_word(evidence: list[ToolFinding]) -> dict[tuple[Path, str], list[tuple[ToolFinding, Teacher]]]:
+    """The findings that call for an edit. The word is empty unless each word of the cause needs an edit of its own."""
+    grouped: dict[tuple[Path, str], list[tuple[ToolFinding, Teacher]]] = {}
+    for finding in (*evidence, *map(_in_the_main_checkout, filter(_lost_its_checkout, evidence))):
+        if finding.fix and (finding.fix.correction or finding.fix.note):
+            word = finding.word if finding.several and not finding.cause.startswith("module ") else ""
+            for teacher in finding.teachers:
+                grouped.setdefault((_file_of(teacher, finding), word), []).append((finding, teacher))
+    return grouped
+
+
+def _leading(taught: list[tuple[ToolFinding, Teacher]], lesson: Lesson) -> tuple[ToolFinding, Teacher]:
+    """Of those with the lesson's best fix, or else of all, the one that loaded the document last."""
+    best = lesson.fix
+    agreeing = [(one, teacher) for one, teacher in taught if best and one.fix and one.fix.remedy == best.remedy]
+    return max(agreeing or taught, key=lambda pair: (pair[1].loaded, pair[0].at))
 
 
 def documents_of(db: Db, lesson: Lesson) -> Iterator[str]:
@@ -76,6 +88,7 @@ def _copies_in_the_main_checkout(finding: ToolFinding) -> list[Teacher]:
 
 
 def bare(lesson: Lesson, path: Path, cause: Finding, edit: Edit, word: str = "") -> Change:
+    """A proposal that has not been held against its file yet."""
     key = short_id("change", lesson.id, str(path), *filter(None, [word]))
     diff = diffs.stored(str(path), edit, lesson.id)
     return Change(key, lesson.id, str(path), "proposed", diff, cause.session, cause.at, edit=edit)
@@ -124,27 +137,22 @@ def reason_to_ask(one: Wanted, config: Config, text: str | None = None) -> str:
     return unattended.reason_to_ask(candidate, config.thresholds.patch)
 
 
-def _real(path: str) -> Path:
-    return Path(os.path.realpath(path))
-
-
 def _file_of(teacher: Teacher, finding: ToolFinding) -> Path:
     """The real file. For a plugin's skill whose source is in the checkout, that source."""
     if Document(teacher.path).is_skill_file:
         return owner.skill_at(os.path.dirname(teacher.path), teacher.name, Path(finding.checkout)).path
-    return _real(teacher.path)
+    return disk.real(teacher.path)
 
 
 def _home(one: Wanted) -> unattended.Home:
     """Whose skill it is. A link may lead to a file that others share, so both ends count."""
     loaded, real = one.teacher.path, one.change.path
-    personal = [str(folder) for client in CLIENTS.values() for folder in client.personal_skills()]
-    if disk.in_plugin_cache(_real(loaded)):
+    if disk.in_plugin_cache(disk.real(loaded)):
         return "elsewhere"
-    if any(below(loaded, folder) or below(real, str(_real(folder))) for folder in personal):
+    if any(below(loaded, str(folder)) or below(real, str(disk.real(folder))) for folder in owner.personal_skills()):
         return "personal"
     checkout = one.finding.checkout
-    return "project" if below(loaded, checkout) and below(real, str(_real(checkout))) else "elsewhere"
+    return "project" if below(loaded, checkout) and below(real, str(disk.real(checkout))) else "elsewhere"
 
 
 def _clincher(lesson: Lesson, evidence: list[ToolFinding], config: Config) -> Finding:
@@ -152,6 +160,8 @@ def _clincher(lesson: Lesson, evidence: list[ToolFinding], config: Config) -> Fi
 
     Each further session adds a point, so it comes after as many sessions as the base score was short of points.
     """
-    boost = max(ceil(round(config.thresholds.patch * 10, 6)) - lesson.score[0][1], 0)
+    needed = ceil(round(config.thresholds.patch * 10, 6))  # in points, rounded so that float error adds none
+    _, base = lesson.score[0]
+    boost = max(needed - base, 0)
     early = list(dict.fromkeys(finding.session for finding in evidence))[:boost]
     return next((finding for finding in evidence if finding.fix and finding.session not in early), lesson.best)

@@ -48,14 +48,14 @@ def next_change(db: Db, lesson: Lesson) -> Change | None:
     if applied and not came_back(db, lesson.id):
         return None
     best, target = lesson.said, owner.owner_of(lesson.said)
-    key = short_id("rule", lesson.id, str(len(applied)))
-    earlier = (one.id for one in known if one.first_lesson and one.status in ("proposed", "moot") and not one.undoes)
-    key = next(earlier, key)  # the lesson may have proposed it under a former id
-    change = Change(
-        key, lesson.id, str(target.path), "proposed", "", best.session, best.at, skill=target.kind == "skill"
+    under_a_former_id = (
+        one.id for one in known if one.first_lesson and one.status in ("proposed", "moot") and not one.undoes
     )
-    change.first_lesson = next((other.first_lesson for other in known if other.id == key), "")
-    change.notes = next((other.notes for other in known if other.id == key), [])
+    key = next(under_a_former_id, short_id("rule", lesson.id, str(len(applied))))
+    change = Change(key, lesson.id, str(target.path), "proposed", "", best.session, best.at)
+    change.skill = target.kind == "skill"
+    if stored := next((other for other in known if other.id == key), None):
+        change.first_lesson, change.notes = stored.first_lesson, stored.notes
     if is_rule(lesson) and not already_said(best, target):
         change.edit = Edit(line=best.advice, placement=placement_of(best))
     change.diff = diffs.stored(change.path, change.edit, change.tag)

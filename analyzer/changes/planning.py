@@ -51,35 +51,48 @@ def plan(db: Db, lessons: list[Lesson], config: Config, propose_only: str = "") 
 
 
 def _take_earlier_id(change: Change, known: dict[str, Change], word: str = "") -> None:
-    """A change's id comes from its lesson's, so the one that a lesson made under a former id is known by its file."""
+    """A change's id comes from its lesson's, so the one that a lesson made under a former id is known by its file.
+
+    `word` tells two changes to one file apart, where the lesson is about several stale words.
+    """
     if change.id in known:
         change.first_lesson = known[change.id].first_lesson
         return
     earlier = [one for one in known.values() if one.first_lesson and one.path == change.path and not one.undoes]
     earlier.sort(key=lambda one: one.status == "moot")
-    again = {short_id("again", one.id) for one in earlier}
-    if same := next((one for one in earlier if word in one.diff and one.id not in again), None):
+    successors = {_successor_id(one) for one in earlier}
+    if same := next((one for one in earlier if word in one.diff and one.id not in successors), None):
         change.id, change.first_lesson = same.id, same.first_lesson
 
 
 def _decide(db: Db, wanted: Wanted, config: Config, propose_only: str) -> None:
     """A change's one chance to apply itself."""
-    change, cap = wanted.change, config.caps.patches
+    change = wanted.change
     # If another lesson got there first, what became of that stands. A file that cannot be read may need the edit.
     if _is_taken(db, change) or not (patches.is_needed(change) or patches.is_unreadable(change)):
         changes.put(db, replace(change, status="moot"))
         return
-    change.reason = patches.obstacle(change, wanted.lesson) or patches.reason_to_ask(wanted, config) or propose_only
-    if not change.reason and not config.auto_patch:
-        change.reason = "auto_patch is off"
-    elif not change.reason and _was_made_in_another_checkout(db, change):
-        change.reason = "this edit was made in another checkout, and may come here through git"
-    elif not change.reason and changes.count_automatic(db, change.session) >= cap:
-        change.reason = f"the session had reached its cap of {cap} patches"
+    change.reason = (
+        patches.obstacle(change, wanted.lesson)
+        or patches.reason_to_ask(wanted, config)
+        or propose_only
+        or _reason_to_hold_back(db, change, config)
+    )
     if not change.reason:
         change.automatic, change.intent = True, "apply"
     change.untold = not propose_only
     changes.put(db, change)
+
+
+def _reason_to_hold_back(db: Db, change: Change, config: Config) -> str:
+    """Why an edit that is safe in itself is still only proposed; empty if it is not."""
+    if not config.auto_patch:
+        return "auto_patch is off"
+    if _was_made_in_another_checkout(db, change):
+        return "this edit was made in another checkout, and may come here through git"
+    if changes.count_automatic(db, change.session) >= config.caps.patches:
+        return f"the session had reached its cap of {config.caps.patches} patches"
+    return ""
 
 
 def _is_taken(db: Db, change: Change) -> bool:
@@ -97,25 +110,40 @@ def _was_made_in_another_checkout(db: Db, change: Change) -> bool:
 
 
 def _keep_in_step(db: Db, known: dict[str, Change], wanted: Wanted) -> None:
-    """Whether a document is mended is read from the file. A note that a person has deleted stays deleted."""
-    old, change = known[wanted.change.id], wanted.change
-    if old.intent or old.status in ("rejected", "undone") or (old.status == "applied" and not old.edit.correction):
+    """Bring a known change in line with its file: it lapses if the file is mended, and is proposed anew if not."""
+    first = known[wanted.change.id]
+    if first.status == "applied" and not first.edit.correction:
+        return  # a note that a person has deleted stays deleted
+    stored, change = _latest(known, wanted.change)
+    if stored.intent or stored.status in ("rejected", "undone"):
         return
-    reason = old.reason
-    while old.status == "applied":  # each time that the edit is taken away, it is a new proposal
-        change = replace(change, id=short_id("again", old.id), edit=old.edit)
-        old, reason = known.get(change.id, replace(change, status="moot")), STALE_AGAIN
-        if old.intent or old.status in ("rejected", "undone"):
-            return
-    is_first = change.id == wanted.change.id
-    if is_first and old.status == "moot" and _is_taken(db, change):
+    has_lapsed = stored.status == "moot"
+    if stored is first and has_lapsed and _is_taken(db, change):
         return
     if not patches.is_needed(change):
-        if old.status != "moot" and not patches.is_unreadable(change):
-            changes.put(db, replace(old, status="moot"))
-    elif old.status == "moot" or old.edit != change.edit:
-        reason = patches.obstacle(change, wanted.lesson) or reason or STALE_AGAIN
-        changes.put(db, replace(change, reason=reason, notes=old.notes, untold=old.status == "moot" or old.untold))
+        if not has_lapsed and not patches.is_unreadable(change):
+            changes.put(db, replace(stored, status="moot"))
+    elif has_lapsed or stored.edit != change.edit:
+        earlier_reason = first.reason if stored is first else ""
+        reason = patches.obstacle(change, wanted.lesson) or earlier_reason or STALE_AGAIN
+        changes.put(db, replace(change, reason=reason, notes=stored.notes, untold=has_lapsed or stored.untold))
+
+
+def _latest(known: dict[str, Change], change: Change) -> tuple[Change, Change]:
+    """The first change for an edit that is not applied yet: as it is stored, and as it would be proposed now.
+
+    An applied change stays on record, so each time that its edit is taken out of the file there is a successor with
+    an id of its own. A successor that has not been needed so far counts as moot.
+    """
+    stored = known[change.id]
+    while stored.status == "applied" and not stored.intent:
+        change = replace(change, id=_successor_id(stored), edit=stored.edit)
+        stored = known.get(change.id) or replace(change, status="moot")
+    return stored, change
+
+
+def _successor_id(change: Change) -> str:
+    return short_id("again", change.id)
 
 
 def _take_back(db: Db, known: dict[str, Change]) -> None:
@@ -157,6 +185,7 @@ def undo_of(change: Change, why: str) -> Change:
 
 
 def _note(db: Db, lesson: Lesson, folder: str, known: dict[str, Change]) -> None:
+    """Propose the advice as a note in the skill in this folder, once."""
     change = patches.bare(lesson, owner.skill_at(folder).path, lesson.best, Edit(line=lesson.advice))
     _take_earlier_id(change, known)
     if change.id in known:
