@@ -20,16 +20,26 @@ SHORT_FORM_AFTER = 3  # skips in a row
 _SKIPS = ("", "skip", "next", "no", "n", "none", "nothing", "-", "\u2014")
 _STOPS = ("stop", "wait", "hold on")
 _KINDS = r"skill|standing[ _-]order|rule|doc|protocol|memory"
+# Three ways to name what fell short: "skill deploy: why", "the deploy skill why" and "docs/setup.md: why".
 _GAP = re.compile(
     rf"(?:the )?(?:(?P<kind>{_KINDS})[: ] ?`?(?P<name>\S+?)`?(?::|,| -| \u2014|$)"
     rf"|(?!(?:the|a|one|my|our|no|that|this) )`?(?P<named>\S+?)`? (?P<sort>{_KINDS})\b:?"
     r"|`?(?P<file>\S+\.md)`?:?)(?: (?P<why>.+))?$",
     re.I,
 )
+# Anywhere in a sentence: "in the deploy skill" or "skill `deploy`".
 _SKILL = re.compile(r"\b(?:the|our|in|to) `?/?(?!new\b)([\w:.-]+)`? skill\b|\bskill `/?([\w:.-]+)`", re.I)
+# A length of time: "90m", "1.5 hours", "2 days".
 _SPAN = re.compile(
     r"(?<![\d.,])(\d+(?:[.,]\d+)?) ?(h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|d(?:ays?)?|w(?:eeks?)?)(?![a-z])"
 )
+_ISO_DURATION = re.compile(r"P(?=T?\d)(?:\d+[WD])*(?:T(?:\d+[HM])+)?")
+_TIMES = re.compile(r"(?P<over>> ?|over |more than )?(?P<ratio>\d+(?:[.,]\d+)?) ?(?:x|times)\b")
+# "Estimated 2h, took 5h", with the same unit both times.
+_PLANNED_AND_TAKEN = re.compile(
+    r"\D*(?:estimat|plann)\D*(?P<planned>[1-9]\d*) ?(?P<unit>[hdmw])\D*(?:took|actual)\D*(?P<taken>\d+) ?(?P=unit)\D*"
+)
+_ON_TIME = re.compile(r"ok|on (?:time|target)|as (?:planned|estimated|expected)|spot on|fine")
 _RATIOS = {"ok": 1, "1.5x": 1.5, "2x": 2, "3x": 3, ">3x": 3.5}
 
 
@@ -75,12 +85,15 @@ def points(answer: str) -> list[str]:
 
 def time_invested(answer: str) -> str:
     """As `~12h`, `PT4H` or `unknown`."""
-    if re.fullmatch(r"P(?=T?\d)(?:\d+[WD])*(?:T(?:\d+[HM])+)?", answer.upper()):
+    if _ISO_DURATION.fullmatch(answer.upper()):
         return answer.upper()
     spans = [(float(n.replace(",", ".")), unit[0]) for n, unit in _SPAN.findall(_in_figures(answer))]
-    if [unit for _, unit in spans[:2]] == ["h", "m"]:
-        return f"~{round(spans[0][0] + spans[1][0] / 60, 1):g}h"
-    return f"~{spans[0][0]:g}{spans[0][1]}" if spans else "unknown"
+    if not spans:
+        return "unknown"
+    amount, unit = spans[0]
+    if unit == "h" and len(spans) > 1 and spans[1][1] == "m":  # "1h 30m"
+        amount = round(amount + spans[1][0] / 60, 1)
+    return f"~{amount:g}{unit}"
 
 
 def estimate(answer: str) -> str:
@@ -88,14 +101,14 @@ def estimate(answer: str) -> str:
     said = answer.lower().replace("\u00d7", "x").replace("twice", "2x").replace("double", "2x").replace("triple", "3x")
     if re.search(r"re-?scoped?|scope changed", said):
         return "re-scoped"
-    if times := re.search(r"(> ?|over |more than )?(\d+(?:[.,]\d+)?) ?(?:x|times)\b", said):
-        ratio = float(times[2].replace(",", "."))
-        if times[1] and ratio >= 3:
+    if times := _TIMES.search(said):
+        ratio = float(times["ratio"].replace(",", "."))
+        if times["over"] and ratio >= 3:
             return ">3x"
-    elif spans := re.fullmatch(r"\D*(?:estimat|plann)\D*([1-9]\d*) ?([hdmw])\D*(?:took|actual)\D*(\d+) ?\2\D*", said):
-        ratio = int(spans[3]) / int(spans[1])
+    elif spans := _PLANNED_AND_TAKEN.fullmatch(said):
+        ratio = int(spans["taken"]) / int(spans["planned"])
     else:
-        return "ok" if re.match(r"ok|on (?:time|target)|as (?:planned|estimated|expected)|spot on|fine", said) else ""
+        return "ok" if _ON_TIME.match(said) else ""
     return min(_RATIOS, key=lambda name: abs(_RATIOS[name] - ratio))
 
 

@@ -38,7 +38,7 @@ def task(status: StatusFile | None, session: Session | None) -> Task:
         return Task("task", short_id(session.id if session else date.today().isoformat()), str(Path.cwd()), began)
     folder, created = status.path.absolute().parent, str(status.fields.get("created"))
     if re.match(r"\d{4}-\d\d-\d\d", created):  # git would read a bare date as that day at the present hour
-        began = created if len(created) > 10 else f"{created} 00:00:00"
+        began = created if len(created) > len("YYYY-MM-DD") else f"{created} 00:00:00"
     name = str(status.fields.get("slug") or folder.name)
     return Task(_slug(name) or "task", short_id(name, created), str(Path.cwd()), began)
 
@@ -92,6 +92,7 @@ def write_up(status: StatusFile, said: dict[str, str], changed: list[str]) -> No
         "lessons": lists["improvement"] + lists["note"],
         "bridge_gaps": [{g.kind: g.name, "why": g.why} for g in answers.gaps(said.get("gaps", "")) if g.kind],
     }
+    # An answer is also written out in the body, unless its field holds it word for word.
     prose = [("Time invested", time, "time_invested"), ("Estimate vs actual", estimate, "estimate_vs_actual")]
     sections = {
         "Time": [f"{label}: {answer}" for label, answer, name in prose if answer != fields[name]],

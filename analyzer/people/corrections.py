@@ -9,7 +9,7 @@ from analyzer.safety import bypass
 from analyzer.safety.prose import scrub
 
 LONGEST = 1000  # characters; a longer prompt is a specification or a paste, whose "always" is about the product
-LONGEST_FIRST = 600
+LONGEST_FIRST = 600  # a session's first prompt is more often one
 
 
 def rule_in(prompt: Prompt) -> str:

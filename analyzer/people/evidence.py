@@ -1,6 +1,6 @@
 """The parts of the pack that `--json` hands to an agent to judge. Their text is cut to size, and never stored."""
 
-from bisect import bisect_left
+from bisect import bisect_right
 
 from analyzer.changes import owner
 from analyzer.clients.events import Call
@@ -17,7 +17,7 @@ from analyzer.store.database import Db
 ROOM_FOR_TEXTS, SHORTEST_TEXT, LONGEST_TEXT = 14_000, 200, 1500
 COMMAND, ERROR = 160, 240
 MOST_FAILED_CALLS, MOST_UNEXPLAINED, MOST_RULES = 8, 8, 30
-CALLS_AFTER = 3
+CALLS_AFTER = 3  # shown after a failed one
 
 
 def share(texts: int) -> int:
@@ -31,8 +31,10 @@ def prompts(conversation: Conversation) -> list[Json]:
     entries = []
     for prompt in conversation.prompts:
         entry = {"id": corrections.evidence_id(prompt), "text": excerpt(prompt.text, most)}
-        if done := bisect_left(calls, prompt.offset + 1, key=lambda call: call.result_offset):
-            entry["refused" if prompt.refusal else "after"] = _call(calls[done - 1], min(most // 3, COMMAND))
+        finished_by_then = bisect_right(calls, prompt.offset, key=lambda call: call.result_offset)
+        if finished_by_then:
+            last_call = _call(calls[finished_by_then - 1], min(most // 3, COMMAND))
+            entry["refused" if prompt.refusal else "after"] = last_call
         entries.append(entry)
     return entries
 

@@ -6,7 +6,11 @@ from analyzer.model import PersonFinding, short_id
 from analyzer.people import finding, sentences
 from analyzer.safety.prose import is_whole, scrub
 
-SAME_FEATURE, FEATURES, VALIDATOR_FAULTS, ESCALATE_AT = 2, 3, 3, 3
+# From how many there is an alert.
+SAME_FEATURE = 2  # iterations of one feature with the same failure
+FEATURES = 3  # features with the same failure
+VALIDATOR_FAULTS = 3  # different failures from one validator
+ESCALATE_AT = 3  # iterations of one stage with the same root cause
 
 CAUSES = (
     "scope-creep",
@@ -52,22 +56,28 @@ def reflection(cwd: str, where: Round, text: str, cause: str, prevention: str, *
 
 def outlook(latest: PersonFinding, history: list[PersonFinding]) -> Outlook:
     """`history` is all of the project's feedback, the latest included."""
-
-    def alike(among: list[PersonFinding], *keys: str) -> list[PersonFinding]:
-        return [f for f in among if all(f.details.get(key) == latest.details.get(key) for key in keys)]
-
-    fault = [f for f in history if f.lesson == latest.lesson]
-    rounds = len({(f.details["stage_key"], _iteration(f)) for f in alike(fault, "feature_key")})
-    features = len({f.details["feature_key"] for f in fault})
-    faults = len({f.lesson for f in alike(history, "validator_key")})
-    alerts = [
-        (rounds >= SAME_FEATURE, f"Root cause not addressed: the same failure in {rounds} iterations of this feature."),
-        (features >= FEATURES, f"Systemic pattern: the same failure in {features} features."),
-        (faults >= VALIDATOR_FAULTS, f"Validator focus area needs attention: {faults} different failures from it."),
-    ]
-    stage = [f for f in alike(history, "feature_key", "stage_key") if _iteration(f) <= _iteration(latest)]
+    stage = [f for f in _alike(history, latest, "feature_key", "stage_key") if _iteration(f) <= _iteration(latest)]
     attempts = sorted((f for f in stage if _iteration(f) < _iteration(latest)), key=_iteration)
-    return Outlook([text for due, text in alerts if due], _is_stuck(latest, stage), attempts, _guidance(latest))
+    return Outlook(_alerts(latest, history), _is_stuck(latest, stage), attempts, _guidance(latest))
+
+
+def _alike(among: list[PersonFinding], latest: PersonFinding, *keys: str) -> list[PersonFinding]:
+    return [f for f in among if all(f.details.get(key) == latest.details.get(key) for key in keys)]
+
+
+def _alerts(latest: PersonFinding, history: list[PersonFinding]) -> list[str]:
+    same_failure = [f for f in history if f.lesson == latest.lesson]
+    rounds = len({(f.details["stage_key"], _iteration(f)) for f in _alike(same_failure, latest, "feature_key")})
+    features = len({f.details["feature_key"] for f in same_failure})
+    faults = len({f.lesson for f in _alike(history, latest, "validator_key")})
+    alerts = []
+    if rounds >= SAME_FEATURE:
+        alerts.append(f"Root cause not addressed: the same failure in {rounds} iterations of this feature.")
+    if features >= FEATURES:
+        alerts.append(f"Systemic pattern: the same failure in {features} features.")
+    if faults >= VALIDATOR_FAULTS:
+        alerts.append(f"Validator focus area needs attention: {faults} different failures from it.")
+    return alerts
 
 
 def _is_stuck(latest: PersonFinding, stage: list[PersonFinding]) -> bool:

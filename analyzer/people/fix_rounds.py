@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from analyzer.clients.events import Call
 from analyzer.shell.parse import parse
 
+NOT_FOUND = 127  # the shell's exit code where the check never ran
+
 _EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _CHECK = re.compile(
     r"\b(?:mypy|pyright|tsc|type-?check|prettier|black|gofmt|fmt|format|lint|eslint|ruff|clippy|flake8|rubocop"
     r"|test|pytest|jest|vitest|rspec|build)\b(?![/.])"
 )
+# Programs that run no check, though their arguments may name one: `git commit -m "lint"`, `test -f x`.
 _ONLY_MENTION_ONE = re.compile(r"git|gh|cd|ls|cat|grep|rg|find|echo|test|mkdir|rm|sed|head|tail")
 
 
@@ -20,8 +23,8 @@ class Rounds:
     first_failure: Call
     count: int = 0
     late: bool = False  # it failed on work that had been committed
-    failing: bool = False
-    edited: bool = False
+    failing: bool = False  # when it last ran
+    edited: bool = False  # since it failed, so that its next run ends a round
 
 
 def among(calls: list[Call]) -> list[Rounds]:
@@ -34,7 +37,7 @@ def among(calls: list[Call]) -> list[Rounds]:
                 rounds.edited = rounds.failing
         elif call.state == "ok" and re.search(r"\bgit (?:-C \S+ )?commit\b", call.command):
             committed = True
-        elif call.state in ("ok", "error") and call.exit != 127 and (check := _check(call.command)):
+        elif call.state in ("ok", "error") and call.exit != NOT_FOUND and (check := _check(call.command)):
             failed = call.state == "error"
             if failed or check in checks:
                 rounds = checks.setdefault(check, Rounds(check, call))

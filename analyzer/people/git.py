@@ -18,7 +18,7 @@ class Commit:
 
 def checkout() -> str:
     if not (top := _maybe("rev-parse", "--show-toplevel")):
-        run("git", "--version")
+        run("git", "--version")  # this fails in its own words if git is missing
         raise Failed("this folder is in no git repository")
     return top
 
@@ -39,6 +39,7 @@ def commits_since(base: str | None) -> list[Commit]:
     names = [base] if base else [*_DEFAULTS, _maybe("config", "init.defaultBranch")]
     if not (start := next(filter(None, map(commit_named, names)), "")):
         raise Failed("--base names no commit" if base else "no default branch was found (name one with --base)")
+    # Two NULs begin a commit, and one ends its header and each file's name.
     layout = ["--no-merges", "--no-show-signature", "--reverse", "--name-only", "-z", "--format=%x00%x00%H %at %s"]
     commits = []
     for entry in filter(None, run("git", "log", *layout, f"{start}..HEAD", "--").split("\0\0")):

@@ -7,6 +7,7 @@ from analyzer.errors import UserError
 from analyzer.safety.prose import scrub
 
 PATIENCE = 60  # seconds
+GH_NOT_SIGNED_IN = 4  # its exit code
 
 
 class Failed(UserError):
@@ -29,7 +30,7 @@ def run(*command: str, stdin: str = "") -> str:
         raise Failed(f"`{command[0]}` is not installed") from None
     except subprocess.TimeoutExpired:
         raise Failed(f"`{name}` gave no answer in {PATIENCE} seconds") from None
-    if command[0] == "gh" and done.returncode == 4:
+    if command[0] == "gh" and done.returncode == GH_NOT_SIGNED_IN:
         raise Failed("`gh` is not signed in (`gh auth login` does that)")
     if done.returncode:
         cause = scrub(done.stderr.strip().partition("\n")[0], 160).rstrip(".")

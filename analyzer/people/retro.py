@@ -15,7 +15,9 @@ from analyzer.store import findings
 from analyzer.store.database import Db
 
 MOST_FILES = 6  # shown for a commit
-_SCOPE = re.compile(r"^(\w+)\([^)]*\)!?:")
+
+_SCOPE = re.compile(r"^(\w+)\([^)]*\)!?:")  # as in `fix(api): …`
+# A subject that marks a fix-up by itself, and one that does only if the branch has touched the same files before.
 _AFTERTHOUGHT = re.compile(r"^(?:fixup|squash|amend)! |\b(?:address\w*|feedback|forgot|oops|missing)\b", re.I)
 _MENDS = re.compile(r"\b(?:fix(?:e[sd])?|revert|review|typo)\b|^(?:\w+: )?(?:lint|format|fmt)\W*$", re.I)
 
@@ -74,7 +76,8 @@ def record(db: Db, found: list[PersonFinding]) -> list[PersonFinding]:
     """Store the findings. One that was seen before keeps its lesson and its recurrence, and takes its present id."""
     known = {old.call: old for old in findings.of_source(db, "retro", found[0].project)}
     new = recurrence.record(db, [f for f in found if f.call not in known])  # they count towards their own recurrence
-    states = {lesson: _recurrence(db, f) for lesson, f in {f.lesson: f for f in new}.items()}
+    one_of_each_lesson = {f.lesson: f for f in new}
+    states = {lesson: _recurrence(db, f) for lesson, f in one_of_each_lesson.items()}
     known |= {f.call: replace(f, details=f.details | {"recurrence": states[f.lesson]}) for f in new}
     stored = [replace(known[f.call], details=known[f.call].details | {"id": f.details["id"]}) for f in found]
     findings.add(db, stored)
@@ -104,11 +107,15 @@ def _read_commits(retro: Retro, base: str | None) -> None:
         is_fixup = bool(mends_own_work) and commit is not commits[0]  # the first is the work, whatever it is called
         entry = {"id": cited_as, "subject": excerpt(commit.subject, 200), "fixup": is_fixup}
         if is_fixup:
-            key = short_id(*(part for c in (commits[0], commit) for part in (c.written, c.subject, *sorted(c.files))))
+            key = short_id(*_kept_by_a_rebase(commits[0]), *_kept_by_a_rebase(commit))
             retro.add(key, cited_as, problem=subject, evidence="A fix-up commit", origin="commit")
             entry["files"] = sorted(commit.files)[:MOST_FILES]
         retro.commits.append(entry)
         touched |= commit.files
+
+
+def _kept_by_a_rebase(commit: git.Commit) -> list[str]:
+    return [commit.written, commit.subject, *sorted(commit.files)]
 
 
 def _read_threads(retro: Retro) -> None:

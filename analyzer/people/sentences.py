@@ -3,12 +3,15 @@
 import re
 
 LONGEST = 240  # characters of a sentence that could be a rule
+MOST_READ = 20_000  # characters of a text
 
+# Fenced code, comments, folded details, quoted lines and indented code.
 _NOT_THEIR_WORDS = re.compile(
     r"```.*?(?:```|\Z)|<!--.*?(?:-->|\Z)|<details.*?(?:</details>|\Z)|\n(?:>|\t| {4})[^\n]*", re.S
 )
 _SENTENCE_END = re.compile(r"([.!?])(?<!e\.g\.)(?<!i\.e\.) (?!not )")
 _INSISTING = r"i (?:already )?(?:told you|said)(?: already| before)?(?: to)?"
+# What comes before the rule itself: a bullet or a name, then words such as "No,", "also" and "I told you to".
 _LEAD_IN = re.compile(
     r"(?:[-*\u2022] |\d\. |@[\w-]+,? )?"
     r"(?:(?:no+|nope|wrong|stop|wait|nit|note|remember|again)\s*[,.:!\u2014-]+\s*"
@@ -16,6 +19,7 @@ _LEAD_IN = re.compile(
     re.I,
 )
 _OBJECTION = re.compile(rf"(?:no+|nope|wrong|{_INSISTING})\b", re.I)
+# How a rule for the future begins: "Always …", "We don't …", "Use X, not Y", "Run X before you commit".
 _STANDING = re.compile(
     r"(?:(?:you|we) (?:should |must )?)?(?:always|never(?! mind)) \S"
     r"|(?:we (?:do not|don'?t)|(?:do not|don'?t) (?:ever|use|edit|commit|push|merge)) \S"
@@ -32,6 +36,7 @@ _OF_THE_MOMENT = re.compile(
     r"|have|th(?:is|ese|ose)(?! (?:repo|project|code ?base)))\b|#\d|://",
     re.I,
 )
+_OF_THE_MOMENT_EVEN_IN_A_REASON = re.compile(r"\b(?:i|yet|just)\b", re.I)
 _THANKS = re.compile(
     r"(?:\W|\b(?:lgtm|thanks|thank you|thx|nice|great|good|looks|to me|work|job|catch|done|fixed|ship it|1)\b)*",
     re.I,
@@ -40,7 +45,7 @@ _THANKS = re.compile(
 
 def split(text: str) -> list[str]:
     """A text's own sentences: no code blocks, quotations or markup comments."""
-    text = _NOT_THEIR_WORDS.sub("\n", "\n" + text[:20_000].replace("\r", "").replace("\u2019", "'"))
+    text = _NOT_THEIR_WORDS.sub("\n", "\n" + text[:MOST_READ].replace("\r", "").replace("\u2019", "'"))
     return [sentence for part in _SENTENCE_END.sub("\\1\n", text).split("\n") if (sentence := part.strip())]
 
 
@@ -54,7 +59,7 @@ def standing_rules(text: str, *, objecting: bool = False) -> list[str]:
         said = _LEAD_IN.sub("", sentence.replace("**", ""), count=1)
         is_rule = _STANDING.match(said) or (objecting and _ORDER.match(said))
         first_clause = re.split(r"[,;] ", said)[0]  # what follows is often a reason: "..., it is generated"
-        if is_rule and not _OF_THE_MOMENT.search(first_clause) and not re.search(r"(?i)\b(?:i|yet|just)\b", said):
+        if is_rule and not _OF_THE_MOMENT.search(first_clause) and not _OF_THE_MOMENT_EVEN_IN_A_REASON.search(said):
             found.append(as_line(said))
     return found
 

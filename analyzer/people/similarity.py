@@ -8,7 +8,7 @@ _NEGATION = re.compile(r"\b(?:never|no|stop|avoid|missing|without|dont)\b|n['\u2
 _WORD = re.compile(r"-{0,2}\.?\w+(?:[./]\w+)*")
 # What a rule adds about the alternative or the reason: "Use pnpm, not npm", "Never edit it, it is generated".
 _AFTERWORD = re.compile(r",? (?:instead of|rather than|because|since)\b.*|[,;] (?:not|it|they)\b.*", re.I)
-_VAGUE = "address apply fix fixup from review comments feedback suggestions pr nits ci oops"
+_VAGUE = "address apply fix fixup from review comments feedback suggestions pr nits ci oops"  # these name no fault
 
 
 def rule_key(rule: str) -> str:
@@ -24,7 +24,7 @@ def same_fault(one: str, other: str) -> bool:
     short, long = sorted(([stem for stem in stems if stem != "not"] for stems in (ours, theirs)), key=len)
     telling = set(short) - set(_stems(_VAGUE))
     if not telling or (len(telling) < 2 and short != long):
-        return False
+        return False  # one word in common, such as "test", is too little
     rest = iter(long)
     return all(stem in rest for stem in short)  # each search goes on from the last, which keeps the order
 

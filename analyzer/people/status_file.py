@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from markdown_it import MarkdownIt
 from ruamel.yaml import YAML
@@ -20,6 +20,18 @@ MOST_BYTES = 1 << 20
 _FRONT = re.compile(r"(\s*---[ \t]*\r?\n)(.*?)^((?:---|\.\.\.)[ \t]*(?:\r?\n|\Z))", re.S | re.M)
 
 Field = str | list[str] | list[dict[str, str]]  # a list is added to, and a string replaces
+
+
+class _Heading(NamedTuple):
+    line: int
+    level: int
+    title: str  # as `_plain` gives it
+
+
+class _Section(NamedTuple):
+    start: int  # the line of its heading
+    end: int  # the line after its last
+    level: int
 
 
 @dataclass
@@ -39,63 +51,78 @@ class StatusFile:
         for name, value in fields.items():
             self._set(name, value)
         for heading, points in sections.items():
-            self._bullet(heading, points)
+            self._add_points(heading, points)
 
     def save(self) -> None:
         real = self.path.resolve()
-        text = (self.opening + self.front + self.closing if self.front else self.opening.strip("-\r\n")) + self.body
+        if self.front:
+            text = self.opening + self.front + self.closing + self.body
+        else:  # no front matter is written, but a byte order mark stays
+            text = self.opening.strip("-\r\n") + self.body
         files.replace(real, text.encode(), real.stat().st_mode & 0o777, durable=True)
 
-    def _set(self, name: str, value: str | list[Any]) -> None:
+    def _set(self, name: str, value: Field) -> None:
         before = self.fields
         old = before.get(name) or []
-        if not isinstance(value, str):
-            if not isinstance(old, list):
-                raise UserError(f"{self.path}: `{name}` must be a list. Correct it; nothing was written.")
-            value = [*old, *(item for item in value if item not in old)]
-        if value == old:
-            return
-        root = YAML(typ="safe", pure=True).compose(self.front)
-        key, node = next(((k, v) for k, v in (root.value if root else []) if k.value == name), (None, None))
-        added = [] if isinstance(value, str) else value[len(old) :]
-        if key is None or node is None:
-            self.front += f"{name}:{'' if added else ' ' + _yaml(value)}{self.newline}{self._items(added, 2)}"
-        elif isinstance(node, SequenceNode) and not node.flow_style and added:
-            end = self.front.index("\n", _last(node).end_mark.index - 1) + 1
-            self.front = self.front[:end] + self._items(added, node.start_mark.column) + self.front[end:]
+        if isinstance(value, str):
+            wanted: str | list[Any] = value
+            added: list[Any] = []
+        elif isinstance(old, list):
+            added = [item for item in value if item not in old]
+            wanted = [*old, *added]
         else:
-            start = self.front.index(":", key.end_mark.index) + 1
-            empty = node.value == "" == self.front[node.start_mark.index : node.end_mark.index]
-            end = start if empty else len(self.front[: node.end_mark.index].rstrip())
-            self.front = f"{self.front[:start]} {_yaml(value)}{self.front[end:]}"
-        try:
-            kept = self.fields == before | {name: value}
-        except YAMLError:
-            kept = False
-        if not kept:
+            raise UserError(f"{self.path}: `{name}` must be a list. Correct it; nothing was written.")
+        if wanted == old:
+            return
+        self.front = self._front_with(name, wanted, added)
+        if not self._reads_as(before | {name: wanted}):
             raise UserError(f"{self.path}: `{name}` cannot be set in this layout. Give each field a line of its own.")
+
+    def _front_with(self, name: str, value: str | list[Any], added: list[Any]) -> str:
+        """A list with an item to a line gets the `added` ones at its end. Any other value is written anew."""
+        if not (field := _field_named(self.front, name)):
+            if added:
+                return f"{self.front}{name}:{self.newline}{self._items(added, indent=2)}"
+            return f"{self.front}{name}: {_yaml(value)}{self.newline}"
+        key, node = field
+        if added and isinstance(node, SequenceNode) and not node.flow_style:
+            end = self.front.index("\n", _last(node).end_mark.index - 1) + 1
+            return self.front[:end] + self._items(added, indent=node.start_mark.column) + self.front[end:]
+        start, end = _span_of_value(self.front, key, node)
+        return f"{self.front[:start]} {_yaml(value)}{self.front[end:]}"
+
+    def _reads_as(self, fields: dict[str, Any]) -> bool:
+        """YAML has layouts that a splice breaks, such as `{a: 1, b: 2}`, so the result is read back."""
+        try:
+            return self.fields == fields
+        except YAMLError:
+            return False
 
     def _items(self, items: list[Any], indent: int) -> str:
         return "".join(f"{' ' * indent}- {_yaml(item)}{self.newline}" for item in items)
 
-    def _bullet(self, heading: str, points: list[str]) -> None:
-        lines = markdown.lines(self.body)
-        headings = _headings(self.body)
-        whole = _section(headings, "postmortem", 0, len(lines), 1)
-        part = whole and _section(headings, heading, whole[0] + 1, whole[1], whole[2] + 1)
-        start, end, level = part or whole or (len(lines), len(lines), 2)
-        there = {line.strip() for line in lines[start:end]} if part else set()
+    def _add_points(self, heading: str, points: list[str]) -> None:
+        """Add those that are new under a heading of the Postmortem section. Either is made if it is missing."""
+        lines, headings = markdown.lines(self.body), _headings(self.body)
+        whole_body = _Section(start=0, end=len(lines), level=0)
+        postmortem = _section(headings, "Postmortem", whole_body)
+        own = postmortem and _section(headings, heading, postmortem)
+        there = {line.strip() for line in lines[own.start : own.end]} if own else set()
         if not (new := [f"- {point}" for point in dict.fromkeys(points) if f"- {point}" not in there]):
             return
+        end = (own or postmortem or whole_body).end
         while end and not lines[end - 1].strip():
             end -= 1
-        if not part:
-            new = [*([] if whole else ["## Postmortem", ""]), f"{'#' * (level + 1)} {heading}", "", *new]
+        if not postmortem:
+            new = ["", "## Postmortem", "", f"### {heading}", "", *new]
+        elif not own:
+            new = ["", f"{'#' * (postmortem.level + 1)} {heading}", "", *new]
+        elif not lines[end - 1].startswith("- "):
+            new = ["", *new]
         above = "".join(lines[:end])
-        gap = [] if part and lines[end - 1].startswith("- ") else [""]
         if above and not above.endswith("\n"):
             above += self.newline
-        self.body = above + "".join(line + self.newline for line in gap + new) + "".join(lines[end:])
+        self.body = above + "".join(line + self.newline for line in new) + "".join(lines[end:])
 
 
 def read(path: Path) -> StatusFile:
@@ -115,14 +142,15 @@ def read(path: Path) -> StatusFile:
         return StatusFile(path, f"{mark}---{newline}", "", f"---{newline}", text, newline)
     if not (parts := _FRONT.match(text)):
         raise _malformed(path, 1, "the front matter has no closing ---")
+    opening, front, closing = parts.groups()
     try:
-        fields = _load(parts[2])
+        fields = _load(front)
     except (YAMLError, ValueError, RecursionError) as error:
-        line = getattr(getattr(error, "problem_mark", None), "line", 0) + parts[1].count("\n") + 1
+        line = getattr(getattr(error, "problem_mark", None), "line", 0) + opening.count("\n") + 1
         raise _malformed(path, line, "the front matter is not valid YAML") from None
     if not isinstance(fields, dict | None):
         raise _malformed(path, 2, "the front matter is not a list of `name: value` fields")
-    return StatusFile(path, mark + parts[1], parts[2], parts[3].rstrip("\r\n") + newline, text[parts.end() :], newline)
+    return StatusFile(path, mark + opening, front, closing.rstrip("\r\n") + newline, text[parts.end() :], newline)
 
 
 def _malformed(path: Path, line: int, cause: str) -> UserError:
@@ -143,6 +171,19 @@ def _yaml(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, default=str)
 
 
+def _field_named(front: str, name: str) -> tuple[Any, Any] | None:
+    """The nodes of a field's key and value, which know where they are in the text."""
+    root = YAML(typ="safe", pure=True).compose(front)
+    return next(((key, node) for key, node in root.value if key.value == name), None) if root else None
+
+
+def _span_of_value(front: str, key: Any, node: Any) -> tuple[int, int]:
+    """From the key's colon to the end of the value. A value that is left out has no place of its own."""
+    start = front.index(":", key.end_mark.index) + 1
+    is_left_out = node.value == "" and node.start_mark.index == node.end_mark.index
+    return start, start if is_left_out else len(front[: node.end_mark.index].rstrip())
+
+
 def _last(node: Any) -> Any:
     """The node where a block ends. The block's own end lies after any comments that follow it."""
     if isinstance(node.value, str) or node.flow_style:
@@ -150,20 +191,19 @@ def _last(node: Any) -> Any:
     return _last(node.value[-1] if isinstance(node, SequenceNode) else node.value[-1][1])
 
 
-def _headings(body: str) -> list[tuple[int, int, str]]:
+def _headings(body: str) -> list[_Heading]:
     tokens = MarkdownIt().parse(body)
     opens = ((token, tokens[at + 1]) for at, token in enumerate(tokens) if token.type == "heading_open")
-    return [(token.map[0], int(token.tag[1]), _plain(text.content)) for token, text in opens if token.map]
+    return [_Heading(token.map[0], int(token.tag[1]), _plain(text.content)) for token, text in opens if token.map]
 
 
-def _section(
-    headings: list[tuple[int, int, str]], title: str, start: int, end: int, level: int
-) -> tuple[int, int, int] | None:
-    """The first and last line and the level of a section within these lines, at this level or deeper."""
-    for line, depth, text in headings:
-        if start <= line < end and depth >= level and text == _plain(title):
-            return line, next((at for at, other, _ in headings if line < at < end and other <= depth), end), depth
-    return None
+def _section(headings: list[_Heading], title: str, within: _Section) -> _Section | None:
+    """The first section of this title inside another. It lasts until a heading of its own level or a higher one."""
+    inside = [one for one in headings if within.start <= one.line < within.end and one.level > within.level]
+    if not (own := next((one for one in inside if one.title == _plain(title)), None)):
+        return None
+    end = next((one.line for one in inside if one.line > own.line and one.level <= own.level), within.end)
+    return _Section(own.line, end, own.level)
 
 
 def _plain(title: str) -> str:

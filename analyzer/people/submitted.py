@@ -38,8 +38,8 @@ class Submitted(BaseModel):
     scope: Literal["project", "user"] = "project"
     severity: Literal["P0", "P1", "P2", "P3"] = "P2"
     occasion: Annotated[str, Field(max_length=200)] = ""
-    lesson: LessonId = ""
-    repeats: LessonId = ""
+    lesson: LessonId = ""  # the one that this judges or rewords
+    repeats: LessonId = ""  # the one that this is a new occasion of
     cites: Annotated[list[Annotated[str, Field(pattern=citations.FORM)]], Field(max_length=200)] = []
     document: Annotated[str, Field(max_length=1000, pattern=r"^[^\x00]*$")] = ""
     before: Text = ""
@@ -149,27 +149,25 @@ def _finding(item: Submitted, occasion: str) -> PersonFinding:
     if item.occasion:
         occasion = f"add-{short_id(item.occasion)}"
     rule = item.rule or ("" if item.kind else sentences.standing_rule(item.problem))
-    skill, keys = item.skill, {"cites": " ".join(item.cites)}
+    skill, place = item.skill, {}
     if item.how in ("before", "after"):
         rule = steps.words_of(rule)  # the list gives it its number
     if item.document or item.how:
         path = targets.document(item.document, skill)
-        keys |= targets.keys(path, item.how, getattr(item, item.how) if item.how else "", scrub(rule))
+        place = targets.keys(path, item.how, getattr(item, item.how) if item.how else "", scrub(rule))
         if path.name.lower() == "skill.md":
             skill = skill or path.parent.name
-    place = [value for name, value in keys.items() if name != "cites"]
+    lesson = item.lesson or item.repeats
     return finding.make(
         "add",
-        short_id(
-            occasion, item.lesson or item.repeats, skill, item.scope, scrub(item.problem), scrub(item.rule), *place
-        ),
+        short_id(occasion, lesson, skill, item.scope, scrub(item.problem), scrub(item.rule), *place.values()),
         occasion,
         str(Path.cwd()),
         kind=item.kind,
         problem=item.problem,
         rule=rule,
         evidence=item.evidence,
-        judged=bool(item.lesson or item.repeats or item.cites),
+        judged=bool(lesson or item.cites),
         details={
             "root_cause": item.root_cause,
             "file": item.file,
@@ -177,5 +175,5 @@ def _finding(item: Submitted, occasion: str) -> PersonFinding:
             "scope": item.scope,
             "severity": item.severity,
         },
-        keys=keys,
+        keys={"cites": " ".join(item.cites)} | place,
     )

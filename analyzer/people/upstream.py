@@ -24,14 +24,17 @@ from analyzer.shell.programs import INTERPRETERS, PACKAGE_MANAGERS, RUN_SCRIPTS,
 from analyzer.store.changes import Change
 
 MOST_FOLDERS = 200  # of a plugin, whose files' names are read
+MOST_DEPTH = 5  # of a skill's file below its plugin's root
 
 _WORD = re.compile(r"[^\W_]+")
 _EVERYDAY = vocabulary.KNOWN | vocabulary.FILLERS | {"cd", "exec", "run"}
+# A repository's address, by HTTPS or SSH. The group is `owner/name`.
 _GITHUB = re.compile(
     r"(?:(?:git\+)?(?:https://|ssh://git@)github\.com/|git@github\.com:)(\w[\w-]*/(?!\.+(?:/|$))[\w.-]+?)(?:\.git)?"
     r"(?:/tree/[\w./-]+|/)?",
     re.I | re.ASCII,
 )
+# A path on someone's machine, or an e-mail address.
 _PERSONAL = re.compile(r"(?<![\w.])(?:~|/home|/Users|/root|/tmp|/private|/var)/[^\s`]*|[\w.+-]+@[\w-]+\.[\w.]+")
 
 
@@ -39,6 +42,14 @@ class _Manifest(BaseModel):
     name: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$")
     version: str = ""
     repository: str = Field("", validation_alias=AliasChoices(AliasPath("repository", "url"), "repository"))
+
+
+@dataclass
+class _Origin:
+    skill: str  # its name, with its plugin's where that is known
+    source: str  # its file and version, in words
+    repository: str = ""
+    obstacle: str = ""  # why the repository is not known
 
 
 @dataclass(frozen=True)
@@ -51,28 +62,40 @@ class Draft:
 
 
 def draft(change: Change, lesson: Lesson) -> Draft:
-    path, best = Path(change.path), lesson.best
-    skill = source = re.sub(r"[^\w.-]", "", path.parent.name)
-    repository = obstacle = ""
+    origin = _origin(Path(change.path))
+    fields = _fields(change, lesson, origin.source)
+    identity = f"skillmend-{short_id(origin.repository.lower(), origin.skill, fields['Proposed correction'])}"
+    # Indented, the words are a code block: GitHub makes no mention, link or image of them.
+    body = "".join(f"### {name}\n\n    {' '.join(text.split())}\n\n" for name, text in fields.items())
+    fault = "a command that it teaches fails" if lesson.best.source == TRANSCRIPT else "a step is missing"
+    title = f"Skill {origin.skill}: {fault}"
+    return Draft(title, f"{body}Request: {identity}\n", identity, origin.repository, origin.obstacle)
+
+
+def _origin(path: Path) -> _Origin:
+    name = re.sub(r"[^\w.-]", "", path.parent.name)
     try:
         manifest, inside = _manifest(path)
-        version = manifest.version if re.fullmatch(r"[\w.+-]{1,40}", manifest.version) else "unknown"
-        source = f"{inside} of the plugin {manifest.name}, version {version}"
-        skill = f"{manifest.name}:{skill}"
-        if not (address := _GITHUB.fullmatch(manifest.repository)):
-            raise Failed("the plugin's manifest names no GitHub repository")
-        repository = f"github.com/{address[1]}"
     except Failed as cause:
-        obstacle = str(cause)
-    sessions = wording.count(lesson.sessions, "session")
+        return _Origin(skill=name, source=name, obstacle=str(cause))
+    version = manifest.version if re.fullmatch(r"[\w.+-]{1,40}", manifest.version) else "unknown"
+    skill, source = f"{manifest.name}:{name}", f"{inside} of the plugin {manifest.name}, version {version}"
+    if address := _GITHUB.fullmatch(manifest.repository):
+        return _Origin(skill, source, repository=f"github.com/{address[1]}")
+    return _Origin(skill, source, obstacle="the plugin's manifest names no GitHub repository")
+
+
+def _fields(change: Change, lesson: Lesson, source: str) -> dict[str, str]:
+    """The issue's sections, by their headings."""
+    best, sessions = lesson.best, wording.count(lesson.sessions, "session")
     observed, expected = best.problem, "Following the skill is enough to avoid this."
     correction = f"Add this line: {change.edit.line or lesson.advice}"
     if change.edit.correction:
         correction = diffs.in_words(change.edit)
     if best.source == TRANSCRIPT:
         known = _shareable_words(change)
-        observed = f"The skill teaches {_only(best.problem, known)}, which fails."
-        expected, correction = (_in_code_only(text, known) for text in (best.advice, correction))
+        observed = f"The skill teaches {_made_shareable(best.problem, known)}, which fails."
+        expected, correction = (_with_code_made_shareable(text, known) for text in (best.advice, correction))
     fields = {
         "Observed behavior": observed,
         "Impact": f"Seen in {sessions}. The agent has to find its way around it each time.",
@@ -80,12 +103,7 @@ def draft(change: Change, lesson: Lesson) -> Draft:
         "Known skill source/version": source,
         "Proposed correction": correction,
     }
-    fields = {name: _PERSONAL.sub(GAP, text.replace(lesson.project, ".")) for name, text in fields.items()}
-    identity = f"skillmend-{short_id(repository.lower(), skill, fields['Proposed correction'])}"
-    # Indented, the words are a code block: GitHub makes no mention, link or image of them.
-    body = "".join(f"### {name}\n\n    {' '.join(text.split())}\n\n" for name, text in fields.items())
-    title = f"Skill {skill}: {'a command that it teaches fails' if best.source == TRANSCRIPT else 'a step is missing'}"
-    return Draft(title, f"{body}Request: {identity}\n", identity, repository, obstacle)
+    return {name: _PERSONAL.sub(GAP, text.replace(lesson.project, ".")) for name, text in fields.items()}
 
 
 def _shareable_words(change: Change) -> set[str]:
@@ -103,16 +121,17 @@ def _shareable_words(change: Change) -> set[str]:
 
 
 def _is_the_tools_own(correction: Correction) -> bool:
+    """Whether the new name is the same for all who use the tool. A package manager's script is the project's."""
     if correction.kind == "subcommand":
         return family(correction.command[0]) not in RUN_SCRIPTS
     return correction.kind in ("route", "parameter", "tool")
 
 
-def _in_code_only(text: str, known: set[str]) -> str:
-    return re.sub(r"`([^`]*)`", lambda span: f"`{_only(span[1], known)}`", text)
+def _with_code_made_shareable(text: str, known: set[str]) -> str:
+    return re.sub(r"`([^`]*)`", lambda span: f"`{_made_shareable(span[1], known)}`", text)
 
 
-def _only(command: str, known: set[str]) -> str:
+def _made_shareable(command: str, known: set[str]) -> str:
     """A command without the names that may be this project's own. Options and everyday words of the trade stay."""
 
     def is_shareable(word: str) -> bool:
@@ -144,7 +163,7 @@ def _manifest(skill: Path) -> tuple[_Manifest, Path]:
     """The manifest of the plugin that holds a skill, and the skill's path inside the plugin."""
     if not skill.is_file():
         raise Failed("the skill's file is gone, so the fault may have been mended")
-    for root in skill.parents[:5]:
+    for root in skill.parents[:MOST_DEPTH]:
         if root.name in (".claude", "cache"):  # a manifest beyond this belongs to something else
             break
         if (path := root / ".claude-plugin/plugin.json").is_file():
