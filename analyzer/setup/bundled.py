@@ -25,12 +25,13 @@ def install() -> list[Path]:
     for name in names():
         skill, content = folder() / name / "SKILL.md", (SOURCE / name / "SKILL.md").read_bytes()
         mark = skill.with_name(MARK)
-        current = skill.is_file() and skill.read_bytes() == content
-        if not current and (skill.exists() or skill.is_symlink() or mark.exists()) and not _is_ours(skill):
+        is_current = skill.is_file() and skill.read_bytes() == content
+        is_new = not (skill.exists() or skill.is_symlink() or mark.exists())  # a mark alone means a deleted skill
+        if not (is_current or is_new or _is_ours(skill)):
             kept.append(skill)
             continue
         skill.parent.mkdir(parents=True, exist_ok=True)
-        if not current:
+        if not is_current:
             files.replace(skill, content, 0o644)
         files.replace(mark, _digest(skill), 0o644)
     return kept

@@ -38,7 +38,7 @@ def run() -> Iterator[Verdict]:
     left_out = [client for client in clients if _is_left_out(client)]
     for client in clients:
         name = "settings" if client is claude else client.NAME
-        is_optional = client in left_out and left_out != clients
+        is_optional = client in left_out and left_out != clients  # at least one client must have the hooks
         yield _verdict(name, partial(health.hooks_of, client), f"{client.TITLE} has the hooks.", is_optional)
     for name, check, fine in _CHECKS:
         yield _verdict(name, check, fine, name in _OPTIONAL)
@@ -141,6 +141,7 @@ def _skills() -> str:
     return ""
 
 
+# Each with its name, and what is said if it finds no fault.
 _CHECKS: list[tuple[str, Callable[[], str], str]] = [
     ("hook", _hook_runs, "The hook runs."),
     ("data", _data_folder, "The data folder is private and writable."),

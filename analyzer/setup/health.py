@@ -26,7 +26,8 @@ def is_set_up(client: Client) -> bool:
 def hooks() -> str:
     """The first fault of a client that is set up. One that the user left out is no fault, unless all are."""
     clients = table.present() or [table.DEFAULT]
-    return next(filter(None, map(hooks_of, list(filter(is_set_up, clients)) or clients)), "")
+    set_up = [client for client in clients if is_set_up(client)]
+    return next(filter(None, map(hooks_of, set_up or clients)), "")
 
 
 def hooks_of(client: Client) -> str:
@@ -78,8 +79,9 @@ def transcripts(db: Db) -> str:
             readable.add(session.client)
         if session.client in readable:
             continue
-        odd[session.client] += IN_A_ROW if _hides_calls(path) else _is_odd(session)
-        if odd[session.client] >= IN_A_ROW:
+        if _is_odd(session):
+            odd[session.client] += 1
+        if _hides_calls(path) or odd[session.client] >= IN_A_ROW:
             client = f"{table.CLIENTS[session.client].TITLE} {session.version}".strip()
             return f"No tool calls were found in recent transcripts: {client} may have a new format. Upgrade skillmend."
     return ""
@@ -95,6 +97,7 @@ def unknown_formats(db: Db) -> str:
 
 
 def _is_odd(session: Session) -> bool:
+    """For a session without calls, whether it is unlike a short talk that needed none."""
     return not session.replies or session.records >= LONG or session.bad_lines > session.replies
 
 

@@ -40,7 +40,7 @@ def file_for(project: str, checkout: Path) -> Path:
     """The file that a rule for this project would go to, unless teammates do not get that one."""
     rule = PersonFinding(call="", cause="", project=project, session="", at="", advice="")
     rule.details["cwd"] = str(checkout)
-    path, root = owner.owner_of(rule).path, Path(os.path.realpath(checkout))
+    path, root = owner.owner_of(rule).path, disk.real(checkout)
     if path.name == "CLAUDE.local.md":
         return root / "AGENTS.md"
     if not path.is_relative_to(root):
@@ -53,25 +53,25 @@ def plan(db: Db, project: str, checkout: Path, wanted_back: Collection[str] = ()
     path = file_for(project, checkout)
     export = Export(path, disk.read(path) if os.path.lexists(path) else None)
     text = export.before or ""
-    present = exported.lines_in(text)
+    section = exported.lines_in(text)
+    present = section or []
     known = [lesson for lesson in lessons.select(db, project=project) if isinstance(lesson.best, ToolFinding)]
     known.sort(key=lambda lesson: (-lesson.sessions, -lesson.points, lesson.best.cause))
-    _find_withdrawn(db, export, project, present or [], known)
+    _find_withdrawn(db, export, project, present, known)
     committed = "\n".join(history.versions(str(path.parent), path.name))
-    room = MOST_LINES - len(set(present or [])) + len(export.removed)
+    room = MOST_LINES - len(set(present)) + len(export.removed)
     for lesson in (lesson for lesson in known if lesson.status == "confirmed"):
-        decided, key = lessons.decisions(db, lesson.id), exported.key_of(lesson.best.cause)
-        words = inert.quote_mentions(shareable.wording(lesson, "reworded" in decided))
-        line, last = exported.sealed(key, words), decided.get("exported")
-        if old := next((one for one in present or [] if one.key == key), None):
-            if words and old != line and old.seal == last and not old.is_edited:  # a teammate's wording stays
+        decided = lessons.decisions(db, lesson.id)
+        line, last_seal = _line_for(lesson, "reworded" in decided), decided.get("exported")
+        if old := next((one for one in present if one.key == line.key), None):
+            is_as_we_left_it = old.seal == last_seal and not old.is_edited  # a teammate's wording stays
+            if is_as_we_left_it and line.text and line != old:
                 export.removed.append(("", old, ""))
                 export.added.append((lesson, line))
             continue
-        was_there = (last is not None and present is not None) or f"<!-- {key}." in committed
-        reason = _reason_to_leave_out(db, lesson, words, path, checkout)
+        reason = _reason_to_leave_out(db, lesson, line.text, path, checkout)
         if not reason and lesson.id not in wanted_back:
-            if was_there and last != TAKEN_OUT:
+            if _was_deleted(line, last_seal, committed, has_section=section is not None):
                 reason = f"someone deleted its line, and `skillmend export {lesson.id}` brings that back"
             elif room <= 0:
                 reason = f"the section is full, at {MOST_LINES} lines"
@@ -108,6 +108,21 @@ def announce_withdrawals(db: Db, concluded: list[Lesson]) -> None:
             notices.post(
                 f"exported-{lesson.id}", f"{text} In {lesson.project}, `skillmend export` offers to remove it."
             )
+
+
+def _line_for(lesson: Lesson, reworded: bool) -> Line:
+    words = inert.quote_mentions(shareable.wording(lesson, reworded))
+    return exported.sealed(exported.key_of(lesson.best.cause), words)
+
+
+def _was_deleted(line: Line, last_seal: str | None, committed: str, *, has_section: bool) -> bool:
+    """Whether a person took out a line that the file lacks: git has had it, or this machine exported it.
+
+    The second says nothing where the whole section is missing, as on a branch from before the export.
+    """
+    if last_seal == TAKEN_OUT:
+        return False
+    return f"<!-- {line.key}." in committed or (last_seal is not None and has_section)
 
 
 def _find_withdrawn(db: Db, export: Export, project: str, present: list[Line], known: list[Lesson]) -> None:

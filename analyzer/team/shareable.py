@@ -24,6 +24,9 @@ RULES_OF_ONE_MACHINE = (
 # An absolute path, or one in a home folder. A URL's route looks the same, and is let through by its cause.
 _OUTSIDE = re.compile(r"(?<![\w.>)/-])(?:/\w|[A-Za-z]:[\\/])")
 _PRIVATE = re.compile(r"~/|\$\{?HOME|\.\./|/(?:home|Users|root|tmp|private|mnt|var)/|\.local\b|/worktrees/")
+# A remedy that puts a launcher before the program: "`uv run pytest` worked", or "… worked in place of `py.test`".
+_LAUNCHED = re.compile(r"`(?P<whole>(?P<launcher>.+) (?P<program>\S+))` worked(?: in place of `(?P<old>.+)`)?")
+_SYSTEM_LAUNCHERS = ("python", "py ", "xcrun", "command")  # what these find depends on the machine
 
 
 def wording(lesson: Lesson, reworded: bool) -> str:
@@ -48,7 +51,7 @@ def _is_of_this_setup(finding: ToolFinding) -> bool:
 
 
 def _in_the_projects_environment(finding: ToolFinding) -> str:
-    found = re.fullmatch(r"`((.+) (\S+))` worked(?: in place of `(.+)`)?", finding.fix.remedy if finding.fix else "")
-    if not found or not harmless.is_local(found[2]) or found[2].startswith(("python", "py ", "xcrun", "command")):
+    found = _LAUNCHED.fullmatch(finding.fix.remedy if finding.fix else "")
+    if not found or not harmless.is_local(found["launcher"]) or found["launcher"].startswith(_SYSTEM_LAUNCHERS):
         return ""
-    return f"Run `{found[4] or found[3]}` as `{found[1]}`."
+    return f"Run `{found['old'] or found['program']}` as `{found['whole']}`."

@@ -90,7 +90,7 @@ def _changes(db: Db, known: dict[str, _Lesson]) -> None:
         lesson = known.get(old["lesson"], _Lesson())
         checkout = next((one.checkout for one in lesson.findings if isinstance(one, ToolFinding)), "")
         change = old_records.change(old, lesson.values, checkout)
-        lost_words = not change.edit.correction and change.edit.line != old["edit"]["line"]
+        lost_words = not change.edit.correction and change.edit.line != old["edit"]["line"]  # its note held a value
         if change.intent == "apply" and (change.automatic or lost_words):
             change = _interrupted(change)
         if lost_words and change.is_open:
@@ -112,6 +112,7 @@ def _interrupted(change: Change) -> Change:
 
 
 def _note_stale_lines(change: Change) -> None:
+    """That release kept no checksums of the lines that it replaced, so they are read from an undo that is not made."""
     with suppress(CannotEdit):
         undo = drafts.to_undo(change)
         change.stale_lines = drafts.Draft(undo.after, undo.before).stale_lines()

@@ -32,7 +32,8 @@ RULE = "release-0.1.0"  # stands for whichever rule of that release worded a fac
 _SCOPES: dict[str, Scope] = {"project": "project", "portable": "tool", "dialect": "machine"}
 # The details of a person's finding that are ids, hashes or paths. All others are free text.
 _KEYS = ("cites", "class", "cwd", "document", "file", "id", "place", "place_line", "place_old", "skill", "wording")
-_FACT_LAST = re.compile(r"(?:Run|Use) (`[^`]+`).*: (?:otherwise )?(it |`)(.+)")
+# Advice that gives its remedy first: "Run `pytest` as `uv run pytest`: it is not on PATH."
+_FACT_LAST = re.compile(r"(?:Run|Use) (?P<subject>`[^`]+`).*: (?:otherwise )?(?:it (?P<of_it>.+)|(?P<fact>`.+))")
 
 
 def session(old: Json) -> Session:
@@ -110,18 +111,15 @@ def _fact(old: Json) -> str:
     if has_fixed_wording(old) or not (old["remedy"] or old["swap"]):
         return advice
     if (found := _FACT_LAST.fullmatch(advice)) and old["family"] != "prerequisites":
-        return f"{found[1]} {found[3]}" if found[2] == "it " else f"`{found[3]}"
+        return found["fact"] or f"{found['subject']} {found['of_it']}"
     fact, has_remedy, _ = advice.partition("; ")
     return f"{fact}." if has_remedy else ""
 
 
 def _fix(old: Json, values: Collection[str]) -> Fix:
     fix = Fix(old["fixes"], without(old["advice"], values), at=old["at"], hold=old["hold"])
-    fix.remedy, fix.calls_lost, fix.seconds_lost = (
-        without(old["remedy"], values),
-        old["calls_lost"],
-        old["seconds_lost"],
-    )
+    fix.remedy = without(old["remedy"], values)
+    fix.calls_lost, fix.seconds_lost = old["calls_lost"], old["seconds_lost"]
     if fix.advice != old["advice"]:
         fix.hold = old_fixes.HELD_A_VALUE
         return fix

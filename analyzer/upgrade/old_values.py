@@ -34,10 +34,12 @@ def in_finding(old: Json) -> set[str]:
     spans = [span.split() for text in (old["advice"], old["note"]) for span in _SPAN.findall(text)]
     found = {value for words in spans if words for value in _in_span(words, old, known)}
     kind, _, name = old["cause"].partition(" ")
-    is_only_from_output = (kind == "variable" and name not in old["remedy"]) or (
-        kind == "ignored" and not os.path.lexists(os.path.join(old["project"], name))
-    )
-    return (found | {name} if is_only_from_output else found) - {"", "…"}
+    # A name that neither the fix nor the project bears out is known only from a tool's output.
+    if kind == "variable" and name not in old["remedy"]:
+        found.add(name)
+    if kind == "ignored" and not os.path.lexists(os.path.join(old["project"], name)):
+        found.add(name)
+    return found - {"", "…"}
 
 
 def without(text: str, values: Iterable[str]) -> str:
@@ -49,8 +51,10 @@ def without(text: str, values: Iterable[str]) -> str:
 
 
 def _in_span(words: list[str], old: Json, known: Witnesses) -> Iterator[str]:
+    """The values among the words of one code span."""
     failing = old["problem"].split()
     launcher = words[:-1] if words[-1] in failing[:1] else []
+    # A launcher such as `ssh HOST` or `docker exec NAME` runs the program elsewhere, so its arguments are all values.
     is_foreign = bool(launcher) and not harmless.is_local(" ".join(launcher))
     names = _names(words, old, is_foreign)
     for before, word in zip(["", *words], words, strict=False):
