@@ -238,6 +238,19 @@ def test_a_file_in_doubt_is_refused(damage, edit):
         editor.patch(f"`./shipit push --target x`\n\n{damage}\n", edit, LESSON, DOCUMENT)
 
 
+@pytest.mark.parametrize(
+    ("text", "old", "new", "mended"),
+    [
+        ("Run tool --color=on first.", "--color", "", "Run tool first."),
+        ("Run tool --color=on --all.", "--all", "--every", "Run tool --color=on --every."),
+        ("`tool --size=>10 -v`", "--size", "", "`tool -v`"),
+        ("`tool --color= -v`", "--color <1>", "--color never", "`tool --color=never -v`"),
+    ],
+)
+def test_a_joined_value_belongs_to_its_option_whatever_it_looks_like(text, old, new, mended):
+    assert patched(text, corrects("option", "tool", old, new)) == mended
+
+
 def test_a_redirection_is_no_command():
     text = "```\n<./shipit push\n```"
     assert patched(text, corrects("option", "./shipit push", "", "--wait")) == text

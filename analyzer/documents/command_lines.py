@@ -30,6 +30,7 @@ class Piece:
 
     start: int
     written: str
+    is_joined: bool = False  # it is the value of `--name=value`, and may be empty
 
     @property
     def end(self) -> int:
@@ -119,7 +120,7 @@ def _pieces(word: re.Match[str], example: Example) -> Iterator[Piece]:
     name, equals, value = written.partition("=")
     if equals and is_flag(name):
         yield Piece(start, name)
-        yield Piece(start + len(name) + 1, value)
+        yield Piece(start + len(name) + 1, value, is_joined=True)
     elif _JOINED_METHOD.fullmatch(written):
         yield Piece(start, written[:2])
         yield Piece(start + 2, written[2:])
@@ -150,7 +151,7 @@ def _has_a_value(texts: list[str], option: int, wanted: str) -> bool:
 def _in_code(pieces: list[Piece], texts: list[str], at: int, end: int, example: Example) -> Iterator[Line]:
     """The command whose name lasts from `at` to `end`, with its launcher and without any redirection."""
     if (start := _start_of_command(texts, at)) is not None:
-        own = list(takewhile(lambda piece: not _REDIRECTION.match(piece.written), pieces[start:]))
+        own = list(takewhile(lambda piece: piece.is_joined or not _REDIRECTION.match(piece.written), pieces[start:]))
         if len(own) >= end - start:
             yield Line(own, end - start, example)
 
@@ -174,6 +175,8 @@ def _is_warned_against(text: str, pieces: list[Piece], at: int, end: int) -> boo
 def _end_in_prose(text: str, pieces: list[Piece], first_argument: int) -> int:
     """Outside code, a command's arguments last until the sentence takes over."""
     for at in range(first_argument, len(pieces)):
+        if pieces[at].is_joined:
+            continue
         previous, word = pieces[at - 1], pieces[at].written
         is_second_plain_word = at > first_argument and previous.written.isalpha() and word.isalpha()
         follows_a_clause = text[previous.end] in ".,:!?"

@@ -7,13 +7,14 @@ from analyzer.documents.command_lines import Piece
 from analyzer.documents.splices import Splice
 from analyzer.shell.command import is_flag
 
+_QUOTES = ('"', "'")
 _MENTION = re.compile(r"(?<=\s)@[\w./@:+-]+(?!\S)")
 
 
 def replacing(text: str, pieces: list[Piece], at: int, end: int, new: list[str]) -> Splice | None:
     """New words for the pieces from `at` up to `end`. Those at either end that stay as they are, are left alone."""
-    if not new:
-        return _dropping(text, pieces, at, end + 1 if _has_joined_value(text, pieces[end - 1]) else end)
+    if not new:  # a dropped option takes its joined value with it
+        return _dropping(text, pieces, at, end + 1 if _is_joined(pieces, end) else end)
     while at < end and new and pieces[at].written == new[0]:
         at, new = at + 1, new[1:]
     while at < end and new and pieces[end - 1].written == new[-1]:
@@ -51,14 +52,13 @@ def with_mentions_quoted(text: str, splice: Splice) -> Splice:
     return Splice(splice.start, splice.old, _MENTION.sub(r"'\g<0>'", before + splice.new)[len(before) :])
 
 
-def _has_joined_value(text: str, piece: Piece) -> bool:
-    """Whether it is the `--name` of `--name=value`."""
-    return is_flag(piece.text) and text.startswith("=", piece.end)
+def _is_joined(pieces: list[Piece], at: int) -> bool:
+    return at < len(pieces) and pieces[at].is_joined
 
 
 def _dropping(text: str, pieces: list[Piece], at: int, end: int) -> Splice:
     start, stop = pieces[at].start, pieces[end - 1].end
-    if end < len(pieces) and _has_joined_value(text, pieces[end - 1]):
+    if _is_joined(pieces, end):
         stop += 1  # `--name=value` becomes `value`
     elif text[start - 1 : start] + text[stop : stop + 1] == "[]":
         start, stop = pieces[at - 1].end, stop + 1  # the brackets around an optional part go with it
@@ -72,8 +72,8 @@ def _dropping(text: str, pieces: list[Piece], at: int, end: int) -> Splice:
 def _exchanging(text: str, pieces: list[Piece], at: int, end: int, new: list[str]) -> Splice:
     start, stop, words = pieces[at].start, pieces[end - 1].end, " ".join(new)
     is_short_option = len(words) <= len("-n") and words != "--"
-    if is_short_option and end < len(pieces) and _has_joined_value(text, pieces[end - 1]):
+    if is_short_option and _is_joined(pieces, end):
         stop, words = stop + 1, f"{words} "  # `--name=value` becomes `-n value`
-    elif len(new) == end - at == 1 and (quote := pieces[at].written[0]) in "\"'" and words[0] not in "\"'":
+    elif len(new) == end - at == 1 and (quote := pieces[at].written[:1]) in _QUOTES and words[0] not in _QUOTES:
         words = f"{quote}{words}{quote}"  # a word that takes the place of a quoted one gets its quotes
     return Splice(start, text[start:stop], words)
