@@ -251,6 +251,12 @@ def test_a_joined_value_belongs_to_its_option_whatever_it_looks_like(text, old, 
     assert patched(text, corrects("option", "tool", old, new)) == mended
 
 
+@pytest.mark.parametrize("end", ["\n", ""])
+def test_a_files_last_word_is_no_parameter_unless_it_is_set_off(end):
+    text = f"Call `search` with `query` to run a query{end}"
+    assert patched(text, corrects("parameter", "search", "query", "q")) == text.replace("`query`", "`q`")
+
+
 def test_a_redirection_is_no_command():
     text = "```\n<./shipit push\n```"
     assert patched(text, corrects("option", "./shipit push", "", "--wait")) == text

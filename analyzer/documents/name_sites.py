@@ -16,6 +16,7 @@ _QUERY = re.compile(r"(?i)\b(?:select|insert into|update|delete from)\s[^;`]{1,2
 _IN_CAPITALS_OR_PARTS = re.compile(r"[A-Z]{3}|\w[-_:]\w|[a-z][A-Z]")
 # The brackets of a written call, such as `search(query, limit)`, with one level of brackets inside them.
 _CALL_ARGUMENTS = re.compile(r"`? ?\((?:[^()]|\([^()]{0,500}\)){0,2000}\)")
+_AFTER_A_PARAMETER = ("=", ":", '"', "'", "*")
 _NEXT_TOOL = re.compile(r"mcp__\w|\n#{1,6} ")
 
 
@@ -72,7 +73,7 @@ def parameters(text: str, tool: str, one: Replacement) -> Iterator[Splice]:
     passages = [_passage_about(text, mention) for mention in mentions]
     for start, example in _hits(text, old, re.compile(rf"(?<![\w<$/-]){re.escape(old)}(?![\w>/-])")):
         end = start + len(old)
-        is_set_off = example.in_code or text[end : end + 1] in "=:\"'*" or _IN_CAPITALS_OR_PARTS.search(old)
+        is_set_off = example.in_code or text.startswith(_AFTER_A_PARAMETER, end) or _IN_CAPITALS_OR_PARTS.search(old)
         if not is_set_off or not any(begin <= start < stop for begin, stop in passages):
             continue
         if new:
