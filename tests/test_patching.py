@@ -450,3 +450,23 @@ def test_a_path_in_its_authors_home_becomes_the_skills_own(world, session):
     session.bash(f"node {missing} doctor", fails=f"Error: Cannot find module '{missing}'")
     session.bash(f"node {skill.parent}/bin/look.js doctor", prints="fine")
     assert "`node ${CLAUDE_SKILL_DIR}/bin/look.js doctor`" in mended(world, skill)
+
+
+def test_a_moved_script_that_needs_an_interpreter_is_mended_on_lines_that_have_one_too(world, session):
+    skill = world.skill("theme", "Run `bin/theme.py new <name>`, and later `python3 bin/theme.py check`.\n")
+    (world.project / "tools").mkdir()
+    (world.project / "tools" / "theme.py").touch()
+    session.load(skill)
+    session.bash("bin/theme.py new dusk", fails="bash: bin/theme.py: No such file or directory", code=127)
+    session.bash("python3 tools/theme.py new dusk", prints="made")
+    assert "`python3 tools/theme.py new <name>`, and later `python3 tools/theme.py check`" in mended(world, skill)
+
+
+def test_a_group_of_subcommands_that_works_with_one_of_them_refutes_nothing(world, session):
+    skill = world.skill("work", "Look with `quilt agent status`.\n")
+    session.load(skill)
+    session.bash("quilt agent status", fails="Usage: quilt agent status [OPTIONS] COMMAND\n\nCommands:\n  validate")
+    session.bash("quilt agent status validate", prints="valid")
+    session.bash("quilt agent tasks --help", prints="Commands:\n  move\n  status   Show each package")
+    session.bash("quilt agent tasks status", prints="one is done")
+    assert "`quilt agent tasks status`" in mended(world, skill)

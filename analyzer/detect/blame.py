@@ -17,7 +17,6 @@ from analyzer.shell.programs import BYSTANDERS, INTERPRETERS, SYSTEM, family
 
 LONGEST_ERROR = 600  # in longer output, an error is one of the things reported on
 
-_USAGE = re.compile(r"^\s*usage:\s+(\S.{0,400}(?:\n {8,}\S.{0,400}){0,6})", re.I | re.M)
 _LISTS_SUBCOMMANDS = re.compile(r"COMMAND|<command>|\[command\]|\{\w")
 # Input that an agent makes up to see how a program refuses it.
 _MADE_UP = re.compile(
@@ -106,7 +105,7 @@ def _refused(call: Call, sighting: Sighting, word_in: Callable[[Command, str], s
     first_word = next(iter(holders.values()), None)
     if first_word is None or first_word == "--help" or _MADE_UP.search(first_word):
         return None
-    usage = found[1] if (found := _USAGE.search(output)) else ""
+    usage = symptoms.usage_line(output)
     speakers = set(map(basename, usage.split()[:4])) if usage else set(_SPEAKER.findall(output))
     command = max(holders, key=lambda one: (len(speakers.intersection(one.name)), one.program not in BYSTANDERS))
     word = holders[command]

@@ -7,7 +7,7 @@ import re
 from posixpath import basename, dirname
 
 from analyzer.attempts import Difference
-from analyzer.detect import refuting, triggers, usage
+from analyzer.detect import refuting, symptoms, triggers, usage
 from analyzer.detect.episode import Episode
 from analyzer.detect.failure import Failure
 from analyzer.detect.rulebook import BLANKS
@@ -72,7 +72,9 @@ def of_unknown(episode: Episode, found: Difference | None, is_named: bool) -> To
     finding.evidence = f"exit code {failure.call.exit}" if failure.call.exit else "refused"
     words = [basename(name).lower() for name in (*failure.names, word) if name]
     finding.trigger = triggers.of_unknown(failure, words)
-    if failure.command and word and is_named:
+    # A subcommand that prints its own usage exists. That it works with other words after it would refute nothing.
+    exists = is_subcommand and " ".join(failure.names[-2:]) in symptoms.usage_line(failure.call.output)
+    if failure.command and word and is_named and not exists:
         finding.forms.failing = usage.form(failure.command, word if is_flag(word) else "")
     return finding
 

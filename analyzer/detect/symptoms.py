@@ -41,6 +41,7 @@ _TELLING = re.compile(
 )
 _SUMMARY = re.compile(r"(?i)task failed|command failed|exited with|exit (?:code|status)|ELIFECYCLE")
 _BOILERPLATE = re.compile(r"Exit code \d|Traceback|[>$] |npm (?:error|ERR!) (?:code|A complete)|.*shell-snapshots")
+_USAGE = re.compile(r"^\s*usage:\s+(\S.{0,400}(?:\n {8,}\S.{0,400}){0,6})", re.I | re.M)
 _EXCEPTION = re.compile(r"^[\w.]*(?:Error|Exception): .*", re.M)
 
 
@@ -89,6 +90,12 @@ def error_line(output: str) -> str:
                 return line
             saying_little.append(line)
     return next(filter(fingerprint, (*saying_little, *lines)), "")
+
+
+def usage_line(output: str) -> str:
+    """What follows "usage:", with the lines that it wraps onto; empty if the output has none."""
+    found = _USAGE.search(output)
+    return found[1] if found else ""
 
 
 def without_echoes(output: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from posixpath import basename
 
 from analyzer.correction import Correction, Replacement, is_slot, with_slots_filled
@@ -34,8 +35,19 @@ def mend(text: str, line: Line, correction: Correction, document: Document) -> l
         return all_of_it
     if correction.whole and correction.kind == "program":
         return []  # the new program has a grammar of its own, which this line was not tried in
+    if correction.kind == "program":
+        correction = _behind_its_interpreter(line, correction)
     first, *others = (_splices_for(text, line, one, correction, document) for one in correction.replacements)
     return [splice for splices in (first, *others) for splice in splices] if first else []
+
+
+def _behind_its_interpreter(line: Line, correction: Correction) -> Correction:
+    """`old.py` became `python3 new.py`. A line that says `python3 old.py` is stale too."""
+    first, *others = correction.replacements
+    with_interpreter = [*first.new[:1], *first.old]
+    if len(first.old) == 1 and len(first.new) == 2 and line.texts[:2] == with_interpreter:
+        return replace(correction, replacements=[Replacement(with_interpreter, first.new), *others])
+    return correction
 
 
 def _is_the_same_use(text: str, line: Line, correction: Correction) -> bool:
