@@ -8,7 +8,7 @@ from analyzer.detect import compare, options, symptoms
 from analyzer.detect.episode import Episode
 from analyzer.detect.request import request_of
 from analyzer.detect.word_lists import shared_ends
-from analyzer.documents.name_sites import server_of
+from analyzer.documents.route_sites import server_of
 from analyzer.project.paths import Place, is_rooted, resolve
 from analyzer.shell.command import is_flag
 from analyzer.shell.parse import parse

@@ -62,6 +62,8 @@ class Line:
 
 def find(text: str, command: list[str]) -> Iterator[Line]:
     """Each place where a document tells an agent to run a command, which is given by the words that name it."""
+    if not all(family(word) in text for word in command[1:]):
+        return  # this spares parsing the document
     for program, name in [(family(command[0]), command), *_aliases(text, command)]:
         for example in examples.taught(text, program):
             pieces = [piece for word in example.words[:MOST_WORDS] for piece in _pieces(word, example)]
@@ -101,8 +103,9 @@ def _aliases(text: str, command: list[str]) -> Iterator[tuple[str, list[str]]]:
     """
     for at, word in enumerate(command[:2]):
         if basename(word) in text:
+            lines = "\n".join(line for line in text.split("\n") if "=" in line and basename(word) in line)
             setting = rf"""\b(\w+)=(?:\S*|["'][^"'\n]{{0,200}}){re.escape(basename(word))}(?=["']?(?:\s*$|;|`))"""
-            for variable in re.findall(setting, text, re.M)[:MOST_ALIASES]:
+            for variable in re.findall(setting, lines, re.M)[:MOST_ALIASES] if lines else ():
                 for spelling in (f"${variable}", f"${{{variable}}}"):
                     yield spelling, [spelling, *command[at + 1 :]]
 

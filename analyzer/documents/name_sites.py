@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from analyzer.correction import Correction, Replacement
 from analyzer.documents import examples, markdown
 from analyzer.documents.splices import Splice
-from analyzer.model import short_id
 from analyzer.shell import sql
 
 COMMA_WITHIN, LONGEST_ARGUMENT = 80, 300  # characters before a written argument, and of it
@@ -18,12 +17,6 @@ _IN_CAPITALS_OR_PARTS = re.compile(r"[A-Z]{3}|\w[-_:]\w|[a-z][A-Z]")
 _CALL_ARGUMENTS = re.compile(r"`? ?\((?:[^()]|\([^()]{0,500}\)){0,2000}\)")
 _AFTER_A_PARAMETER = ("=", ":", '"', "'", "*")
 _NEXT_TOOL = re.compile(r"mcp__\w|\n#{1,6} ")
-
-
-def server_of(host: str) -> str:
-    """What tells one host from another, without naming it. Empty for a local one, which differs by project."""
-    name = host.partition(":")[0].lower()
-    return short_id(name) if "." in name and not name.startswith("127.") and not re.search(r"[$<{]", name) else ""
 
 
 def names(text: str, one: Replacement) -> Iterator[Splice]:

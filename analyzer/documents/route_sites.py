@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from analyzer.correction import ANY_ID, Correction
 from analyzer.documents import examples
-from analyzer.documents.name_sites import server_of
 from analyzer.documents.splices import Sites, Splice
+from analyzer.model import short_id
 
 # What may come before a route: a quote or bracket, then a host, an address, or a variable or placeholder for one.
 _ORIGIN = re.compile(
@@ -14,6 +14,12 @@ _ORIGIN = re.compile(
 )
 # Before a match, this shows that the word is a file or an assignment, and no route: `@body/v1`, `./v1`, `DIR=api/v1`.
 _NO_ROUTE = re.compile(r"^/[@.~]|[=:]")
+
+
+def server_of(host: str) -> str:
+    """What tells one host from another, without naming it. Empty for a local one, which differs by project."""
+    name = host.partition(":")[0].lower()
+    return short_id(name) if "." in name and not name.startswith("127.") and not re.search(r"[$<{]", name) else ""
 
 
 def find(text: str, correction: Correction) -> Sites:
