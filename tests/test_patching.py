@@ -470,3 +470,28 @@ def test_a_group_of_subcommands_that_works_with_one_of_them_refutes_nothing(worl
     session.bash("quilt agent tasks --help", prints="Commands:\n  move\n  status   Show each package")
     session.bash("quilt agent tasks status", prints="one is done")
     assert "`quilt agent tasks status`" in mended(world, skill)
+
+
+def test_a_second_try_on_the_way_to_the_fix_adds_no_proposal_for_the_same_line(world, session):
+    skill = world.skill("theme", "Run `scripts/theme.py <name>`.\n", personal=True)
+    (script := skill.parent / "scripts" / "theme.py").parent.mkdir()
+    script.touch()
+    session.load(skill)
+    session.bash("scripts/theme.py dusk", fails="bash: scripts/theme.py: No such file or directory", code=127)
+    session.bash(f"{script} dusk", fails=f"bash: {script}: Permission denied", code=126)
+    session.bash(f"python3 {script} dusk", prints="made")
+    assert len(world.learn()) == 2
+
+    [change] = world.json("changes")["changes"]
+    assert "+Run `python3 ${CLAUDE_SKILL_DIR}/scripts/theme.py <name>`." in change["diff"]
+
+
+def test_a_form_that_was_refused_on_the_way_to_the_fix_refutes_nothing(world, session):
+    skill = world.skill("check", "Run `make test`.\n")
+    (world.project / "indexer").mkdir()
+    session.load(skill)
+    session.bash("make test", fails="make: *** No rule to make target 'test'.  Stop.", code=2)
+    session.bash("make test-unit", fails="make: *** No rule to make target 'test-unit'.  Stop.", code=2)
+    session.bash("make -C indexer test-unit", prints="58 passed")
+    assert "withdrawn" not in [lesson.status for lesson in world.learn()]
+    assert "`make -C indexer test-unit`" in mended(world, skill)

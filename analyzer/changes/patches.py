@@ -102,6 +102,17 @@ def is_needed(change: Change) -> bool:
     return path.is_file() and not already_says(path, edit.line)
 
 
+def is_covered(change: Change, *, by: Change) -> bool:
+    """Whether a file would no longer need one correction, once it had another."""
+    if not (change.edit.correction and by.edit.correction):
+        return False
+    try:
+        mended = drafts.to_apply(by).after or ""
+    except CannotEdit:
+        return False
+    return not sites.find(mended, change.edit.correction, drafts.document_of(change)).taught
+
+
 def is_unreadable(change: Change) -> bool:
     """A file that went with its whole checkout is nobody's concern any more."""
     try:

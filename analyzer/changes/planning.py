@@ -96,8 +96,13 @@ def _reason_to_hold_back(db: Db, change: Change, config: Config) -> str:
 
 
 def _is_taken(db: Db, change: Change) -> bool:
-    """Whether some lesson has a change that makes this edit to this file."""
-    return any(_same(other.edit, change.edit) for other in changes.of_file(db, change.path))
+    """Whether some lesson has a change that makes this edit to this file, or that would leave it nothing to mend."""
+    others = changes.of_file(db, change.path)
+    if any(_same(other.edit, change.edit) for other in others):
+        return True
+    # An agent's second try may fail too, on its way to the fix for the first. Both failures then point to one line.
+    rivals = [other for other in others if other.is_open and other.session == change.session and not other.undoes]
+    return any(patches.is_covered(change, by=rival) for rival in rivals)
 
 
 def _same(one: Edit, other: Edit) -> bool:

@@ -40,6 +40,8 @@ def working_form(found: Difference, episode: Episode) -> str:
         return ""
     if found.kind == "option":
         return usage.form(command, found.new[0])
+    if found.kind == "subcommand" and found.working.folder != found.failed.folder:
+        return ""  # a form names no folder, and another folder has other scripts
     if found.kind == "subcommand" and found.new[-1] in command.head:
         return usage.form(command, depth=command.head.index(found.new[-1]) + 1)
     return usage.form(command, depth=1) if found.kind == "program" and "/" not in command.head[0] else ""

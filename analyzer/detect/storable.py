@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
-from posixpath import dirname
+from posixpath import dirname, normpath
 
 from analyzer.attempts import Difference
 from analyzer.correction import Correction, Kind, Replacement, is_slot
@@ -13,7 +13,7 @@ from analyzer.safety import harmless, values
 from analyzer.safety.values import Witnesses
 from analyzer.safety.words import is_plain
 from analyzer.shell.command import Command, is_flag
-from analyzer.shell.programs import INTERPRETERS, WELL_KNOWN
+from analyzer.shell.programs import FOLDER_OPTIONS, INTERPRETERS, WELL_KNOWN
 
 _PARTS = re.compile(r"[,/\s()]")
 _CLIENT_FOLDER = re.compile(r".*/\.(?:claude|agents|codex|gemini)(?=/)")
@@ -87,6 +87,8 @@ class _Sieve:
         if option == "-p" and "npx" in one.new:
             option = "--package"
         is_name = word in self._names or is_flag(word) or (before == "|" and word in WELL_KNOWN)
+        if before in FOLDER_OPTIONS and self._is_where_it_ran(word):
+            return word
 
         is_the_program = at == 0 and self.kind in _BEGINS_WITH_A_PROGRAM
         is_run_or_entered = is_name or is_the_program or before == "cd" or before in INTERPRETERS
@@ -112,6 +114,10 @@ class _Sieve:
             if command := attempt.command:
                 named.update(command.head, (word for word in command.wrapper if _names_a_launcher(word, command)))
         return named
+
+    def _is_where_it_ran(self, word: str) -> bool:
+        """Whether a word is the way from the project's root to the folder in which the working command ran."""
+        return is_plain(word) and self.known.place.relative(self.found.working.folder) == normpath(word)
 
     def _is_known(self, value: str, option: str) -> bool:
         found = self.found

@@ -55,6 +55,7 @@ def contradiction(best: ToolFinding, evidence: Evidence, history: History) -> st
 def refutation(best: ToolFinding, evidence: Evidence, history: History) -> str:
     if any(use.last > evidence.findings[-1].at for use in history.worked):
         return "the failing form works again"
-    if any(finding.at > best.at for finding in history.refused):
+    worked_at = best.fix.at if best.fix and best.fix.at else best.at  # a refusal on the way to the fix is none of it
+    if any(finding.at > worked_at for finding in history.refused):
         return "the advised form has failed since"
     return ""
