@@ -10,6 +10,9 @@ from analyzer.publish.wording import HIDDEN
 from analyzer.store import changes, lessons, listing, pruning, sessions
 from analyzer.store.changes import Change
 from analyzer.store.database import Db
+from analyzer.store.packed import findings as packed_findings
+
+_LONG_AGO = "a packed session"
 
 
 @dataclass(slots=True)
@@ -48,7 +51,7 @@ class LessonViews:
         if not lesson or lesson.status in HIDDEN:
             return None
         deserving = self._deserves(lesson)
-        origin = next((s for s in self.sessions_with(key) if key in self._under_cap(s)), "") if deserving else ""
+        origin = self._origin(key) if deserving else ""
         published = origin or (deserving and "published" in lessons.decisions(self.db, key))
         return LessonView(
             id=key,
@@ -63,6 +66,12 @@ class LessonViews:
             origin=origin,
             changes=changes.of_lesson(self.db, key),
         )
+
+    def _origin(self, key: str) -> str:
+        """The cap keeps one session from flooding the folder, so it does not hold for a session that is long over."""
+        if packed_findings.exist(self.db, key):
+            return _LONG_AGO
+        return next((session for session in self.sessions_with(key) if key in self._under_cap(session)), "")
 
     def _under_cap(self, session: str) -> list[str]:
         met = filter(self._deserves, filter(None, map(self.lesson, self.lessons_in(session))))

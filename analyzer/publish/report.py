@@ -8,12 +8,13 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from analyzer.learn.evidence import Evidence, weigh
-from analyzer.model import NEVER, TRANSCRIPT, AnyFinding, Lesson, Session
+from analyzer.model import NEVER, TRANSCRIPT, Lesson, Session
 from analyzer.publish import timeline, wording
 from analyzer.publish.render import render
 from analyzer.review import counts
 from analyzer.store import changes, findings, lessons, listing, sessions
 from analyzer.store.database import Db
+from analyzer.store.record import Record
 
 MOST_CAUSES = 8
 
@@ -22,14 +23,13 @@ _MARKDOWN = MarkdownIt("zero").enable(["backticks", "escape"])  # code spans, an
 
 def draw(db: Db, project: str | None = None) -> str:
     """The page for one project, or for all."""
-    read = list(sessions.of_project(db, project))
-    roots = {session.id: session.root for session in read}
+    read, record = sessions.with_packed(db, project), Record(db)
     shown = [lesson for lesson in lessons.select(db, project=project) if lesson.status not in wording.HIDDEN]
     shown.sort(key=lambda lesson: -lesson.sessions)
-    evidence = {lesson.id: weigh(_copies(db, lesson), roots) for lesson in shown}
+    evidence = {lesson.id: _evidence(record, lesson) for lesson in shown}
     mistakes = [lesson for lesson in shown if lesson.best.source == TRANSCRIPT and lesson.status != "merged"]
-    events = [event for lesson in mistakes for event in _events(evidence[lesson.id], listing.deliveries(db, lesson.id))]
-    ended = max((session.ended for session in read), default="")
+    events = [event for lesson in mistakes for event in _events(evidence[lesson.id], record.deliveries(lesson.id))]
+    ended = max((max(session.started, session.ended) for session in read), default="")
     costly = [lesson for lesson in mistakes if lesson.outcome.calls_lost]
     costly.sort(key=lambda lesson: (-lesson.outcome.calls_lost, -lesson.outcome.seconds_lost))
     edits = [c for c in changes.select(db)[::-1] if c.lesson in evidence or (not project and c.status == "applied")]
@@ -55,10 +55,11 @@ def draw(db: Db, project: str | None = None) -> str:
     )
 
 
-def _copies(db: Db, lesson: Lesson) -> list[AnyFinding]:
+def _evidence(record: Record, lesson: Lesson) -> Evidence:
     """A lesson's findings, with those of the lessons that were merged into it: they count there and nowhere else."""
-    keys = (lesson.id, *lessons.merged_into(db, lesson.id))
-    return sorted((finding for key in keys for finding in findings.with_copies(db, key)), key=lambda f: f.at)
+    keys = (lesson.id, *lessons.merged_into(record.db, lesson.id))
+    copies = sorted((finding for key in keys for finding in findings.with_copies(record.db, key)), key=lambda f: f.at)
+    return weigh(copies, {session: root for key in keys for session, root in record.roots(key).items()})
 
 
 def _total(mistakes: Sequence[Lesson], count: str) -> int:

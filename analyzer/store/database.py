@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -11,6 +12,7 @@ import orjson
 from analyzer.errors import UserError
 from analyzer.hook import places
 from analyzer.store import migrations, safekeeping
+from analyzer.store.packed import blobs
 
 Db = sqlite3.Connection
 
@@ -39,7 +41,7 @@ def needs_upgrade() -> bool:
 
 
 def is_outdated(db: Db) -> bool:
-    return _version(db) < len(migrations.STEPS)
+    return version(db) < len(migrations.STEPS)
 
 
 @contextmanager
@@ -125,10 +127,10 @@ def _blank(where: Path | str) -> Db:
 def _opened(where: Path) -> Iterator[Db]:
     with closing(sqlite3.connect(where, timeout=60, isolation_level=None)) as db:
         try:
-            if _version(db) > len(migrations.STEPS):
+            if version(db) > len(migrations.STEPS):
                 raise UserError(f"{where} was written by a newer skillmend. Upgrade skillmend to use it.")
             yield db
-        except (sqlite3.DatabaseError, orjson.JSONDecodeError, KeyError, TypeError) as error:
+        except (sqlite3.DatabaseError, orjson.JSONDecodeError, zlib.error, KeyError, TypeError) as error:
             if type(error) is sqlite3.DatabaseError or not is_sound(db):  # a garbled row shows as any of the others
                 raise damaged() from None
             raise
@@ -142,12 +144,17 @@ def is_sound(db: Db) -> bool:
         for table in ("transcripts", "findings", "lessons", "changes"):
             for (data,) in db.execute(f"SELECT data FROM {table}"):
                 orjson.loads(data)
+        for table in ("packed_sessions", "packed_findings", "packed_uses", "packed_deliveries"):
+            for (data,) in db.execute(f"SELECT data FROM {table}"):
+                blobs.unpack(data)
+        for (data,) in db.execute("SELECT starts FROM packed_projects"):
+            blobs.unpack(data)
     except sqlite3.OperationalError:  # a full disk or a lock, say, which tells nothing of the file
         return True
-    except (sqlite3.DatabaseError, orjson.JSONDecodeError):
+    except (sqlite3.DatabaseError, orjson.JSONDecodeError, zlib.error):
         return False
     return True
 
 
-def _version(db: Db) -> int:
+def version(db: Db) -> int:
     return int(db.execute("PRAGMA user_version").fetchone()[0])

@@ -3,12 +3,14 @@
 from dataclasses import replace
 
 from analyzer.config import Config
+from analyzer.detect.usage import TEXT_BITS, mark
 from analyzer.documents.edits import Edit
 from analyzer.model import Lesson, Outcome, ToolFinding, short_id
 from analyzer.safety.prose import GAP
 from analyzer.store import changes, database, findings, lessons, stale
 from analyzer.store.changes import Change
 from analyzer.store.database import Db
+from analyzer.store.packed import sessions as packed_sessions
 
 ERASED = "(erased)"
 
@@ -62,12 +64,14 @@ def drop_ignored(db: Db, config: Config) -> list[str]:
     Decisions that hold no text stay, so that a project which is no longer ignored is not edited against them.
     """
     query = "SELECT project, project FROM transcripts UNION SELECT project, project FROM lessons"
+    query += " UNION SELECT project, project FROM packed_projects"
     stored = db.execute(f"{query} UNION SELECT folder, project FROM clones").fetchall()
     dropped = []
     for project in {project for folder, project in stored if config.ignores(folder)}:
         dropped += [f"{folder}/" for folder, its_project in stored if its_project == project]
         db.execute("DELETE FROM clones WHERE project = ?", (project,))
         query = "SELECT lesson FROM findings WHERE project = ?1 UNION SELECT id FROM lessons WHERE project = ?1"
+        query += " UNION SELECT lesson FROM packed_findings WHERE project = ?1"
         for (key,) in db.execute(query, (project,)).fetchall():
             dropped += [key, *_drop_lesson(db, key)]
         own = "SELECT {} FROM transcripts WHERE project = ?"
@@ -76,8 +80,16 @@ def drop_ignored(db: Db, config: Config) -> list[str]:
         db.execute(f"DELETE FROM deliveries WHERE session IN ({own.format('session')})", (project,))
         db.execute(f"DELETE FROM pruned WHERE session IN ({own.format('session')})", (project,))
         db.execute("DELETE FROM transcripts WHERE project = ?", (project,))
+        _drop_packed(db, project)
         database.owe_a_wipe(db)
     return dropped
+
+
+def _drop_packed(db: Db, project: str) -> None:
+    db.execute("DELETE FROM packed_uses WHERE mark BETWEEN ?1 AND ?1 | ?2", (mark(project, ""), TEXT_BITS))
+    db.execute("DELETE FROM packed_deliveries WHERE project = ?", (project,))
+    packed_sessions.drop_project(db, project)
+    packed_sessions.drop_unused_names(db)
 
 
 def _drop_lesson(db: Db, key: str) -> list[str]:
@@ -86,7 +98,7 @@ def _drop_lesson(db: Db, key: str) -> list[str]:
     db.execute("DELETE FROM decisions WHERE lesson = ? AND kind NOT IN ('forgotten', 'declined')", (key,))
     if any(edit.status in ("rejected", "undone") and not edit.undoes for edit in edits):
         lessons.decide(db, key, "declined")
-    for table in ("findings", "changes", "deliveries"):
+    for table in ("findings", "changes", "deliveries", "packed_findings", "packed_deliveries"):
         db.execute(f"DELETE FROM {table} WHERE lesson = ?", (key,))
     lessons.remove(db, key)
     return [edit.id for edit in edits]

@@ -8,6 +8,7 @@ from analyzer.learn.evidence import once
 from analyzer.model import TRANSCRIPT, AnyFinding, PersonFinding, ToolFinding, load_finding, short_id
 from analyzer.store import stale, watches
 from analyzer.store.database import Db
+from analyzer.store.packed import findings as packed_findings
 
 NO_TRANSCRIPT = 0
 
@@ -24,6 +25,14 @@ def add(db: Db, findings: Iterable[AnyFinding], transcript: int = NO_TRANSCRIPT)
     watches.on_refusals(db, {(row[4], row[7]) for row in rows})
 
 
+def add_packed(db: Db, packed: Iterable[packed_findings.Packed]) -> None:
+    """As `add`, for the findings of packed sessions that have changed."""
+    kept = [one for one in packed if not is_turned_away(db, one.finding)]
+    packed_findings.add(db, kept)
+    stale.mark(db, "evidence", {one.finding.lesson for one in kept})
+    watches.on_refusals(db, {(one.finding.project, one.finding.forms.failing) for one in kept})
+
+
 def is_stored(db: Db, transcript: int, finding: AnyFinding) -> bool:
     query = "SELECT 1 FROM findings WHERE transcript = ? AND call = ? AND data = ?"
     return bool(db.execute(query, (transcript, finding.call, orjson.dumps(finding))).fetchone())
@@ -31,10 +40,10 @@ def is_stored(db: Db, transcript: int, finding: AnyFinding) -> bool:
 
 def turn_away(db: Db, lesson: str) -> None:
     """Delete a lesson's findings, and store no more of them."""
-    for number, data in db.execute("SELECT transcript, data FROM findings WHERE lesson = ?", (lesson,)).fetchall():
-        finding = load_finding(orjson.loads(data))
+    older = _select(db, "lesson = ? AND transcript < ?", lesson, NO_TRANSCRIPT)
+    for finding in with_copies(db, lesson):
         digests = [short_id(finding.cause), short_id("call", finding.call)]
-        if number < NO_TRANSCRIPT:  # today's detector gives the same mistake another cause
+        if finding in older:  # today's detector gives the same mistake another cause
             digests.append(short_id("problem", finding.problem))
         db.executemany("INSERT OR IGNORE INTO turned_away VALUES (?, ?)", [(finding.project, one) for one in digests])
     remove_all(db, lesson)
@@ -66,7 +75,7 @@ def all_inherited(db: Db) -> list[tuple[int, ToolFinding]]:
 def has_current(db: Db, lesson: str) -> bool:
     """Whether a lesson has a finding that is not inherited."""
     query = "SELECT 1 FROM findings WHERE lesson = ? AND transcript >= ?"
-    return bool(db.execute(query, (lesson, NO_TRANSCRIPT)).fetchone())
+    return bool(db.execute(query, (lesson, NO_TRANSCRIPT)).fetchone()) or packed_findings.exist(db, lesson)
 
 
 def remove(db: Db, transcript: int, finding: AnyFinding) -> None:
@@ -76,6 +85,7 @@ def remove(db: Db, transcript: int, finding: AnyFinding) -> None:
 
 def remove_all(db: Db, lesson: str) -> None:
     _delete(db, "lesson = ?", lesson)
+    _delete(db, "lesson = ?", lesson, table="packed_findings")
 
 
 def retract(db: Db, transcript: int, calls: Iterable[str]) -> None:
@@ -85,7 +95,8 @@ def retract(db: Db, transcript: int, calls: Iterable[str]) -> None:
 
 
 def with_copies(db: Db, lesson: str) -> list[AnyFinding]:
-    return _select(db, "lesson = ?", lesson)
+    """A packed finding comes before the copy that its transcript gives if it is read again."""
+    return sorted([*packed_findings.of_lesson(db, lesson), *_select(db, "lesson = ?", lesson)], key=_order)
 
 
 def of_lesson(db: Db, lesson: str) -> list[AnyFinding]:
@@ -107,19 +118,26 @@ def of_source(db: Db, source: str, project: str) -> list[PersonFinding]:
 
 def refusals_of(db: Db, form: str, project: str) -> list[ToolFinding]:
     """The findings in which this form of a call failed."""
-    found = _select(db, "source = ? AND project = ? AND avoid = ?", TRANSCRIPT, project, form) if form else []
-    return [finding for finding in found if isinstance(finding, ToolFinding)]
+    if not form:
+        return []
+    found = _select(db, "source = ? AND project = ? AND avoid = ?", TRANSCRIPT, project, form)
+    in_rows = [finding for finding in found if isinstance(finding, ToolFinding)]
+    return sorted(packed_findings.refusals_of(db, form, project) + in_rows, key=_order)
+
+
+def _order(finding: AnyFinding) -> tuple[str, str, str]:
+    return finding.at, finding.call, finding.session
 
 
 def _failing_form(finding: AnyFinding) -> str:
     return finding.forms.failing if isinstance(finding, ToolFinding) else ""
 
 
-def _delete(db: Db, where: str, *values: object) -> None:
-    if rows := db.execute(f"SELECT lesson, project, avoid FROM findings WHERE {where}", values).fetchall():
+def _delete(db: Db, where: str, *values: object, table: str = "findings") -> None:
+    if rows := db.execute(f"SELECT lesson, project, avoid FROM {table} WHERE {where}", values).fetchall():
         stale.mark(db, "evidence", (lesson for lesson, _, _ in rows))
         watches.on_refusals(db, {(project, form) for _, project, form in rows})
-        db.execute(f"DELETE FROM findings WHERE {where}", values)
+        db.execute(f"DELETE FROM {table} WHERE {where}", values)
 
 
 def _select(db: Db, where: str, *values: object) -> list[AnyFinding]:

@@ -41,6 +41,7 @@ def current_project(db: Db) -> str:
     """The project that a command is run in. Empty outside any repository, unless something is stored for the folder."""
     project = places.project_of(os.getcwd())
     query = "SELECT 1 FROM lessons WHERE project = ?1 UNION ALL SELECT 1 FROM transcripts WHERE project = ?1"
+    query += " UNION ALL SELECT 1 FROM packed_projects WHERE project = ?1"
     return project if places.checkout_of(os.getcwd()) or db.execute(query, (project,)).fetchone() else ""
 
 
@@ -73,7 +74,7 @@ def lessons_in(db: Db, session: str) -> list[str]:
 
 
 def sessions_with(db: Db, lesson: str) -> list[str]:
-    """A lesson's sessions, in the order in which they met it."""
+    """A lesson's sessions that are not packed, in the order in which they met it."""
     query = "SELECT session FROM findings WHERE lesson = ? GROUP BY session ORDER BY MIN(at), session"
     return [session for (session,) in db.execute(query, (lesson,))]
 
@@ -90,8 +91,3 @@ def logs(db: Db, *, project: str | None = None, session: str = "") -> list[tuple
         " GROUP BY session, views.path ORDER BY MAX(ended) DESC, session"
     )
     return db.execute(query, (project, session)).fetchall()
-
-
-def deliveries(db: Db, lesson: str) -> dict[str, str]:
-    """When each session was first handed a lesson."""
-    return dict(db.execute("SELECT session, at FROM deliveries WHERE lesson = ?", (lesson,)))

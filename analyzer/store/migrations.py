@@ -71,6 +71,23 @@ STEPS = [
     CREATE INDEX changes_path ON changes (path);
     CREATE INDEX lessons_regressions ON lessons (id) WHERE category = 'regression';
     """,
+    """
+    CREATE TABLE packed_sessions (data BLOB NOT NULL);
+    CREATE TABLE packed_projects (
+        project TEXT PRIMARY KEY, sessions INTEGER NOT NULL, ended TEXT NOT NULL, starts BLOB NOT NULL
+    );
+    CREATE INDEX packed_projects_ended ON packed_projects (ended);
+    CREATE TABLE packed_findings (
+        lesson TEXT NOT NULL, project TEXT NOT NULL, avoid TEXT NOT NULL, data BLOB NOT NULL, UNIQUE (lesson, avoid)
+    );
+    CREATE INDEX packed_findings_form ON packed_findings (project, avoid);
+    CREATE TABLE packed_uses (mark INTEGER NOT NULL, last TEXT NOT NULL, data BLOB NOT NULL);
+    CREATE INDEX packed_uses_mark ON packed_uses (mark);
+    CREATE TABLE packed_deliveries (lesson TEXT NOT NULL, project TEXT NOT NULL, data BLOB NOT NULL);
+    CREATE INDEX packed_deliveries_lesson ON packed_deliveries (lesson);
+    CREATE TABLE returned (alias TEXT PRIMARY KEY, name TEXT NOT NULL) WITHOUT ROWID;
+    DELETE FROM watches WHERE until IS NULL;
+    """,
 ]
 
 

@@ -5,10 +5,12 @@ from dataclasses import replace
 import orjson
 
 from analyzer.detect.usage import TEXT_BITS, mark
-from analyzer.model import PersonFinding, load_finding
+from analyzer.model import AnyFinding, PersonFinding, load_finding
 from analyzer.project.paths import below
 from analyzer.store import changes, erasure, findings, lessons, renaming, stale, watches
 from analyzer.store.database import Db
+from analyzer.store.packed import findings as packed_findings
+from analyzer.store.packed import sessions as packed_sessions
 
 
 def move_project(db: Db, old: str, new: str) -> None:
@@ -27,6 +29,11 @@ def move_project(db: Db, old: str, new: str) -> None:
         finding = load_finding(orjson.loads(data))
         findings.add(db, [moved := replace(finding, project=new)], number)
         renamed[finding.lesson] = moved.lesson
+    packed = packed_findings.take(db, old)
+    for _, finding in packed:
+        key, finding.project = finding.lesson, new
+        renamed[key] = finding.lesson
+    findings.add_packed(db, packed)
     for key, heir in renamed.items():
         renaming.hand_over(db, key, heir)
     for lesson in lessons.select(db, project=new):
@@ -40,18 +47,24 @@ def move_files(db: Db, project: str, old: str, new: str) -> None:
     def moved(path: str) -> str:
         return new + path.removeprefix(old) if below(path, old) else path
 
-    rows = db.execute("SELECT transcript, data FROM findings WHERE project = ?", (project,)).fetchall()
-    keys = {key for (key,) in db.execute("SELECT id FROM lessons WHERE project = ?", (project,))}
-    for number, data in rows:
-        finding = load_finding(orjson.loads(data))
+    def repoint(finding: AnyFinding) -> None:
         if isinstance(finding, PersonFinding):
             finding.details |= {name: moved(finding.details[name]) for name in {"cwd", "document"} & {*finding.details}}
         else:
             finding.checkout, finding.during = moved(finding.checkout), moved(finding.during)
             finding.teachers = [replace(teacher, path=moved(teacher.path)) for teacher in finding.teachers]
+
+    rows = db.execute("SELECT transcript, data FROM findings WHERE project = ?", (project,)).fetchall()
+    keys = {key for (key,) in db.execute("SELECT id FROM lessons WHERE project = ?", (project,))}
+    for number, data in rows:
+        repoint(finding := load_finding(orjson.loads(data)))
         keys.add(finding.lesson)
         if orjson.dumps(finding) != data:
             findings.add(db, [finding], number)
+    packed = packed_findings.take(db, project)
+    for _, finding in packed:
+        repoint(finding)
+    findings.add_packed(db, packed)
     for key in keys:
         if (skill := lessons.decisions(db, key).get("noted", "")) != moved(skill):
             lessons.decide(db, key, "noted", moved(skill))
@@ -70,5 +83,8 @@ def _move_sessions(db: Db, old: str, new: str) -> None:
         session = orjson.loads(data) | {"project": new}
         db.execute("UPDATE transcripts SET project = ?, data = ? WHERE id = ?", (new, orjson.dumps(session), number))
         stale.mark(db, "session", [session["id"]])
-    query = "UPDATE OR REPLACE uses SET mark = mark & ?1 | ?2 WHERE mark BETWEEN ?3 AND ?3 | ?1"
-    db.execute(query, (TEXT_BITS, mark(new, ""), mark(old, "")))
+    packed_sessions.move_project(db, old, new)
+    db.execute("UPDATE packed_deliveries SET project = ? WHERE project = ?", (new, old))
+    for table in ("uses", "packed_uses"):
+        query = f"UPDATE OR REPLACE {table} SET mark = mark & ?1 | ?2 WHERE mark BETWEEN ?3 AND ?3 | ?1"
+        db.execute(query, (TEXT_BITS, mark(new, ""), mark(old, "")))

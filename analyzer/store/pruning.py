@@ -1,19 +1,20 @@
 """Letting go of what old sessions left and no lesson needs.
 
-A pruned session keeps its row, so that it is still counted, and is counted once. What it held up to then is never
-stored again, even if its transcript is read anew.
+A pruned session keeps its rows while its transcript exists, and is packed after that. A finding that was pruned is
+not stored again, even if its transcript is read anew.
 """
 
-import os
 from dataclasses import replace
 
 from analyzer.detect.reading import Reading
 from analyzer.detect.usage import mark
-from analyzer.model import TRANSCRIPT, UNFIXED
-from analyzer.store import database, findings, listing, sessions, stale, watches
+from analyzer.model import TRANSCRIPT, UNFIXED, Session, ToolFinding
+from analyzer.store import database, findings, listing, packing, relearn, stale, watches
 from analyzer.store.database import Db
-
-_NO_BOOKMARK = b"{}"  # an empty one would mean that an older release read the transcript
+from analyzer.store.packed import findings as packed_findings
+from analyzer.store.packed import sessions as packed_sessions
+from analyzer.store.packed import uses as packed_uses
+from analyzer.store.sessions import LAST_ACTIVE
 
 
 def prune(db: Db, before: str) -> None:
@@ -21,43 +22,64 @@ def prune(db: Db, before: str) -> None:
     _prune_sessions(db, before)
     for lesson in _unproven(db):
         findings.remove_all(db, lesson)
-    old = "SELECT id FROM transcripts JOIN pruned USING (session) WHERE ended <= until"
-    db.execute(f"DELETE FROM uses WHERE transcript IN ({old}) AND mark NOT IN (SELECT mark FROM watches)")
-    rows = db.execute(f"SELECT id, path FROM transcripts WHERE id IN ({old}) AND bookmark != ?", (_NO_BOOKMARK,))
-    gone = [(_NO_BOOKMARK, number) for number, path in rows if not os.path.exists(path)]
-    db.executemany("UPDATE transcripts SET bookmark = ? WHERE id = ?", gone)
+    consulted, programs = _needed_marks(db)
+    _prune_uses(db, consulted | programs)
+    packing.pack(db, latest_only=programs - consulted)
 
 
 def has_no_log(db: Db, session: str) -> bool:
     """Whether a session was pruned, and has not gone on since."""
-    query = "SELECT MAX(ended) <= until FROM pruned JOIN transcripts USING (session) WHERE session = ?"
+    query = f"SELECT MAX({LAST_ACTIVE}) <= until FROM pruned JOIN transcripts USING (session) WHERE session = ?"
     return bool(db.execute(query, (session,)).fetchone()[0])
 
 
 def without_pruned(db: Db, reading: Reading) -> Reading:
     """Of a session's pruned past, a reading may only renew the findings that were kept."""
-    row = db.execute("SELECT until FROM pruned WHERE session = ?", (reading.session.id,)).fetchone()
-    if not row or (number := sessions.number(db, reading.path)) is None:
+    if not (until := _pruned_until(db, reading.session)):
         return reading
-    (until,) = row
-    kept = {one.call for key in (number, findings.inherited(number)) for one in findings.of_transcript(db, key)}
-    return replace(
-        reading,
-        findings=[finding for finding in reading.findings if finding.at > until or finding.call in kept],
-        uses=[(used, first, last) for used, first, last in reading.uses if last > until],
-    )
+    kept = {one.call for one in findings.of_session(db, reading.session.id)}
+    for lesson in {finding.lesson for finding in reading.findings}:
+        kept |= {one.call for one in packed_findings.of_lesson(db, lesson)}
+    return replace(reading, findings=[one for one in reading.findings if one.at > until or one.call in kept])
+
+
+def _pruned_until(db: Db, session: Session) -> str:
+    """Empty if the session was not pruned, or if this one of its transcripts was never read."""
+    query = "SELECT until FROM pruned JOIN transcripts USING (session) WHERE session = ? AND agent = ?"
+    if row := db.execute(query, (session.id, session.agent)).fetchone():
+        return str(row[0])
+    packed = packed_sessions.find(db, session)
+    return packed.ended if packed and packed.covers(session.agent) else ""
 
 
 def _prune_sessions(db: Db, before: str) -> None:
     query = (
-        "SELECT session, MAX(ended) FROM transcripts LEFT JOIN pruned USING (session) GROUP BY session"
-        " HAVING MAX(ended) < ? AND MAX(ended) > COALESCE(until, '')"
+        f"SELECT session, MAX({LAST_ACTIVE}) AS last FROM transcripts LEFT JOIN pruned USING (session) GROUP BY session"
+        " HAVING last < ? AND last > COALESCE(until, '')"
     )
     for session, ended in db.execute(query, (before,)).fetchall():
         db.execute("INSERT OR REPLACE INTO pruned VALUES (?, ?)", (session, ended))
         stale.mark(db, "session", [session])
         stale.mark(db, "lesson", listing.lessons_in(db, session))  # their patterns link to its log
         database.owe_a_wipe(db)  # only that gives the space back
+
+
+def _needed_marks(db: Db) -> tuple[set[int], set[int]]:
+    """The marks that the lessons consult or may come to consult, and the marks of their programs."""
+    consulted, programs = {used for (used,) in db.execute("SELECT mark FROM watches")}, set()
+    for (lesson,) in db.execute("SELECT id FROM lessons WHERE source = ?", (TRANSCRIPT,)):
+        for finding in findings.with_copies(db, lesson):
+            if isinstance(finding, ToolFinding):
+                consulted |= relearn.possible_marks(finding)
+                programs.add(relearn.program_mark(finding))
+    return consulted, programs
+
+
+def _prune_uses(db: Db, needed: set[int]) -> None:
+    old = f"SELECT id FROM transcripts JOIN pruned USING (session) WHERE {LAST_ACTIVE} <= until"
+    rows = db.execute(f"SELECT mark, transcript FROM uses WHERE transcript IN ({old})")
+    db.executemany("DELETE FROM uses WHERE mark = ? AND transcript = ?", [row for row in rows if row[0] not in needed])
+    packed_uses.keep_only(db, needed)
 
 
 def _unproven(db: Db) -> list[str]:
@@ -68,6 +90,7 @@ def _unproven(db: Db) -> list[str]:
         AND id NOT IN (
             SELECT lesson FROM decisions UNION SELECT value FROM decisions WHERE kind = 'merged'
             UNION SELECT lesson FROM changes UNION SELECT lesson FROM deliveries UNION SELECT lesson FROM former_ids
+            UNION SELECT lesson FROM packed_deliveries
             UNION SELECT lesson FROM findings LEFT JOIN pruned USING (session) WHERE until IS NULL OR at > until
         )
     """
@@ -77,7 +100,8 @@ def _unproven(db: Db) -> list[str]:
 
 def _bears_on_another(db: Db, lesson: str) -> bool:
     """Whether it holds a failure of a form that another lesson advises. Without it, that lesson could come back."""
-    failed = db.execute("SELECT DISTINCT project, avoid FROM findings WHERE lesson = ?", (lesson,)).fetchall()
+    query = "SELECT project, avoid FROM {} WHERE lesson = ?1"
+    failed = db.execute(f"{query.format('findings')} UNION {query.format('packed_findings')}", (lesson,)).fetchall()
     query = "SELECT 1 FROM watches WHERE mark = ? AND lesson != ?"
     marks = (mark(project, watches.REFUSED + form) for project, form in failed)
     return any(db.execute(query, (refused, lesson)).fetchone() for refused in marks)

@@ -10,6 +10,7 @@ from analyzer.learn.evidence import once
 from analyzer.model import NEVER, Lesson, Session, ToolFinding
 from analyzer.store import findings, lessons, listing, sessions, stale, watches
 from analyzer.store.database import Db
+from analyzer.store.packed import sessions as packed_sessions
 
 
 def in_projects(db: Db, reading: Reading, project_of: Callable[[str], str]) -> Reading:
@@ -83,6 +84,7 @@ def _note_start(db: Db, number: int, session: Session, before: sessions.Start | 
     """A session is counted from its first call on, and its forks are counted with it."""
     if before == sessions.Start.of(session):
         return
+    packed_sessions.note_return(db, session)
     if before and before.root:  # the transcript was rewritten
         watches.touch_project(db, before.project)
         watches.touch_project(db, session.project)

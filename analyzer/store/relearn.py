@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 
 from analyzer import __version__
 from analyzer.config import Config
@@ -13,9 +12,10 @@ from analyzer.learn.evidence import Evidence, weigh
 from analyzer.learn.history import History, Use
 from analyzer.learn.lesson import conclude
 from analyzer.model import CANDIDATE, NEVER, Lesson, ToolFinding, short_id
-from analyzer.store import bookkeeping, changes, findings, lessons, listing, stale, watches
+from analyzer.store import bookkeeping, changes, findings, lessons, stale, watches
 from analyzer.store.changes import Change
 from analyzer.store.database import Db
+from analyzer.store.record import Record
 from analyzer.store.watches import Watch
 
 
@@ -35,33 +35,13 @@ def refresh(db: Db, config: Config) -> list[Lesson]:
     # A lesson that speaks for another counts that one's findings too.
     query = "SELECT value FROM stale JOIN decisions ON lesson = key WHERE stale.kind = ? AND decisions.kind = ?"
     stale.mark(db, "evidence", [key for (key,) in db.execute(query, ("evidence", "merged"))])
-    record = _Record(db)
+    record = Record(db)
     concluded = [lesson for key in stale.keys(db, "evidence") if (lesson := _conclude(record, key, config))]
     stale.clear(db, "evidence")
     return sorted(concluded, key=lambda lesson: (lesson.first_seen, lesson.id))
 
 
-class _Record:
-    """What the lessons of one run share, read once."""
-
-    def __init__(self, db: Db) -> None:
-        self.db = db
-        self.uses, self.last_use, self.starts = cache(self._uses), cache(self._last_use), cache(self._starts)
-
-    def _uses(self, used: int) -> list[Use]:
-        query = "SELECT session, first, last, CASE agent WHEN '' THEN root ELSE '' END"
-        query += " FROM uses JOIN transcripts ON id = transcript WHERE mark = ?"
-        return list(map(Use._make, self.db.execute(query, (used,))))
-
-    def _last_use(self, used: int) -> str:
-        return str(self.db.execute("SELECT COALESCE(MAX(last), '') FROM uses WHERE mark = ?", (used,)).fetchone()[0])
-
-    def _starts(self, project: str) -> list[str]:
-        query = "SELECT MIN(started) FROM transcripts WHERE project = ? AND agent = '' AND root != '' GROUP BY root"
-        return sorted(started for (started,) in self.db.execute(query, (project,)))
-
-
-def _conclude(record: _Record, key: str, config: Config) -> Lesson | None:
+def _conclude(record: Record, key: str, config: Config) -> Lesson | None:
     db = record.db
     if not (copies := findings.with_copies(db, key)):
         if "erased" in lessons.decisions(db, key):  # of that, the id alone is kept
@@ -72,8 +52,7 @@ def _conclude(record: _Record, key: str, config: Config) -> Lesson | None:
     for merged in lessons.merged_into(db, key):
         copies += [replace(finding, cause=copies[0].cause) for finding in findings.with_copies(db, merged)]
     copies.sort(key=lambda finding: finding.at)
-    query = "SELECT session, root FROM findings JOIN transcripts USING (session) WHERE lesson = ? AND agent = ''"
-    history = History(roots=dict(db.execute(query, (key,))), decisions=lessons.decisions(db, key))
+    history = History(roots=record.roots(key), decisions=lessons.decisions(db, key))
     evidence = weigh(copies, history.roots)
     best = evidence.best
     if isinstance(best, ToolFinding) and (best.base > CANDIDATE or best.fix):
@@ -87,7 +66,7 @@ def _conclude(record: _Record, key: str, config: Config) -> Lesson | None:
     return lesson
 
 
-def _add_later_sessions(record: _Record, key: str, best: ToolFinding, evidence: Evidence, history: History) -> set[int]:
+def _add_later_sessions(record: Record, key: str, best: ToolFinding, evidence: Evidence, history: History) -> set[int]:
     """Fill in what the rest of the project did, and return the marks whose uses that took."""
     db, forms, consulted = record.db, best.forms, set()
 
@@ -95,13 +74,13 @@ def _add_later_sessions(record: _Record, key: str, best: ToolFinding, evidence: 
         if not form:
             return []
         consulted.add(used := mark(best.project, kind + form))
-        return record.uses(used)
+        return record.uses(key, used)
 
     edits = [edit for edit in changes.of_lesson(db, key) if not edit.undoes]
     history.starts = record.starts(best.project)
     if best.fix:
         history.ran = uses(RAN, forms.subject) if forms.subject else uses(WORKED, forms.working)
-    history.program_ran = record.last_use(_program(best))
+    history.program_ran = record.last_use(program_mark(best))
     history.worked = uses(WORKED, forms.failing)
     history.refused = findings.refusals_of(db, forms.working, best.project)
     history.declined = _is_declined(edits) or "declined" in history.decisions
@@ -110,7 +89,7 @@ def _add_later_sessions(record: _Record, key: str, best: ToolFinding, evidence: 
         taught, teacher = loads[0]
         folder = os.path.dirname(teacher.path)
         history.delivered = _loaded_mended(uses("", loaded(folder)), uses("", loaded(folder, teacher.edition)), taught)
-    history.delivered |= listing.deliveries(db, key)
+    history.delivered |= record.deliveries(key)
     return consulted
 
 
@@ -125,13 +104,26 @@ def _watches(
         yield mark(best.project, watches.REFUSED + best.forms.working), NEVER
     if lesson.briefed and outcomes.is_fading(evidence, history):
         yield mark(best.project, watches.STARTED), outcomes.first_delivery(history)
-    yield _program(best), NEVER if lesson.status == "dormant" else None
+    if lesson.status == "dormant":
+        yield program_mark(best), NEVER
     if best.forms.subject and lesson.status in ("confirmed", "unconfirmed"):
         yield mark(best.project, watches.IDLE), outcomes.idle_since(evidence, history)
 
 
-def _program(best: ToolFinding) -> int:
-    return mark(best.project, RAN + best.forms.subject.partition(" ")[0])
+def program_mark(finding: ToolFinding) -> int:
+    """Of this mark, a lesson asks only when it was last used."""
+    return mark(finding.project, RAN + finding.forms.subject.partition(" ")[0])
+
+
+def possible_marks(finding: ToolFinding) -> set[int]:
+    """The marks whose uses a lesson would consult if this finding came to speak for it, or got a fix."""
+    forms = finding.forms
+    texts = [RAN + forms.subject if forms.subject else WORKED + forms.working, WORKED + forms.failing]
+    for teacher in finding.teachers:
+        if teacher.loaded:
+            folder = os.path.dirname(teacher.path)
+            texts += [loaded(folder), loaded(folder, teacher.edition)]
+    return {mark(finding.project, text) for text in texts}
 
 
 def _is_declined(edits: list[Change]) -> bool:

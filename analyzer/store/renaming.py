@@ -16,6 +16,7 @@ def hand_over(db: Db, old: str, new: str) -> None:
         changes.put(db, replace(change, lesson=new, first_lesson=change.first_lesson or old))
     db.execute("UPDATE OR IGNORE deliveries SET lesson = ? WHERE lesson = ?", (new, old))
     db.execute("DELETE FROM deliveries WHERE lesson = ?", (old,))
+    db.execute("UPDATE packed_deliveries SET lesson = ? WHERE lesson = ?", (new, old))
     db.execute("UPDATE OR IGNORE memos SET key = ? WHERE key = ?", (f"regression {new}", f"regression {old}"))
     db.execute("UPDATE former_ids SET lesson = ? WHERE lesson = ?", (new, old))
     db.execute("INSERT OR REPLACE INTO former_ids VALUES (?, ?)", (old, new))

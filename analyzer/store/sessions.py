@@ -1,6 +1,7 @@
 """The transcripts that were read: what each came to, and where the reading stopped."""
 
 import os
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -12,6 +13,9 @@ import orjson
 from analyzer.model import Session
 from analyzer.store import stale
 from analyzer.store.database import Db
+from analyzer.store.packed import sessions as packed_sessions
+
+LAST_ACTIVE = "MAX(started, ended)"  # in SQL; a transcript with no call has no end
 
 _SUMMED = ("records", "replies", "bad_lines", "calls", "errors", "retries")
 
@@ -50,7 +54,10 @@ def start_of_forks(db: Db, transcript: int, session: Session) -> str | None:
 
 def bookmark(db: Db, path: Path) -> bytes:
     row = db.execute("SELECT bookmark FROM transcripts WHERE path = ?", (os.fsencode(path),)).fetchone()
-    return bytes(row[0]) if row else b""
+    try:
+        return zlib.decompress(row[0]) if row else b""
+    except zlib.error:  # before version 3 of the storage, it was not compressed
+        return bytes(row[0])
 
 
 def read_by_an_older_release(db: Db, paths: Iterable[Path]) -> dict[Path, EarlierReading]:
@@ -74,7 +81,7 @@ def paths(db: Db, session: str) -> list[Path]:
 def put(db: Db, path: Path, session: Session, mark: bytes) -> int:
     """Store how far a transcript was read, and return its number."""
     row: list[object] = [number(db, path), os.fsencode(path), session.id, session.agent, session.project]
-    row += [session.root, session.started, session.ended, orjson.dumps(session), mark]
+    row += [session.root, session.started, session.ended, orjson.dumps(session), zlib.compress(mark)]
     stale.mark(db, "session", [session.id])
     return db.execute("INSERT OR REPLACE INTO transcripts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
 
@@ -87,8 +94,14 @@ def of_project(db: Db, project: str | None = None) -> Iterator[Session]:
     return _select(db, "1") if project is None else _select(db, "project = ?", project)
 
 
+def with_packed(db: Db, project: str | None = None) -> list[Session]:
+    """Every session that was ever read, each once."""
+    return list({one.id: one for one in (*packed_sessions.of_project(db, project), *of_project(db, project))}.values())
+
+
 def count(db: Db) -> int:
-    return int(db.execute("SELECT COUNT(DISTINCT session) FROM transcripts").fetchone()[0])
+    query = "SELECT COUNT(DISTINCT session) FROM transcripts WHERE session NOT IN (SELECT name FROM returned)"
+    return int(db.execute(query).fetchone()[0]) + packed_sessions.count(db)
 
 
 def _select(db: Db, where: str, *values: object) -> Iterator[Session]:

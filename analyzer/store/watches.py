@@ -13,13 +13,14 @@ from analyzer.learn.lesson import DORMANT_AFTER
 from analyzer.model import TRANSCRIPT
 from analyzer.store import stale
 from analyzer.store.database import Db
+from analyzer.store.packed import sessions as packed_sessions
 
 # The texts of the marks that no call makes.
 REFUSED = "refused "  # before a form: a finding in which it failed was added or removed
 STARTED = "a session started"
 IDLE = "idle"  # its moment is when the lesson's program was last known to be used
 
-Watch = tuple[int, str | None]  # a mark and the last moment; with None, its uses are only kept from being pruned
+Watch = tuple[int, str]  # a mark and the last moment
 
 _TOUCH = "INSERT OR IGNORE INTO stale SELECT 'evidence', lesson FROM watches WHERE mark = ?"
 
@@ -49,7 +50,7 @@ def on_uses(db: Db, transcript: int, uses: Iterable[tuple[int, str, str]]) -> No
         query = "SELECT first, last FROM uses WHERE mark = ? AND transcript = ?"
         known = db.execute(query, (used, transcript)).fetchone()
         if not known or first < known[0]:
-            db.execute(f"{_TOUCH} AND until IS NOT NULL", (used,))
+            db.execute(_TOUCH, (used,))
         elif last > known[1]:
             db.execute(f"{_TOUCH} AND until >= ?", (used, known[1]))
 
@@ -63,8 +64,10 @@ def on_start(db: Db, project: str, started: str) -> None:
     """One more session lowers the ranks that are still fading, and may send lessons to sleep."""
     db.execute(f"{_TOUCH} AND until >= ?", (mark(project, STARTED), started))
     query = "SELECT started FROM transcripts WHERE project = ? AND agent = '' AND root != '' ORDER BY started DESC"
-    if oldest := db.execute(f"{query} LIMIT 1 OFFSET ?", (project, DORMANT_AFTER - 1)).fetchone():
-        db.execute(f"{_TOUCH} AND until < ?", (mark(project, IDLE), *oldest))
+    latest = [at for (at,) in db.execute(f"{query} LIMIT ?", (project, DORMANT_AFTER))]
+    latest += packed_sessions.starts(db, project, since=latest[-1] if len(latest) == DORMANT_AFTER else "")
+    if len(latest) >= DORMANT_AFTER:
+        db.execute(f"{_TOUCH} AND until < ?", (mark(project, IDLE), sorted(latest)[-DORMANT_AFTER]))
 
 
 def on_change(db: Db, lesson: str, path: str) -> None:

@@ -1,4 +1,4 @@
-"""Storage version 1 to 2, in one transaction. What it does to files first can safely be done again."""
+"""An earlier storage version to today's, in one transaction. What it does to files first can safely be done again."""
 
 from collections import defaultdict
 from contextlib import suppress
@@ -32,6 +32,10 @@ class _Lesson:
 
 def convert(db: Db) -> None:
     """Call it with the writer's lock."""
+    if (version := database.version(db)) > 1:  # its records are as today's, and it only lacks tables
+        with database.transaction(db):
+            migrations.extend(db, since=version)
+        return
     files.replace(Path(index.path()), b"")  # an index that a hook cannot use makes it start the daemon
     with database.transaction(db):
         migrations.extend(db, since=1)
