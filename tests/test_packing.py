@@ -16,6 +16,7 @@ import pytest
 
 from analyzer import pipeline
 from analyzer.daemon import housekeeping
+from analyzer.publish import report
 from analyzer.store import database, migrations, sessions
 from analyzer.store.packed import blobs
 from tests.hooking import stumble
@@ -62,6 +63,19 @@ def test_a_backup_that_is_replayed_counts_nothing_twice_and_brings_nothing_back(
     assert stored() == packed
     assert world.json()["sessions"] == 3
     assert not logs(world)
+
+
+def test_the_report_is_the_same_when_only_a_subagent_comes_back(world):
+    for session in (world.session(), world.session()):
+        session.tool("Edit", file_path="a.py", fails="String to replace not found in file.")
+    stumble(session.subagent())
+    backup = pack(world)
+
+    world.run("replay", *backup.rglob("agent-*.jsonl"))
+
+    assert rows("transcripts") == 1
+    with database.reading() as db:
+        assert "2 times in 2 sessions" in report.draw(db)
 
 
 def test_a_session_that_comes_back_and_goes_on_is_learned_from_and_counted_once(world, session):

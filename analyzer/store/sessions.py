@@ -96,7 +96,14 @@ def of_project(db: Db, project: str | None = None) -> Iterator[Session]:
 
 def with_packed(db: Db, project: str | None = None) -> list[Session]:
     """Every session that was ever read, each once."""
-    return list({one.id: one for one in (*packed_sessions.of_project(db, project), *of_project(db, project))}.values())
+    found = {session.id: session for session in packed_sessions.of_project(db, project)}
+    for session in of_project(db, project):
+        if packed := found.get(session.id):  # perhaps only one of its transcripts has come back
+            packed.root, packed.ended = packed.root or session.root, max(packed.ended, session.ended)
+            packed.friction = dict(Counter(packed.friction) | Counter(session.friction))
+        else:
+            found[session.id] = session
+    return list(found.values())
 
 
 def count(db: Db) -> int:
