@@ -154,7 +154,7 @@ examples = [{ command = "paint --red", output = "never heard of --red", source =
         ('["never heard of <word>"]', '"never heard of"', "`errors` must be a list"),
         ("fact =", 'command = "("\nfact =', "`command` is no regular expression"),
         ("{word}", "{flag}", "`fact` has the unknown blank {flag}"),
-        ("<word>", "<flag>", "has the unknown mark <flag>"),
+        ("<word>", "<flag>", "has the unknown wildcard <flag>"),
         ("<word>", "<word> or <word>", "names the blamed word or the new one twice"),
         ("never heard of <word>", "<word>", "needs 2 characters of plain text"),
         ("command = ", "cmd = ", "either `command` or `tool`"),
@@ -193,6 +193,6 @@ def test_the_rule_of_the_guide_works_with_no_python(world, session, rule_of_the_
 
 
 def test_the_guide_names_every_key_kind_and_mark():
-    names = [*vars(RULES[0]), *{rule.blames for rule in RULES}, *templates.MARKS]
+    names = [*vars(RULES[0]), *{rule.blames for rule in RULES}, *templates.WILDCARDS]
     names += {key for _, example in EXAMPLES for key in example}
     assert [name for name in names if f"`{name}`" not in GUIDE.read_text(encoding="utf-8")] == []

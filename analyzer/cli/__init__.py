@@ -104,7 +104,7 @@ def _upgrade() -> None:
         return
     from analyzer import config, pipeline
 
-    click.echo("Upgrading the data of an earlier release. This reads your past sessions again.", err=True)
+    click.echo("Upgrading the data of an earlier release. This may read your past sessions again.", err=True)
     pipeline.upgrade(config.load())
 
 

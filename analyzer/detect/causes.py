@@ -7,7 +7,7 @@ import re
 from posixpath import basename, dirname
 
 from analyzer.attempts import Difference
-from analyzer.detect import refuting, symptoms, triggers, usage
+from analyzer.detect import refuting, signatures, symptoms, triggers
 from analyzer.detect.episode import Episode
 from analyzer.detect.failure import Failure
 from analyzer.detect.rulebook import BLANKS
@@ -75,7 +75,7 @@ def of_unknown(episode: Episode, found: Difference | None, is_named: bool) -> To
     # A subcommand that prints its own usage exists. That it works with other words after it would refute nothing.
     exists = is_subcommand and " ".join(failure.names[-2:]) in symptoms.usage_line(failure.call.output)
     if failure.command and word and is_named and not exists:
-        finding.forms.failing = usage.form(failure.command, word if is_flag(word) else "")
+        finding.forms.failing = signatures.form(failure.command, word if is_flag(word) else "")
     return finding
 
 
@@ -101,7 +101,7 @@ def _bare(episode: Episode, cause: str, word: str) -> ToolFinding:
         base=UNFIXED,
         problem=" ".join(plain(part) for part in shown if part),
         word=word,
-        forms=Forms(subject=usage.subject(failure.command) if failure.command else failure.call.tool),
+        forms=Forms(subject=signatures.subject(failure.command) if failure.command else failure.call.tool),
         checkout=episode.place.checkout,
     )
 

@@ -238,7 +238,7 @@ def rewritten(failure: Failure, later: Attempt) -> Difference | None:
         new = [shared.sub(lambda found: slots[found[0]], word) for word in new]
     new = [unquote(word) if is_slot(unquote(word)) else word for word in new]
     old = [slots.get(word, word) for word in failed.words]
-    if old == new or not all(mark in " ".join(new) for mark in slots.values()):
+    if old == new or not all(one in " ".join(new) for one in slots.values()):
         return None  # it does not work on all that the failed command named
     _, end = shared_ends(old, new)  # a document's line may stop before these
     end = min(end, len(old) - len(failed.head), len(new) - 1)

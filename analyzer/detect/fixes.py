@@ -10,11 +10,11 @@ from analyzer.detect import (
     remedy_wording,
     request,
     rulebook,
+    signatures,
     steps,
     storable,
     symptoms,
     triggers,
-    usage,
     witnesses,
 )
 from analyzer.detect.episode import Episode
@@ -49,7 +49,7 @@ def of_step(episode: Episode, settled: Settled, found: Difference) -> ToolFindin
         evidence=settled.named or f"exit code {failure.call.exit}",
         rule=rule.id if rule else "",
         trigger=triggers.of_step(failure, goal, rule, settled.named),
-        forms=Forms(subject=usage.subject(goal)),
+        forms=Forms(subject=signatures.subject(goal)),
         checkout=episode.place.checkout,
     )
 

@@ -53,7 +53,7 @@ class Reading:
     findings: list[AnyFinding] = field(default_factory=list)
     objections: list[Objection] = field(default_factory=list)
     reexamined: list[str] = field(default_factory=list)  # calls whose earlier findings these replace
-    uses: list[tuple[int, str, str]] = field(default_factory=list)  # mark, first time, last time
+    uses: list[tuple[int, str, str]] = field(default_factory=list)  # signature, first time, last time
     advised: dict[str, str] = field(default_factory=dict)
     bad_lines: int = 0
     unfinished: bool = False
@@ -157,8 +157,8 @@ class _Pass:
     def _close(self, offset: int) -> None:
         reader, session, reading = self.reader, self.session, self.reading
         session.bad_lines += reading.bad_lines
-        mark = Bookmark(session, offset, self._seal(offset), reader.pause())
-        reading.session, reading.bookmark, reading.advised = session, orjson.dumps(mark), reader.advised
+        bookmark = Bookmark(session, offset, self._seal(offset), reader.pause())
+        reading.session, reading.bookmark, reading.advised = session, orjson.dumps(bookmark), reader.advised
         reading.uses = self.tally.uses()
 
 

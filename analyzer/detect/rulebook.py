@@ -75,11 +75,11 @@ class Sighting:
     wording: Wording
     match: re.Match[str]
 
-    def named(self, mark: str) -> str:
+    def named(self, wildcard: str) -> str:
         found = self.match.groupdict()
-        if mark == "word" and "dashless" in found:
+        if wildcard == "word" and "dashless" in found:
             return f"--{found['dashless']}"
-        return found.get(mark) or ""
+        return found.get(wildcard) or ""
 
 
 class MalformedRule(UserError):

@@ -10,7 +10,7 @@ from analyzer.attempts import Difference
 from analyzer.clients.events import Call
 from analyzer.clients.reader import Reader
 from analyzer.correction import Correction
-from analyzer.detect import usage
+from analyzer.detect import signatures
 from analyzer.detect.failure import Failure
 from analyzer.documents import catalog, disk, examples, sites
 from analyzer.documents.catalog import Document
@@ -47,7 +47,7 @@ class Shelf:
         for skill in loads:
             files = catalog.markdown_below(skill.folder)
             own = next((path for path in files if path.lower() == f"{skill.folder}/skill.md".lower()), "")
-            teacher = Teacher(own or f"{skill.folder}/SKILL.md", skill.name, skill.at, usage.edition(skill))
+            teacher = Teacher(own or f"{skill.folder}/SKILL.md", skill.name, skill.at, signatures.edition(skill))
             found[teacher.path] = self._source(teacher, True, skill.body)
         opened = [path for path in self.reader.opened if catalog.is_document(path) or _is_a_guide(path, self.place)]
         beside = [path for skill in loads for path in catalog.markdown_below(skill.folder)]

@@ -1,6 +1,6 @@
-"""The wording of an error, as a rule writes it: plain text with a few marks in it.
+"""The wording of an error, as a rule writes it: plain text with a few wildcards in it.
 
-`{a|b}` is either text, and `{a|}` is optional. The marks in angle brackets are listed in `MARKS`.
+`{a|b}` is either text, and `{a|}` is optional. The wildcards in angle brackets are listed in `WILDCARDS`.
 """
 
 import re
@@ -10,7 +10,7 @@ from itertools import product
 
 _QUOTE = r"\\?['\"`\u2018\u2019]?"
 _NAME = r"(?<![\w./@+$~-])(?P<{}>[\w./@:+$~-]{{0,200}}[\w+/])"
-MARKS = {
+WILDCARDS = {
     "<word>": _QUOTE + _NAME.format("word") + _QUOTE,  # what the error blames, with or without quotes
     "<new>": _QUOTE + _NAME.format("new") + _QUOTE,  # what it names in that word's place
     "<option>": r"(?<![\w-])(?P<word>--\w[\w-]*)",  # a blamed word that is a long option
@@ -30,7 +30,7 @@ REACH = 700  # characters on either side of its hint that a wording may span
 SHORTEST_HINT = 2
 
 _CHOICE = re.compile(r"\{([^{}|]*\|[^{}]*)\}")
-_MARK = re.compile(f"({'|'.join(MARKS)})")
+_WILDCARD = re.compile(f"({'|'.join(WILDCARDS)})")
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Wording:
     @cached_property
     def longest_piece(self) -> str:
         """Of plain text. Output that lacks it cannot match."""
-        return max(_MARK.split(self.text)[::2], key=len)
+        return max(_WILDCARD.split(self.text)[::2], key=len)
 
     @property
     def hint(self) -> str:
@@ -54,7 +54,9 @@ class Wording:
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
-        return re.compile("".join(MARKS.get(part) or re.escape(part) for part in _MARK.split(self.text)), re.I | re.M)
+        return re.compile(
+            "".join(WILDCARDS.get(part) or re.escape(part) for part in _WILDCARD.split(self.text)), re.I | re.M
+        )
 
     def near(self, output: str, at: int) -> re.Match[str] | None:
         """The match that holds the hint which was seen at this place."""
@@ -68,8 +70,10 @@ class Wording:
 
 def fault(template: str) -> str:
     """What is wrong with a template, if anything."""
-    if stranger := next((mark for mark in re.findall(r"<[a-z]+>", template) if mark not in MARKS), None):
-        return f"has the unknown mark {stranger}"
+    if stranger := next(
+        (wildcard for wildcard in re.findall(r"<[a-z]+>", template) if wildcard not in WILDCARDS), None
+    ):
+        return f"has the unknown wildcard {stranger}"
     for wording in wordings(template):
         if len(wording.hint) < SHORTEST_HINT:
             return f"needs {SHORTEST_HINT} characters of plain text in a row"

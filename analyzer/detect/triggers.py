@@ -56,7 +56,7 @@ def of_known(failure: Failure, word: str, phrase: str) -> Trigger:
 def _by_the_rule(failure: Failure, word: str, phrase: str) -> Trigger:
     assert failure.rule
     tool, pattern = failure.call.tool, failure.word
-    if word or not failure.command or not any(mark in pattern for mark in "*?["):
+    if word or not failure.command or not any(character in pattern for character in "*?["):
         cues = [failure.rule.cue] if failure.rule.cue else []
         return Trigger(tool, cues, [phrase, word] if word else [phrase])
 
@@ -64,8 +64,8 @@ def _by_the_rule(failure: Failure, word: str, phrase: str) -> Trigger:
     # by how it looks: it is an option, has a bracket or a question mark, or is given to `-name`.
     if pattern.startswith("-"):
         return Trigger(tool, [], [phrase, ": -"])
-    if mark := next((mark for mark in "[?" if mark in pattern), ""):
-        return Trigger(tool, [], [phrase, mark])
+    if character := next((character for character in "[?" if character in pattern), ""):
+        return Trigger(tool, [], [phrase, character])
     return Trigger(tool, [failure.command.program, "-name"], [phrase])
 
 

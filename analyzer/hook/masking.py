@@ -1,7 +1,7 @@
 """Which command lines can fail and still exit 0."""
 
-_MARKS = ("|", ";", "\n", "$(", "`", "curl", "http", "--filter")  # a filter that matches no package is no error
+_SIGNS = ("|", ";", "\n", "$(", "`", "curl", "http", "--filter")  # a filter that matches no package is no error
 
 
 def may_hide_failure(command: str) -> bool:
-    return any(map(command.__contains__, _MARKS))
+    return any(map(command.__contains__, _SIGNS))

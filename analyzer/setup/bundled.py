@@ -1,4 +1,4 @@
-"""The skills that ship with skillmend. A mark beside each copy holds the digest of what we wrote."""
+"""The skills that ship with skillmend. A receipt beside each copy holds the digest of what we wrote."""
 
 from contextlib import suppress
 from hashlib import sha256
@@ -8,7 +8,7 @@ from analyzer import files
 from analyzer.clients import claude
 
 SOURCE = Path(__file__).with_name("skills")
-MARK = ".skillmend"
+RECEIPT = ".skillmend"
 
 
 def folder() -> Path:
@@ -24,36 +24,36 @@ def install() -> list[Path]:
     kept = []
     for name in names():
         skill, content = folder() / name / "SKILL.md", (SOURCE / name / "SKILL.md").read_bytes()
-        mark = skill.with_name(MARK)
+        receipt = skill.with_name(RECEIPT)
         is_current = skill.is_file() and skill.read_bytes() == content
-        is_new = not (skill.exists() or skill.is_symlink() or mark.exists())  # a mark alone means a deleted skill
+        is_new = not (skill.exists() or skill.is_symlink() or receipt.exists())  # a receipt alone means a deleted skill
         if not (is_current or is_new or _is_ours(skill)):
             kept.append(skill)
             continue
         skill.parent.mkdir(parents=True, exist_ok=True)
         if not is_current:
             files.replace(skill, content, 0o644)
-        files.replace(mark, _digest(skill), 0o644)
+        files.replace(receipt, _digest(skill), 0o644)
     return kept
 
 
 def uninstall() -> list[Path]:
     """Remove our copies, and return those that stay because a person edited them."""
     kept = []
-    for mark in sorted(folder().glob(f"skillmend-*/{MARK}")):
-        if _is_ours(skill := mark.with_name("SKILL.md")):
+    for receipt in sorted(folder().glob(f"skillmend-*/{RECEIPT}")):
+        if _is_ours(skill := receipt.with_name("SKILL.md")):
             skill.unlink()
         if skill.exists():
             kept.append(skill)
-        mark.unlink()
+        receipt.unlink()
         with suppress(OSError):  # it holds other files
-            mark.parent.rmdir()
+            receipt.parent.rmdir()
     return kept
 
 
 def _is_ours(skill: Path) -> bool:
-    mark = skill.with_name(MARK)
-    return skill.is_file() and mark.is_file() and mark.read_bytes() == _digest(skill)
+    receipt = skill.with_name(RECEIPT)
+    return skill.is_file() and receipt.is_file() and receipt.read_bytes() == _digest(skill)
 
 
 def _digest(skill: Path) -> bytes:

@@ -128,7 +128,7 @@ def _formats() -> str:
 def _skills() -> str:
     missing = [name for name in bundled.names() if not (bundled.folder() / name).exists()]
     if claude_settings.plugin_is_enabled():
-        if any(bundled.folder().glob(f"*/{bundled.MARK}")):
+        if any(bundled.folder().glob(f"*/{bundled.RECEIPT}")):
             return f"The plugin's skills are also in {bundled.folder()}. `skillmend install` removes those copies."
         return ""
     if not health.is_set_up(claude):

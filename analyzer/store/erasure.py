@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from analyzer.config import Config
-from analyzer.detect.usage import TEXT_BITS, mark
+from analyzer.detect.signatures import TEXT_BITS, signature
 from analyzer.documents.edits import Edit
 from analyzer.model import Lesson, Outcome, ToolFinding, short_id
 from analyzer.safety.prose import GAP
@@ -86,7 +86,7 @@ def drop_ignored(db: Db, config: Config) -> list[str]:
 
 
 def _drop_packed(db: Db, project: str) -> None:
-    db.execute("DELETE FROM packed_uses WHERE mark BETWEEN ?1 AND ?1 | ?2", (mark(project, ""), TEXT_BITS))
+    db.execute("DELETE FROM packed_uses WHERE signature BETWEEN ?1 AND ?1 | ?2", (signature(project, ""), TEXT_BITS))
     db.execute("DELETE FROM packed_deliveries WHERE project = ?", (project,))
     packed_sessions.drop_project(db, project)
     packed_sessions.drop_unused_names(db)

@@ -81,12 +81,14 @@ STEPS = [
         lesson TEXT NOT NULL, project TEXT NOT NULL, avoid TEXT NOT NULL, data BLOB NOT NULL, UNIQUE (lesson, avoid)
     );
     CREATE INDEX packed_findings_form ON packed_findings (project, avoid);
-    CREATE TABLE packed_uses (mark INTEGER NOT NULL, last TEXT NOT NULL, data BLOB NOT NULL);
-    CREATE INDEX packed_uses_mark ON packed_uses (mark);
+    CREATE TABLE packed_uses (signature INTEGER NOT NULL, last TEXT NOT NULL, data BLOB NOT NULL);
+    CREATE INDEX packed_uses_signature ON packed_uses (signature);
     CREATE TABLE packed_deliveries (lesson TEXT NOT NULL, project TEXT NOT NULL, data BLOB NOT NULL);
     CREATE INDEX packed_deliveries_lesson ON packed_deliveries (lesson);
     CREATE TABLE returned (alias TEXT PRIMARY KEY, name TEXT NOT NULL) WITHOUT ROWID;
     DELETE FROM watches WHERE until IS NULL;
+    ALTER TABLE uses RENAME COLUMN mark TO signature;
+    ALTER TABLE watches RENAME COLUMN mark TO signature;
     """,
 ]
 

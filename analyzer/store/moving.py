@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import orjson
 
-from analyzer.detect.usage import TEXT_BITS, mark
+from analyzer.detect.signatures import TEXT_BITS, signature
 from analyzer.model import AnyFinding, PersonFinding, load_finding
 from analyzer.project.paths import below
 from analyzer.store import changes, erasure, findings, lessons, renaming, stale, watches
@@ -86,5 +86,5 @@ def _move_sessions(db: Db, old: str, new: str) -> None:
     packed_sessions.move_project(db, old, new)
     db.execute("UPDATE packed_deliveries SET project = ? WHERE project = ?", (new, old))
     for table in ("uses", "packed_uses"):
-        query = f"UPDATE OR REPLACE {table} SET mark = mark & ?1 | ?2 WHERE mark BETWEEN ?3 AND ?3 | ?1"
-        db.execute(query, (TEXT_BITS, mark(new, ""), mark(old, "")))
+        query = f"UPDATE OR REPLACE {table} SET signature = signature & ?1 | ?2 WHERE signature BETWEEN ?3 AND ?3 | ?1"
+        db.execute(query, (TEXT_BITS, signature(new, ""), signature(old, "")))

@@ -16,7 +16,7 @@ from analyzer.store.packed.sessions import Place
 
 
 def pack(db: Db, latest_only: Container[int]) -> None:
-    """`latest_only` are the marks of which the last use is enough."""
+    """`latest_only` are the signatures of which the last use is enough."""
     if not (ready := _ready(db)):
         return
     places = _pack_sessions(db, ready)
@@ -67,13 +67,15 @@ def _pack_findings(db: Db, places: Mapping[str, Place]) -> None:
 
 
 def _pack_uses(db: Db, places: Mapping[str, Place], latest_only: Container[int]) -> None:
-    by_mark = defaultdict(list)
-    query = "SELECT mark, session, agent, first, last FROM uses JOIN transcripts ON id = transcript"
-    for mark, session, agent, first, last in db.execute(f"{query} ORDER BY mark, transcript"):
+    by_signature = defaultdict(list)
+    query = "SELECT signature, session, agent, first, last FROM uses JOIN transcripts ON id = transcript"
+    for signature, session, agent, first, last in db.execute(f"{query} ORDER BY signature, transcript"):
         if place := places.get(session):
-            by_mark[mark].append(packed_uses.Packed(place.number, None if agent else place.back_to_root, first, last))
-    for mark, uses in by_mark.items():
-        packed_uses.add(db, mark, uses, latest_only=mark in latest_only)
+            by_signature[signature].append(
+                packed_uses.Packed(place.number, None if agent else place.back_to_root, first, last)
+            )
+    for signature, uses in by_signature.items():
+        packed_uses.add(db, signature, uses, latest_only=signature in latest_only)
 
 
 def _pack_deliveries(db: Db, places: Mapping[str, Place]) -> None:

@@ -7,7 +7,7 @@ not stored again, even if its transcript is read anew.
 from dataclasses import replace
 
 from analyzer.detect.reading import Reading
-from analyzer.detect.usage import mark
+from analyzer.detect.signatures import signature
 from analyzer.model import TRANSCRIPT, UNFIXED, Session, ToolFinding
 from analyzer.store import database, findings, listing, packing, relearn, stale, watches
 from analyzer.store.database import Db
@@ -22,7 +22,7 @@ def prune(db: Db, before: str) -> None:
     _prune_sessions(db, before)
     for lesson in _unproven(db):
         findings.remove_all(db, lesson)
-    consulted, programs = _needed_marks(db)
+    consulted, programs = _needed_signatures(db)
     _prune_uses(db, consulted | programs)
     packing.pack(db, latest_only=programs - consulted)
 
@@ -64,21 +64,23 @@ def _prune_sessions(db: Db, before: str) -> None:
         database.owe_a_wipe(db)  # only that gives the space back
 
 
-def _needed_marks(db: Db) -> tuple[set[int], set[int]]:
-    """The marks that the lessons consult or may come to consult, and the marks of their programs."""
-    consulted, programs = {used for (used,) in db.execute("SELECT mark FROM watches")}, set()
+def _needed_signatures(db: Db) -> tuple[set[int], set[int]]:
+    """The signatures that the lessons consult or may come to consult, and the signatures of their programs."""
+    consulted, programs = {used for (used,) in db.execute("SELECT signature FROM watches")}, set()
     for (lesson,) in db.execute("SELECT id FROM lessons WHERE source = ?", (TRANSCRIPT,)):
         for finding in findings.with_copies(db, lesson):
             if isinstance(finding, ToolFinding):
-                consulted |= relearn.possible_marks(finding)
-                programs.add(relearn.program_mark(finding))
+                consulted |= relearn.possible_signatures(finding)
+                programs.add(relearn.program_signature(finding))
     return consulted, programs
 
 
 def _prune_uses(db: Db, needed: set[int]) -> None:
     old = f"SELECT id FROM transcripts JOIN pruned USING (session) WHERE {LAST_ACTIVE} <= until"
-    rows = db.execute(f"SELECT mark, transcript FROM uses WHERE transcript IN ({old})")
-    db.executemany("DELETE FROM uses WHERE mark = ? AND transcript = ?", [row for row in rows if row[0] not in needed])
+    rows = db.execute(f"SELECT signature, transcript FROM uses WHERE transcript IN ({old})")
+    db.executemany(
+        "DELETE FROM uses WHERE signature = ? AND transcript = ?", [row for row in rows if row[0] not in needed]
+    )
     packed_uses.keep_only(db, needed)
 
 
@@ -102,6 +104,6 @@ def _bears_on_another(db: Db, lesson: str) -> bool:
     """Whether it holds a failure of a form that another lesson advises. Without it, that lesson could come back."""
     query = "SELECT project, avoid FROM {} WHERE lesson = ?1"
     failed = db.execute(f"{query.format('findings')} UNION {query.format('packed_findings')}", (lesson,)).fetchall()
-    query = "SELECT 1 FROM watches WHERE mark = ? AND lesson != ?"
-    marks = (mark(project, watches.REFUSED + form) for project, form in failed)
-    return any(db.execute(query, (refused, lesson)).fetchone() for refused in marks)
+    query = "SELECT 1 FROM watches WHERE signature = ? AND lesson != ?"
+    signatures = (signature(project, watches.REFUSED + form) for project, form in failed)
+    return any(db.execute(query, (refused, lesson)).fetchone() for refused in signatures)

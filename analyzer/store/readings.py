@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from analyzer.detect import usage
+from analyzer.detect import signatures
 from analyzer.detect.reading import Reading
 from analyzer.learn.evidence import once
 from analyzer.model import NEVER, Lesson, Session, ToolFinding
@@ -14,10 +14,10 @@ from analyzer.store.packed import sessions as packed_sessions
 
 
 def in_projects(db: Db, reading: Reading, project_of: Callable[[str], str]) -> Reading:
-    """The detector knows only clones, and derives its marks and lesson ids from those."""
+    """The detector knows only clones, and derives its signatures and lesson ids from those."""
     session = replace(reading.session, project=project_of(reading.session.project))
-    prefix = usage.mark(session.project, "")
-    uses = [(mark & usage.TEXT_BITS | prefix, first, last) for mark, first, last in reading.uses]
+    prefix = signatures.signature(session.project, "")
+    uses = [(signature & signatures.TEXT_BITS | prefix, first, last) for signature, first, last in reading.uses]
     advised: dict[str, str] = {}
     for lesson, at in sorted(reading.advised.items(), key=lambda pair: pair[1]):
         advised.setdefault(lessons.current_id(db, lesson), at)
@@ -68,9 +68,9 @@ def put(db: Db, reading: Reading) -> int:
     findings.retract(db, number, reading.reexamined)
     db.executemany(
         "INSERT INTO uses VALUES (?, ?, ?, ?)"
-        " ON CONFLICT (mark, transcript)"
+        " ON CONFLICT (signature, transcript)"
         " DO UPDATE SET first = MIN(first, excluded.first), last = MAX(last, excluded.last)",
-        [(mark, number, first, last) for mark, first, last in reading.uses],
+        [(signature, number, first, last) for signature, first, last in reading.uses],
     )
     for lesson, at in reading.advised.items():
         query = "INSERT INTO deliveries VALUES (?1, ?2, ?3)"

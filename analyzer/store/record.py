@@ -31,7 +31,7 @@ class Record:
         return packed | dict(self.db.execute(query, (lesson,)))
 
     def uses(self, lesson: str, used: int) -> list[Use]:
-        """The uses of a mark, with each session named as the lesson's findings name it."""
+        """The uses of a signature, with each session named as the lesson's findings name it."""
         if not (packed := self._packed_uses(used)):
             return self._uses_in_rows(used)
         names = self._names_in(lesson)
@@ -50,7 +50,7 @@ class Record:
         return times
 
     def _last_use(self, used: int) -> str:
-        (last,) = self.db.execute("SELECT COALESCE(MAX(last), '') FROM uses WHERE mark = ?", (used,)).fetchone()
+        (last,) = self.db.execute("SELECT COALESCE(MAX(last), '') FROM uses WHERE signature = ?", (used,)).fetchone()
         return max(str(last), packed_uses.last(self.db, used))
 
     def _starts(self, project: str) -> list[str]:
@@ -63,12 +63,12 @@ class Record:
 
     def _read_uses(self, used: int) -> list[Use]:
         query = "SELECT session, first, last, CASE agent WHEN '' THEN root ELSE '' END"
-        query += " FROM uses JOIN transcripts ON id = transcript WHERE mark = ?"
+        query += " FROM uses JOIN transcripts ON id = transcript WHERE signature = ?"
         return list(map(Use._make, self.db.execute(query, (used,))))
 
     def _unpack_uses(self, used: int) -> list[Use]:
         uses = []
-        for number, back_to_root, first, last in packed_uses.of_mark(self.db, used):
+        for number, back_to_root, first, last in packed_uses.of_signature(self.db, used):
             place = Place(number, back_to_root)
             uses.append(Use(self._name(place.alias), first, last, self._name(place.root_alias)))
         return uses

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from analyzer import __version__
 from analyzer.config import Config
-from analyzer.detect.usage import RAN, WORKED, loaded, mark
+from analyzer.detect.signatures import RAN, WORKED, loaded, signature
 from analyzer.learn import outcomes
 from analyzer.learn.evidence import Evidence, weigh
 from analyzer.learn.history import History, Use
@@ -67,20 +67,20 @@ def _conclude(record: Record, key: str, config: Config) -> Lesson | None:
 
 
 def _add_later_sessions(record: Record, key: str, best: ToolFinding, evidence: Evidence, history: History) -> set[int]:
-    """Fill in what the rest of the project did, and return the marks whose uses that took."""
+    """Fill in what the rest of the project did, and return the signatures whose uses that took."""
     db, forms, consulted = record.db, best.forms, set()
 
     def uses(kind: str, form: str) -> list[Use]:
         if not form:
             return []
-        consulted.add(used := mark(best.project, kind + form))
+        consulted.add(used := signature(best.project, kind + form))
         return record.uses(key, used)
 
     edits = [edit for edit in changes.of_lesson(db, key) if not edit.undoes]
     history.starts = record.starts(best.project)
     if best.fix:
         history.ran = uses(RAN, forms.subject) if forms.subject else uses(WORKED, forms.working)
-    history.program_ran = record.last_use(program_mark(best))
+    history.program_ran = record.last_use(program_signature(best))
     history.worked = uses(WORKED, forms.failing)
     history.refused = findings.refusals_of(db, forms.working, best.project)
     history.declined = _is_declined(edits) or "declined" in history.decisions
@@ -101,29 +101,29 @@ def _watches(
     latest = max([lesson.last_seen, *history.delivered.values()])
     yield from ((used, latest) for used in consulted)
     if best.forms.working:
-        yield mark(best.project, watches.REFUSED + best.forms.working), NEVER
+        yield signature(best.project, watches.REFUSED + best.forms.working), NEVER
     if lesson.briefed and outcomes.is_fading(evidence, history):
-        yield mark(best.project, watches.STARTED), outcomes.first_delivery(history)
+        yield signature(best.project, watches.STARTED), outcomes.first_delivery(history)
     if lesson.status == "dormant":
-        yield program_mark(best), NEVER
+        yield program_signature(best), NEVER
     if best.forms.subject and lesson.status in ("confirmed", "unconfirmed"):
-        yield mark(best.project, watches.IDLE), outcomes.idle_since(evidence, history)
+        yield signature(best.project, watches.IDLE), outcomes.idle_since(evidence, history)
 
 
-def program_mark(finding: ToolFinding) -> int:
-    """Of this mark, a lesson asks only when it was last used."""
-    return mark(finding.project, RAN + finding.forms.subject.partition(" ")[0])
+def program_signature(finding: ToolFinding) -> int:
+    """Of this signature, a lesson asks only when it was last used."""
+    return signature(finding.project, RAN + finding.forms.subject.partition(" ")[0])
 
 
-def possible_marks(finding: ToolFinding) -> set[int]:
-    """The marks whose uses a lesson would consult if this finding came to speak for it, or got a fix."""
+def possible_signatures(finding: ToolFinding) -> set[int]:
+    """The signatures whose uses a lesson would consult if this finding came to speak for it, or got a fix."""
     forms = finding.forms
     texts = [RAN + forms.subject if forms.subject else WORKED + forms.working, WORKED + forms.failing]
     for teacher in finding.teachers:
         if teacher.loaded:
             folder = os.path.dirname(teacher.path)
             texts += [loaded(folder), loaded(folder, teacher.edition)]
-    return {mark(finding.project, text) for text in texts}
+    return {signature(finding.project, text) for text in texts}
 
 
 def _is_declined(edits: list[Change]) -> bool:

@@ -78,10 +78,10 @@ def paths(db: Db, session: str) -> list[Path]:
     ]
 
 
-def put(db: Db, path: Path, session: Session, mark: bytes) -> int:
+def put(db: Db, path: Path, session: Session, bookmark: bytes) -> int:
     """Store how far a transcript was read, and return its number."""
     row: list[object] = [number(db, path), os.fsencode(path), session.id, session.agent, session.project]
-    row += [session.root, session.started, session.ended, orjson.dumps(session), zlib.compress(mark)]
+    row += [session.root, session.started, session.ended, orjson.dumps(session), zlib.compress(bookmark)]
     stale.mark(db, "session", [session.id])
     return db.execute("INSERT OR REPLACE INTO transcripts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
 

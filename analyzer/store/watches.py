@@ -1,28 +1,28 @@
 """What each lesson was concluded from, so that a turn works out again only the lessons that it bears on.
 
-A watch ties a lesson to a mark (see `detect.usage`) and holds the last moment that matters to the lesson. What happens
-after that moment changes nothing. Documents are watched by their stamps.
+A watch ties a lesson to a signature (see `detect.signatures`) and holds the last moment that matters to the lesson.
+What happens after that moment changes nothing. Documents are watched by their stamps.
 """
 
 import os
 from collections.abc import Iterable
 
 from analyzer import files
-from analyzer.detect.usage import mark
+from analyzer.detect.signatures import signature
 from analyzer.learn.lesson import DORMANT_AFTER
 from analyzer.model import TRANSCRIPT
 from analyzer.store import stale
 from analyzer.store.database import Db
 from analyzer.store.packed import sessions as packed_sessions
 
-# The texts of the marks that no call makes.
+# The texts of the signatures that no call makes.
 REFUSED = "refused "  # before a form: a finding in which it failed was added or removed
 STARTED = "a session started"
 IDLE = "idle"  # its moment is when the lesson's program was last known to be used
 
-Watch = tuple[int, str]  # a mark and the last moment
+Watch = tuple[int, str]  # a signature and the last moment
 
-_TOUCH = "INSERT OR IGNORE INTO stale SELECT 'evidence', lesson FROM watches WHERE mark = ?"
+_TOUCH = "INSERT OR IGNORE INTO stale SELECT 'evidence', lesson FROM watches WHERE signature = ?"
 
 
 def replace(db: Db, lesson: str, watches: Iterable[Watch]) -> None:
@@ -47,7 +47,7 @@ def on_uses(db: Db, transcript: int, uses: Iterable[tuple[int, str, str]]) -> No
     if not db.execute("SELECT 1 FROM watches LIMIT 1").fetchone():  # as in a first replay
         return
     for used, first, last in uses:
-        query = "SELECT first, last FROM uses WHERE mark = ? AND transcript = ?"
+        query = "SELECT first, last FROM uses WHERE signature = ? AND transcript = ?"
         known = db.execute(query, (used, transcript)).fetchone()
         if not known or first < known[0]:
             db.execute(_TOUCH, (used,))
@@ -57,17 +57,17 @@ def on_uses(db: Db, transcript: int, uses: Iterable[tuple[int, str, str]]) -> No
 
 def on_refusals(db: Db, refusals: Iterable[tuple[str, str]]) -> None:
     """Each is a project, and the failing form of a finding that came or went."""
-    db.executemany(_TOUCH, [(mark(project, REFUSED + form),) for project, form in refusals if form])
+    db.executemany(_TOUCH, [(signature(project, REFUSED + form),) for project, form in refusals if form])
 
 
 def on_start(db: Db, project: str, started: str) -> None:
     """One more session lowers the ranks that are still fading, and may send lessons to sleep."""
-    db.execute(f"{_TOUCH} AND until >= ?", (mark(project, STARTED), started))
+    db.execute(f"{_TOUCH} AND until >= ?", (signature(project, STARTED), started))
     query = "SELECT started FROM transcripts WHERE project = ? AND agent = '' AND root != '' ORDER BY started DESC"
     latest = [at for (at,) in db.execute(f"{query} LIMIT ?", (project, DORMANT_AFTER))]
     latest += packed_sessions.starts(db, project, since=latest[-1] if len(latest) == DORMANT_AFTER else "")
     if len(latest) >= DORMANT_AFTER:
-        db.execute(f"{_TOUCH} AND until < ?", (mark(project, IDLE), sorted(latest)[-DORMANT_AFTER]))
+        db.execute(f"{_TOUCH} AND until < ?", (signature(project, IDLE), sorted(latest)[-DORMANT_AFTER]))
 
 
 def on_change(db: Db, lesson: str, path: str) -> None:

@@ -1,6 +1,7 @@
 """Which commands a session used, and which of them worked: what outcomes and counter-evidence are counted from.
 
-Only checksums are kept. Every call passes through here, so a command line is skimmed rather than parsed.
+Each use is put into a short text, such as "worked git push --tags", and only that text's signature is kept: a checksum
+of it and of its project. Every call passes through here, so a command line is skimmed rather than parsed.
 """
 
 import re
@@ -12,7 +13,7 @@ from analyzer.shell.command import ASSIGNMENT, Command, Words
 from analyzer.shell.programs import PACKAGE_OPTIONS, SYSTEM, family
 
 RAN, WORKED = "ran ", "worked "
-TEXT_BITS = 0xFFFFFFFF  # the part of a mark that is not its project's
+TEXT_BITS = 0xFFFFFFFF  # the part of a signature that is not its project's
 SHELL = "shell"  # the subject of a lesson that any command line could need
 
 _NOT_A_COMMAND = re.compile(r"""'[^']*'|"(?:[^"\\]+|\\.)*+"?|\\\n|#(?<!\S#)[^\n]*""", re.S)
@@ -22,7 +23,7 @@ _OTHER_PACKAGES = frozenset((*PACKAGE_OPTIONS, "-r", "--recursive", "--workspace
 _SETS_UP = ("source ", ". ", "export ", "eval ", "nvm ", "conda ")
 
 
-def mark(project: str, text: str) -> int:
+def signature(project: str, text: str) -> int:
     return (crc32(project.encode(errors="replace")) >> 1) << 32 | crc32(text.encode(errors="replace"))
 
 
@@ -50,7 +51,7 @@ def loaded(folder: str, edition: str = "") -> str:
 
 
 def of_call(call: Call, clean: bool, checkout: str) -> list[str]:
-    """The texts to mark for a call. It is `clean` if nothing in it is known to have failed."""
+    """The texts for a call's uses. It is `clean` if nothing in it is known to have failed."""
     if call.command:
         return _of_line(call.command, call.cwd, clean, checkout)
     path = call.input.get("file_path")
