@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from analyzer.documents import editor, sites
 from analyzer.documents.edits import Edit
 from analyzer.documents.errors import CannotEdit
-from analyzer.documents.name_sites import server_of
+from analyzer.documents.route_sites import server_of
 from analyzer.documents.section import END, HEADING, START
 from tests import skill_texts
 from tests.skill_texts import DOCUMENT, LESSON, corrects

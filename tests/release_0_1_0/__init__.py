@@ -6,7 +6,7 @@ from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
 
-from analyzer.detect.usage import mark
+from analyzer.detect.signatures import signature
 from analyzer.model import short_id
 
 SAVED = Path(__file__).with_name("home.json")
@@ -28,7 +28,7 @@ def unpack(world, *, transcripts):
             for row in rows:
                 values = [value["blob"].encode() if isinstance(value, dict) else value for value in row]
                 db.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", values)
-        db.execute("UPDATE uses SET mark = mark & 0xffffffff | ?", (mark(str(world.project), ""),))
+        db.execute("UPDATE uses SET mark = mark & 0xffffffff | ?", (signature(str(world.project), ""),))
         for path in saved["untouched views"]:
             digest = sha256((world.data / path).read_bytes()).hexdigest()[:20]
             db.execute("UPDATE views SET digest = ? WHERE path = ?", (digest, path))
