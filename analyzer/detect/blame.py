@@ -6,7 +6,7 @@ from itertools import pairwise
 from posixpath import basename
 
 from analyzer.clients.events import Call
-from analyzer.detect import request, rulebook, symptoms
+from analyzer.detect import guests, request, rulebook, symptoms
 from analyzer.detect.failure import Failure, suspects, workers
 from analyzer.detect.rulebook import Sighting
 from analyzer.project.paths import resolve
@@ -22,7 +22,6 @@ _LISTS_SUBCOMMANDS = re.compile(r"COMMAND|<command>|\[command\]|\{\w")
 _MADE_UP = re.compile(
     r"(?i)(?<![a-z])(?:bad|bogus|invalid|unknown|non-?exist[ae]nt|not-?(?:a|real)|nope|nonsense|foo(?![dt])\w*|xyz)\b"
 )
-_SPEAKER = re.compile(r"^(?:\S*/)?([\w.-]{1,40}): ", re.M)
 _LEADING_VARIABLE = re.compile(r"^\$(?:\{[^}]*\}|\w+)")
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*")
 _VARIABLE = re.compile(r"[A-Z][A-Z0-9]*_[A-Z0-9_]+")
@@ -106,7 +105,7 @@ def _refused(call: Call, sighting: Sighting, word_in: Callable[[Command, str], s
     if first_word is None or first_word == "--help" or _MADE_UP.search(first_word):
         return None
     usage = symptoms.usage_line(output)
-    speakers = set(map(basename, usage.split()[:4])) if usage else set(_SPEAKER.findall(output))
+    speakers = symptoms.speakers(output)
     command = max(holders, key=lambda one: (len(speakers.intersection(one.name)), one.program not in BYSTANDERS))
     word = holders[command]
     if command.program in BYSTANDERS and command.program not in output and call.state == "ok":
@@ -114,7 +113,7 @@ def _refused(call: Call, sighting: Sighting, word_in: Callable[[Command, str], s
     # A launcher that we do not know may have run a system tool, which then signs the error.
     inner = [part for part in command.argv[1:3] if part in SYSTEM and part != word and f"\n{part}: " in f"\n{output}"]
     head = (inner[0],) if inner else _head(command, word, usage, output)
-    return Failure(call, command, word=word, head=head, through=_put_in_front(command, usage))
+    return Failure(call, command, word=word, head=head, through=_put_in_front(command, usage)) if head else None
 
 
 def _may_have_refused(call: Call, sighting: Sighting) -> list[Command]:
@@ -132,15 +131,18 @@ def _put_in_front(command: Command, usage: str) -> str:
 
 
 def _head(command: Command, word: str, usage: str, output: str) -> Words:
-    """The words that name the command. Its usage line, where it prints one, tells subcommands from arguments."""
+    """The words that name the command. Its usage line, where it prints one, tells subcommands from arguments.
+
+    There are none for a guest that has no name.
+    """
+    if guests.is_for_a_guest(command, word, output):
+        return guests.name(command, word)
     head = command.head[: command.head.index(word, 1)] if word in command.head[1:] else command.head
     path = command.argv[len(head) : command.argv.index(word)] if word in command.argv[len(head) :] else ()
     if path and head == command.argv[: len(head)] and f'{head[-1]} {" ".join(path)}"' in output:
         return (*head, *path)  # the error itself names a deeper subcommand
     if len(head) > 1 and word in command.argv[: command.argv.index(head[1])]:
         return head[:1]  # an option of the program, not of its subcommand
-    if head == ("go", "run") and command.operands and "." in command.operands[0]:
-        return (*head, command.operands[0])
     return _as_in_its_usage(command, head, word, usage)
 
 

@@ -59,7 +59,7 @@ def _command_to_mend(episode: Episode, found: Difference, replacements: list[Rep
     failure, failed = episode.failure, found.failed.command
     assert failed
     is_of_the_whole_command = found.kind in ("step", "folder", "variable") or failure.blames == "nothing"
-    named = [_by_its_end(word) for word in (failed.head if is_of_the_whole_command else failure.head)]
+    named = [_by_its_end(word) for word in (failed.head if is_of_the_whole_command else failure.head) if word != "--"]
     if found.kind not in ("program", "launcher") or not replacements:
         return named
     if found.kind == "launcher" and len(replacements[0].new) < 2:  # the launcher was taken away

@@ -4,7 +4,7 @@ import re
 from posixpath import splitext
 
 from analyzer.attempts import Difference
-from analyzer.detect import symptoms
+from analyzer.detect import guests, symptoms
 from analyzer.detect.episode import Episode
 from analyzer.detect.failure import Failure
 from analyzer.detect.settling import Settled
@@ -86,12 +86,21 @@ def _is_inline_code(failure: Failure) -> bool:
     return bool(failure.command and failure.command.name[0] in INTERPRETERS and len(failure.command.head) == 1)
 
 
+def _is_about_a_guest(failure: Failure, found: Difference) -> bool:
+    """Then a lesson would blame `docker run` for an option of the program in the container."""
+    if not failure.command or found.kind not in ("option", "subcommand"):
+        return False
+    return bool(found.old) and guests.is_for_a_guest(failure.command, found.old[0], failure.call.output)
+
+
 def is_a_candidate(episode: Episode, found: Difference | None) -> bool:
     failure = episode.failure
     if not may_be_a_refusal(failure) or not says_what_is_wrong(failure):
         return False
     if _is_inline_code(failure):  # code written for one call teaches nothing, but for a name in it that is gone
         return bool(found and found.replacements and found.replacements[0].inside)
+    if found and _is_about_a_guest(failure, found):
+        return False
     is_report = symptoms.is_report(failure.call.output)
     if not found:
         return not is_report and "Traceback" not in failure.call.output

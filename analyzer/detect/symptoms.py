@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from posixpath import basename
 
 from analyzer.hook.fingerprint import fingerprint
 from analyzer.safety.prose import ANSI
@@ -42,6 +43,7 @@ _TELLING = re.compile(
 _SUMMARY = re.compile(r"(?i)task failed|command failed|exited with|exit (?:code|status)|ELIFECYCLE")
 _BOILERPLATE = re.compile(r"Exit code \d|Traceback|[>$] |npm (?:error|ERR!) (?:code|A complete)|.*shell-snapshots")
 _USAGE = re.compile(r"^\s*usage:\s+(\S.{0,400}(?:\n {8,}\S.{0,400}){0,6})", re.I | re.M)
+_SPEAKER = re.compile(r"^(?:\S*/)?([\w.-]{1,40}): ", re.M)
 _EXCEPTION = re.compile(r"^[\w.]*(?:Error|Exception): .*", re.M)
 
 
@@ -96,6 +98,12 @@ def usage_line(output: str) -> str:
     """What follows "usage:", with the lines that it wraps onto; empty if the output has none."""
     found = _USAGE.search(output)
     return found[1] if found else ""
+
+
+def speakers(output: str) -> set[str]:
+    """The words with which a usage line begins, or else the programs that sign a line, as in `grep: …`."""
+    usage = usage_line(output)
+    return set(map(basename, usage.split()[:4])) if usage else set(_SPEAKER.findall(output))
 
 
 def without_echoes(output: str) -> str:

@@ -48,6 +48,11 @@ LIST_SCRIPTS = (("run",), ("--list",), ("-l",), ("--list-all",), ("-T",), ("task
 CHANGE_FOLDER = ("cd", "pushd", "Set-Location")
 
 INTERPRETERS = _names("bash node perl php pwsh python ruby sh ts-node tsx zsh")
+# Like an interpreter, these run a program that their arguments name, and hand it the rest.
+HOSTS = _pairs(
+    "cargo run, deno run, docker compose exec, docker compose run, docker exec, docker run, dotnet run, go run, java, "
+    "kubectl exec, podman exec, podman run, ssh"
+)
 WRAPPERS = _names("bunx busybox doas env exec nice nohup npx pnpx sudo time timeout gtimeout uvx xargs xcrun")
 RUNNERS = _pairs(
     "asdf exec, bun x, bundle exec, conda run, hatch run, mise exec, mise x, npm exec, pdm run, pipenv run, "
