@@ -3,13 +3,14 @@
 import pytest
 from hypothesis import given, settings
 
+from analyzer.correction import Correction, Replacement
 from analyzer.documents import editor, sites
 from analyzer.documents.edits import Edit
 from analyzer.documents.errors import CannotEdit
 from analyzer.documents.route_sites import server_of
 from analyzer.documents.section import END, HEADING, START
 from tests import skill_texts
-from tests.skill_texts import DOCUMENT, LESSON, corrects
+from tests.skill_texts import DOCUMENT, LESSON, check, corrects
 
 FLAG = corrects("option", "./shipit push", "--target", "--env")
 NOTE = Edit(line="If `python` is not found, use `python3`.")
@@ -305,3 +306,8 @@ def test_two_patches_of_one_line_come_out_in_either_order():
 @given(skill_texts.texts, skill_texts.edits)
 def test_any_patch_is_inert_keeps_other_bytes_stores_no_secret_and_undoes_exactly(text, edit):
     skill_texts.check(text, edit)
+
+
+def test_two_options_that_were_dropped_side_by_side_come_back_in_their_order():
+    dropped = Edit(Correction("option", ["./shipit", "push"], [Replacement(["--target", "<1>"], [])]))
+    assert check("`./shipit push --target web --target api`\n", dropped)

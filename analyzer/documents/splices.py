@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 
-@dataclass(frozen=True, slots=True, order=True)
+@dataclass(frozen=True, slots=True)
 class Splice:
     start: int
     old: str
@@ -36,7 +36,7 @@ class Sites:
 
 def apply(text: str, splices: list[Splice]) -> str:
     parts, at = [], 0
-    for splice in sorted(splices):
+    for splice in sorted(splices, key=lambda one: (one.start, one.end)):  # insertions at one place keep their order
         parts += [text[at : splice.start], splice.new]
         at = splice.end
     return "".join([*parts, text[at:]])
