@@ -75,6 +75,13 @@ def test_a_call_is_read_whatever_key_comes_first(session):
     assert session.advice() == ADVICE
 
 
+@pytest.mark.parametrize("odd", [{"timestamp": None, "cwd": None, "gitBranch": None}, {"version": 2, "isMeta": 0}])
+def test_a_result_is_read_though_a_field_beside_it_is_odd(session, odd):
+    session.bash("./shipit push --target prod", fails=NO_FLAG)
+    session.result(session.use("Bash", {"command": "./shipit push --env prod"}), "pushed", **odd)
+    assert session.advice() == ADVICE
+
+
 def test_a_record_of_an_unknown_kind_may_have_any_shape(session):
     session.append(b'{"type":"novel","message":7,"cwd":null,"timestamp":1}\n')
     recover(session)

@@ -37,7 +37,7 @@ class Reader(reader.Reader):
         elif kind == "attachment" and record.attachment:
             self._attachment(record.attachment, record, offset)
         elif kind == "system" and (text := text_of(value_of(record.content))).startswith(_LOCAL_ERROR):
-            self._failed_to_load(text, record.uuid or "", record, offset)
+            self._failed_to_load(text, record.uuid, record, offset)
         else:
             return kind not in ("assistant", "user", "attachment")
         return True
@@ -48,8 +48,8 @@ class Reader(reader.Reader):
 
     def _begin(self, record: Record) -> None:
         session = self.session
-        session.id, session.cwd = session.id or record.session_id or "", record.cwd
-        session.started, session.version = record.timestamp, (record.version or "")[:20]
+        session.id, session.cwd = session.id or record.session_id, record.cwd
+        session.started, session.version = record.timestamp, text_of(record.version)[:20]
         session.agent = _agent(record)
 
     def _assistant(self, message: Message, record: Record, offset: int) -> None:
@@ -64,7 +64,7 @@ class Reader(reader.Reader):
                 self.issue(self._call(block, message.id or "", record, offset))
 
     def _agent_file(self, record: Record) -> None:
-        name = record.attribution_agent or ""
+        name = record.attribution_agent
         if not name and self.path:
             about = lines.decode(skill_files.read(self.path.with_suffix(".meta.json")).encode())
             name = text_at(about[0], "agentType") if about else ""
@@ -75,7 +75,7 @@ class Reader(reader.Reader):
         tool, arguments = required(block.name), block.input
         command, named = arguments.get("command"), arguments.get("file_path")
         call = _new_call(block.id, tool, arguments, record, offset)
-        call.reply, call.skill = reply, record.attribution_skill or ""
+        call.reply, call.skill = reply, record.attribution_skill
         if command and tool in SHELLS:
             call.command = arguments["command"] = required(command)[:MOST_CHARACTERS]
         elif named and tool in ("Edit", "Write"):
@@ -143,7 +143,7 @@ class Reader(reader.Reader):
         if skill:
             self._skill(skill[1].strip(), text[skill.end() :], record.timestamp, offset)
         elif text.startswith(_LOCAL_ERROR):
-            self._failed_to_load(text, record.uuid or "", record, offset)
+            self._failed_to_load(text, record.uuid, record, offset)
         elif is_meta:
             self._command_file(record.timestamp)
         elif not (slash or in_subagent or record.is_compact_summary):
@@ -192,5 +192,6 @@ def _agent(record: Record) -> str:
 
 
 def _new_call(key: str, tool: str, arguments: Json, record: Record, offset: int) -> Call:
-    branch = record.git_branch or ""
-    return Call(key, tool, arguments, record.cwd, record.timestamp, _agent(record), "", offset, branch=branch)
+    return Call(
+        key, tool, arguments, record.cwd, record.timestamp, _agent(record), "", offset, branch=record.git_branch
+    )

@@ -16,7 +16,7 @@ _NOTHING = Raw(b"null")
 class Block(Struct, gc=False):
     """A part of a message: text, a call or a result."""
 
-    type: str
+    type: str = ""
     text: Any = None
     id: Any = None
     name: Any = None
@@ -48,16 +48,16 @@ class Record(Struct, rename="camel", gc=False):
     message: Message | None = None
     attachment: Attachment | None = None
     content: Raw = _NOTHING  # of a system record
-    uuid: str | None = None
-    session_id: str | None = None
-    version: str | None = None
-    git_branch: str | None = None
-    agent_id: str | None = None
-    attribution_agent: str | None = None
-    attribution_skill: str | None = None
-    is_sidechain: bool | None = None
-    is_meta: bool | None = None
-    is_compact_summary: bool | None = None
+    uuid: str = ""
+    session_id: str = ""
+    version: Any = None
+    git_branch: str = ""
+    agent_id: str = ""
+    attribution_agent: str = ""
+    attribution_skill: str = ""
+    is_sidechain: Any = None
+    is_meta: Any = None
+    is_compact_summary: Any = None
     tool_call_ended: Any = None
     tool_denial_kind: Any = None
 
@@ -69,9 +69,10 @@ def parse(text: bytes) -> Record:
     try:
         return _parse_record(text)
     except msgspec.ValidationError:
-        if lines.parse_object(text).get("type") in _USED:
-            raise
+        fields = lines.parse_object(text)
+    if fields.get("type") not in _USED:
         return Record()  # a kind of record that we have no use for may have any shape
+    return _parse_record(msgspec.json.encode({key: value for key, value in fields.items() if value is not None}))
 
 
 def value_of(content: Raw) -> Any:
