@@ -485,6 +485,12 @@ def test_a_second_try_on_the_way_to_the_fix_adds_no_proposal_for_the_same_line(w
     [change] = world.json("changes")["changes"]
     assert "+Run `python3 ${CLAUDE_SKILL_DIR}/scripts/theme.py <name>`." in change["diff"]
 
+    world.run("reject", change["id"])
+    skill.write_text(f"{skill.read_text()}\nMore.\n")
+    session.bash("ls")
+    world.learn()
+    assert [one["status"] for one in world.json("changes")["changes"]] == ["rejected"]
+
 
 def test_a_form_that_was_refused_on_the_way_to_the_fix_refutes_nothing(world, session):
     skill = world.skill("check", "Run `make test`.\n")

@@ -101,7 +101,7 @@ def _is_taken(db: Db, change: Change) -> bool:
     if any(_same(other.edit, change.edit) for other in others):
         return True
     # An agent's second try may fail too, on its way to the fix for the first. Both failures then point to one line.
-    rivals = [other for other in others if other.is_open and other.session == change.session and not other.undoes]
+    rivals = [other for other in others if other.session == change.session and other.status != "applied"]
     return any(patches.is_covered(change, by=rival) for rival in rivals)
 
 
