@@ -149,6 +149,11 @@ class ToolFinding(Finding):
         return self.fix.calls if self.fix else []
 
     @property
+    def pairing(self) -> tuple[str, ...]:
+        """What two findings share if they pair the same failure with the same fix."""
+        return self.call, self.lesson, *self.fixes
+
+    @property
     def calls_lost(self) -> int:
         return self.fix.calls_lost if self.fix else 0
 

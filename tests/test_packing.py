@@ -249,3 +249,26 @@ def test_pruning_that_is_killed_at_any_point_loses_nothing(world, session):
         doomed, outcome = run(step)
         assert doomed.returncode == -signal.SIGKILL
         assert outcome == undisturbed, f"killed at step {step} of {steps}"
+
+
+@pytest.mark.parametrize("is_read_in_between", [False, True])
+def test_a_packed_session_that_goes_on_corrects_its_last_guess(world, session, is_read_in_between):
+    session.bash("npm run typecheck", fails='npm error Missing script: "typecheck"')
+    session.bash("npm run check", prints="ok")
+    restore(world, pack(world))
+    if is_read_in_between:
+        world.learn()
+
+    session.bash("cat package.json", prints='{"scripts": {"check": "biome", "type-check": "tsc"}}')
+    session.bash("npm run type-check", prints="ok")
+
+    [lesson] = world.learn()
+    assert (lesson.status, lesson.sessions) == ("confirmed", 1)
+    assert "`npm run type-check` worked" in lesson.advice
+
+
+def test_a_packed_failure_is_taken_back_if_the_same_call_then_works(world, session):
+    session.bash("npm run lint", fails='npm error Missing script: "lint"')
+    restore(world, pack(world))
+    session.bash("npm run lint", prints="ok")
+    assert world.learn() == []

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 from zlib import crc32
 
 import orjson
@@ -44,6 +44,14 @@ class Bookmark:
     version: str = __version__  # new rules read the whole transcript again
 
 
+class Judged(NamedTuple):
+    """A failed call, whether or not it gave a finding."""
+
+    call: str
+    at: str
+    last_considered: str  # when the last of the calls was issued that it was judged by
+
+
 @dataclass
 class Reading:
     path: Path
@@ -53,6 +61,7 @@ class Reading:
     findings: list[AnyFinding] = field(default_factory=list)
     objections: list[Objection] = field(default_factory=list)
     reexamined: list[str] = field(default_factory=list)  # calls whose earlier findings these replace
+    judged: list[Judged] = field(default_factory=list)
     uses: list[tuple[int, str, str]] = field(default_factory=list)  # signature, first time, last time
     advised: dict[str, str] = field(default_factory=dict)
     bad_lines: int = 0
@@ -142,7 +151,9 @@ class _Pass:
             if failure := self.examiner.failure(call):
                 if self.reading.since:
                     self.reading.reexamined.append(call.id)
-                if finding := self.examiner.finding(failure, calls[at + 1 : at + 1 + WINDOW]):
+                following = calls[at + 1 : at + 1 + WINDOW]
+                self.reading.judged.append(Judged(call.id, call.at, (following or [call])[-1].at))
+                if finding := self.examiner.finding(failure, following):
                     self.reading.findings.append(finding)
 
     def _release(self, calls: list[Call], done: int) -> None:

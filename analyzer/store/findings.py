@@ -83,6 +83,13 @@ def remove(db: Db, transcript: int, finding: AnyFinding) -> None:
     stale.mark(db, "session", [finding.session])
 
 
+def remove_packed(db: Db, packed: Iterable[ToolFinding]) -> None:
+    for finding in packed:
+        packed_findings.remove(db, finding)
+        stale.mark(db, "evidence", [finding.lesson])
+        watches.on_refusals(db, [(finding.project, finding.forms.failing)])
+
+
 def remove_all(db: Db, lesson: str) -> None:
     _delete(db, "lesson = ?", lesson)
     _delete(db, "lesson = ?", lesson, table="packed_findings")

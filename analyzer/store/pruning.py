@@ -40,7 +40,20 @@ def without_pruned(db: Db, reading: Reading) -> Reading:
     kept = {one.call for one in findings.of_session(db, reading.session.id)}
     for lesson in {finding.lesson for finding in reading.findings}:
         kept |= {one.call for one in packed_findings.of_lesson(db, lesson)}
+    kept |= _retract_outdated(db, reading, until)
     return replace(reading, findings=[one for one in reading.findings if one.at > until or one.call in kept])
+
+
+def _retract_outdated(db: Db, reading: Reading, until: str) -> set[str]:
+    """A packed session that goes on may settle its last failures otherwise. Returns the calls of which that is so."""
+    went_on = {judged.call for judged in reading.judged if judged.at <= until < judged.last_considered}
+    if not went_on:
+        return set()
+    current = {one.pairing for one in reading.findings if isinstance(one, ToolFinding)}
+    packed = packed_findings.of_session(db, reading.session.id)
+    outdated = [one for one in packed if one.call in went_on and one.pairing not in current]
+    findings.remove_packed(db, outdated)
+    return {one.call for one in outdated}
 
 
 def _pruned_until(db: Db, session: Session) -> str:

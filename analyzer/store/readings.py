@@ -33,17 +33,12 @@ def with_earlier_teachers(db: Db, reading: Reading) -> Reading:
     if not reading.reexamined or not reading.findings:
         return reading
     stored = findings.of_session(db, reading.session.id)
-    taught = {_pairing(one): one for one in stored if isinstance(one, ToolFinding) and one.teachers}
+    taught = {one.pairing: one for one in stored if isinstance(one, ToolFinding) and one.teachers}
     found = list(reading.findings)
     for at, finding in enumerate(found):
         if isinstance(finding, ToolFinding) and not finding.teachers:
-            found[at] = taught.get(_pairing(finding), finding)
+            found[at] = taught.get(finding.pairing, finding)
     return replace(reading, findings=found)
-
-
-def _pairing(finding: ToolFinding) -> tuple[str, ...]:
-    """What two findings share if they pair the same failure with the same fix."""
-    return finding.call, finding.lesson, *finding.fixes
 
 
 def without_known(db: Db, reading: Reading) -> Reading:

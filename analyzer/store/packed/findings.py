@@ -34,6 +34,11 @@ def of_lesson(db: Db, lesson: str) -> list[ToolFinding]:
     return [one.finding for one in _select(db, "lesson = ?", lesson)]
 
 
+def of_session(db: Db, session: str) -> list[ToolFinding]:
+    """This unpacks every list."""
+    return [one.finding for one in _select(db, "1") if one.finding.session == session]
+
+
 def refusals_of(db: Db, form: str, project: str) -> list[ToolFinding]:
     return [one.finding for one in _select(db, "project = ? AND avoid = ?", project, form)]
 
@@ -47,6 +52,12 @@ def sessions_with(db: Db, lesson: str) -> dict[str, Place]:
 
 def exist(db: Db, lesson: str) -> bool:
     return bool(db.execute("SELECT 1 FROM packed_findings WHERE lesson = ?", (lesson,)).fetchone())
+
+
+def remove(db: Db, finding: ToolFinding) -> None:
+    others = [one for one in _select(db, "lesson = ?", finding.lesson) if one.finding != finding]
+    db.execute("DELETE FROM packed_findings WHERE lesson = ?", (finding.lesson,))
+    add(db, others)
 
 
 def take(db: Db, project: str) -> list[Packed]:
