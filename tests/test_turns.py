@@ -129,3 +129,20 @@ def test_a_turn_concludes_only_the_lessons_that_it_bears_on(world, session, monk
         world.learn()
 
     assert concluded == ["packit push"]
+
+
+def test_a_brief_alone_concludes_a_lesson_only_the_first_time(world, monkeypatch):
+    stumble(world.session())
+    [lesson] = world.learn()
+    concluded = []
+
+    def conclude(evidence, *rest):
+        concluded.append(evidence.best.lesson)
+        return rules.conclude(evidence, *rest)
+
+    monkeypatch.setattr(relearn, "conclude", conclude)
+    for _ in range(3):
+        world.session().told(f"skillmend: earlier sessions\n- {lesson.advice} [{lesson.id}]")
+        world.learn()
+
+    assert concluded == [lesson.id]

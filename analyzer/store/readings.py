@@ -71,7 +71,7 @@ def put(db: Db, reading: Reading) -> int:
         query = "INSERT INTO deliveries VALUES (?1, ?2, ?3)"
         query += " ON CONFLICT (lesson, session) DO UPDATE SET at = ?3 WHERE at > ?3"
         if db.execute(query, (lesson, session.id, at)).rowcount and lessons.exists(db, lesson):
-            stale.mark(db, "evidence", [lesson])
+            watches.on_delivery(db, lesson, session.id, at)
     return number
 
 

@@ -55,6 +55,19 @@ def on_uses(db: Db, transcript: int, uses: Iterable[tuple[int, str, str]]) -> No
             db.execute(f"{_TOUCH} AND until >= ?", (used, known[1]))
 
 
+def on_delivery(db: Db, lesson: str, session: str, at: str) -> None:
+    """Every session is briefed. That matters to a lesson only the first time, or once the session bears on it."""
+    was_delivered_before = "SELECT 1 FROM deliveries WHERE lesson = ?1 AND session != ?2 AND at <= ?3"
+    has_failed = "SELECT 1 FROM findings WHERE session = ?2"
+    has_used_it = (
+        "SELECT 1 FROM transcripts CROSS JOIN watches CROSS JOIN uses"
+        " WHERE session = ?2 AND lesson = ?1 AND uses.signature = watches.signature AND transcript = id"
+    )
+    query = f"SELECT NOT EXISTS ({was_delivered_before}) OR EXISTS ({has_failed}) OR EXISTS ({has_used_it})"
+    if db.execute(query, (lesson, session, at)).fetchone()[0]:
+        stale.mark(db, "evidence", [lesson])
+
+
 def on_refusals(db: Db, refusals: Iterable[tuple[str, str]]) -> None:
     """Each is a project, and the failing form of a finding that came or went."""
     db.executemany(_TOUCH, [(signature(project, REFUSED + form),) for project, form in refusals if form])

@@ -8,7 +8,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from analyzer.daemon import control, housekeeping
-from analyzer.hook import advise, places, stop
+from analyzer.hook import places, stop
 from tests import hooking
 from tests.benchmark import histories
 from tests.benchmark.measure import enter, medians, ratio, row, scratch, skillmend
@@ -22,7 +22,7 @@ def turns(_, scale):
     with scratch() as small, scratch() as large:
         for world, sessions in ((small, max(many // 100, 5)), (large, many)):
             enter(world)
-            histories.project(world, sessions)
+            histories.project(world, sessions, briefed=True)
             world.run("replay")
 
         def first_turn(world):
@@ -47,7 +47,7 @@ def turns(_, scale):
 def _briefed_session(world):
     enter(world)
     session = world.session()
-    session.told(advise.context({"hook_event_name": "SessionStart", "cwd": str(world.project), "client": "claude"}))
+    session.told(histories.brief(world))
     return session
 
 

@@ -5,6 +5,8 @@ import random
 import string
 from datetime import timedelta
 
+from analyzer.hook import advise
+
 WORDS = "the a of handler request value config index parse return test build cache user list error for if".split()  # noqa: SIM905
 COMMANDS = [
     "git status",
@@ -72,18 +74,28 @@ def huge(world, size):
     return session
 
 
-def project(world, sessions):
+def brief(world):
+    return advise.context({"hook_event_name": "SessionStart", "cwd": str(world.project), "client": "claude"})
+
+
+def project(world, sessions, *, briefed=False):
     """One project with a lesson for every five sessions.
 
     One lesson in twenty was taught by a skill, whose program stays in use. One in fifty is about `make test`, which
-    many sessions run. Most of the others fall dormant.
+    many sessions run. Most of the others fall dormant. If the sessions are `briefed`, the history is learned a tenth
+    at a time, and each session is told what was known by then.
     """
     chance, mistakes = random.Random(3), list(itertools.islice(names(), sessions // 5))
     skills = {name: world.skill(name, f"Run `./{name} push --target <name>`.\n") for name in mistakes[::20]}
-    in_use = itertools.cycle(skills)
+    in_use, told = itertools.cycle(skills), ""
     world.clock -= timedelta(minutes=sessions)
     for number in range(sessions):
+        if briefed and number % max(sessions // 10, 1) == 0 and number:
+            world.run("replay")
+            told = brief(world)
         session, name = world.session(), mistakes[number // 3 % len(mistakes)]
+        if told:
+            session.told(told)
         work(session, chance, 6)
         session.bash(" && ".join(f"./{next(in_use)} status" for _ in range(3)))
         if number % 3:
