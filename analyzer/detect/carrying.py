@@ -4,7 +4,7 @@ import re
 
 from analyzer.attempts import Difference
 from analyzer.correction import Correction, Replacement, is_slot
-from analyzer.detect import compare, options, symptoms
+from analyzer.detect import compare, guests, options, symptoms
 from analyzer.detect.episode import Episode
 from analyzer.detect.request import request_of
 from analyzer.detect.word_lists import shared_ends
@@ -22,6 +22,8 @@ def draft(episode: Episode, found: Difference) -> Correction | None:
     if not correction.replacements:
         return None
     correction.context, correction.folder = found.context, place.relative(found.failed.folder) or ""
+    if failed and "--" in correction.command:
+        correction.context = [*correction.context, *guests.chosen(failed)]
     if correction.kind == "route" and (request := request_of(failure.call, failed)):
         correction.server = server_of(request.host)
     if correction.command and correction.kind in ("option", "subcommand"):
@@ -59,7 +61,7 @@ def _command_to_mend(episode: Episode, found: Difference, replacements: list[Rep
     failure, failed = episode.failure, found.failed.command
     assert failed
     is_of_the_whole_command = found.kind in ("step", "folder", "variable") or failure.blames == "nothing"
-    named = [_by_its_end(word) for word in (failed.head if is_of_the_whole_command else failure.head) if word != "--"]
+    named = [_by_its_end(word) for word in (failed.head if is_of_the_whole_command else failure.head)]
     if found.kind not in ("program", "launcher") or not replacements:
         return named
     if found.kind == "launcher" and len(replacements[0].new) < 2:  # the launcher was taken away

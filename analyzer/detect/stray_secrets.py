@@ -19,7 +19,9 @@ _ONLY_PROGRAMS = WELL_KNOWN - vocabulary.KNOWN - {"."}  # `test` and `export` ar
 def may_hold_one(finding: ToolFinding, failure: Failure, found: Difference | None) -> bool:
     """A command that a document taught holds none, and neither does the name of a well-known program's command."""
     command = failure.command
-    if finding.teachers or not command or command.name[0] in WELL_KNOWN - INTERPRETERS:
+    if finding.teachers or not command:
+        return False
+    if command.name[0] in WELL_KNOWN - INTERPRETERS and "--" not in failure.head:  # a guest's words follow `--`
         return False
     if failure.blames == "program" and _is_the_rest_of_a_value(finding.word, failure.call.command):
         return True

@@ -78,9 +78,7 @@ class Shelf:
         is_everywhere = command.program in BYSTANDERS or (command.name[0] in INTERPRETERS and len(failure.head) < 2)
         if not word and is_everywhere and failure.blames != "program":
             return []
-        head = [
-            part for part in (failure.head if word or failure.blames == "program" else command.head) if part != "--"
-        ]
+        head = list(failure.head if word or failure.blames == "program" else command.head)
         if failure.blames == "path":
             word = failure.word.rpartition("/")[2]
         return [source for source in self.sources if sites.teaches(source.text, head, word)]

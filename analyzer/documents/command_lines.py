@@ -137,7 +137,7 @@ def _past_name(texts: list[str], at: int, name: list[str]) -> int | None:
         return None
     for wanted in name[1:]:
         at += 1
-        while at < len(texts) and texts[at].startswith("-"):
+        while at < len(texts) and texts[at].startswith("-") and texts[at] != wanted:
             at += 2 if _has_a_value(texts, at, wanted) else 1
         if at >= len(texts) or not same_program(texts[at], wanted):
             return None

@@ -122,7 +122,7 @@ def _has_the_new_options(line: Line, one: Replacement) -> bool:
 def _occurrences(line: Line, one: Replacement, correction: Correction) -> Iterator[int]:
     """The index of the piece at which the old words begin. Only an option may be there more than once."""
     is_at_start = correction.kind in AT_THE_START and one is correction.replacements[0]
-    for at in range(1 if is_at_start else _end_of_its_own_words(line, one, correction)):
+    for at in range(1) if is_at_start else _its_own_words(line, one, correction):
         found = line.pieces[at : at + len(one.old)]
         if len(found) != len(one.old) or not all(map(_matches, found, one.old)):
             continue
@@ -134,12 +134,14 @@ def _occurrences(line: Line, one: Replacement, correction: Correction) -> Iterat
             return
 
 
-def _end_of_its_own_words(line: Line, one: Replacement, correction: Correction) -> int:
+def _its_own_words(line: Line, one: Replacement, correction: Correction) -> range:
     """What follows `--` is another program's, unless it goes to a script, or the correction reaches past a `--` too."""
     texts = line.texts
+    if "--" in correction.command:  # it is about that other program
+        return range(texts.index("--") + 1, len(texts))
     if "--" not in texts or "--" in (*one.old, *correction.context) or family(correction.command[0]) in RUN_SCRIPTS:
-        return len(texts)
-    return texts.index("--")
+        return range(len(texts))
+    return range(texts.index("--"))
 
 
 def _matches(piece: Piece, word: str) -> bool:

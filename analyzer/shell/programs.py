@@ -48,10 +48,12 @@ LIST_SCRIPTS = (("run",), ("--list",), ("-l",), ("--list-all",), ("-T",), ("task
 CHANGE_FOLDER = ("cd", "pushd", "Set-Location")
 
 INTERPRETERS = _names("bash node perl php pwsh python ruby sh ts-node tsx zsh")
-# Like an interpreter, these run a program that their arguments name, and hand it the rest.
-HOSTS = _pairs(
-    "cargo run, deno run, docker compose exec, docker compose run, docker exec, docker run, dotnet run, go run, java, "
-    "kubectl exec, podman exec, podman run, ssh"
+# Like an interpreter, these run what their arguments name, and hand it the rest. So does any `exec` subcommand.
+RUN_FILES = _pairs(
+    "Rscript, bun run, coverage run, dart run, deno run, elixir, go run, groovy, java, julia, lua, mix run, nodemon, py"
+)
+RUN_ELSEWHERE = _pairs(
+    "docker compose run, docker run, docker-compose run, nix develop, nix run, nix shell, podman run, ssh, swift run"
 )
 WRAPPERS = _names("bunx busybox doas env exec nice nohup npx pnpx sudo time timeout gtimeout uvx xargs xcrun")
 RUNNERS = _pairs(
