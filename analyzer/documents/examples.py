@@ -20,17 +20,22 @@ _TOKEN = re.compile(
     r"|(?P<open>\()|(?P<close>\))|(?P<line>[\r\n])|[;|&`]",
     re.S,
 )
-_AGAINST = r"wrong|incorrect|bad|broken|deprecated|obsolete|outdated|legacy|anti-?patterns?|mistakes?|don['\u2019]?ts"
-# In the clause before a command: "Wrong:", "Before:", a cross, `~~`, "never", "instead of". Not "don't forget".
+_DONT = r"don['\u2019]?t"
+_AGAINST = rf"wrong|incorrect|bad|broken|deprecated|obsolete|outdated|legacy|anti-?patterns?|mistakes?|{_DONT}s"
 _WARNS_BEFORE = re.compile(
-    rf"(?i)\b(?:{_AGAINST})\b\W*(?:\w+\W+){{0,2}}$|\bbefore\W*:\W*$|[❌✗✘🚫⛔]|~~\W*$"
-    r"|\b(?:never|(?<!need )not(?! the | an? )|don['\u2019]?t|avoid|instead of|rather than|no longer"
-    r"|used to|formerly|previously|old|stop using)\b(?! forget| skip| hesitate)"
+    "(?i)"
+    rf"\b(?:{_AGAINST})\b\W*(?:\w+\W+){{0,2}}$"  # "Wrong:" or "the deprecated form is", right before the command
+    r"|\bbefore\W*:\W*$"  # the first half of "Before: … After: …"
+    r"|[❌✗✘🚫⛔]|~~\W*$"  # a cross, or the start of struck-out text
+    rf"|\b(?:never|{_DONT}|avoid|instead of|rather than|no longer|used to|formerly|previously|old|stop using"
+    r"|(?<!need )not(?! the | an? ))\b"  # "not", except in "need not" and "not the first time"
+    r"(?! forget| skip| hesitate)"  # "don't forget" asks for the command
 )
-# Right after a command: a cross, "is deprecated", "which fails", "does not work".
 _WARNS_AFTER = re.compile(
-    rf"(?i)[\s`*_~(#:—-]*(?:[❌✗✘]|(?:(?:which|this|is|was|has been|will|now|always) )*(?:{_AGAINST}|removed|renamed"
-    r"|replaced|fails?|errors out|no longer|never|don['\u2019]t (?:use|do|run)|do not (?:use|do|run)"
+    r"(?i)[\s`*_~(#:—-]*"  # the markup that closes the command
+    r"(?:[❌✗✘]|(?:(?:which|this|is|was|has been|will|now|always) )*"  # a cross, or the words that lead to a verdict
+    rf"(?:{_AGAINST}|removed|renamed|replaced|fails?|errors out|no longer|never"
+    r"|(?:don['\u2019]t|do not) (?:use|do|run)"
     r"|(?:does|did|wo|will)(?: not|n['\u2019]t) (?:work|exist)|not (?:work|supported|valid))\b)"
 )
 # Of a section, such as "Common mistakes".
@@ -39,10 +44,13 @@ _WARNING_HEADING = re.compile(
 )
 # A table's column may also be headed "Old" or "Before".
 _WARNING_COLUMN = re.compile(r"(?i)[\W_]*(?:old|before|previous(?:ly)?|formerly|instead of|not)(?![a-z])|.*[✗✘⛔]")
-# A warning is about the block below if it ends in a colon, or speaks of running something, or of what follows.
+# "Never run this" forbids the block below it. "Never deploy on a Friday" does not.
+_FORBIDS_WHAT_FOLLOWS = (
+    r"(?:never|not|don['\u2019]t|avoid|stop|no longer)\b[^.!]{0,40}\b(?:this|these|following|below|run|use|call|type)"
+)
 _POINTS_AHEAD = re.compile(
-    r"(?i)(?:[^.!\s]|\b(?:(?:never|not|don['\u2019]t|avoid|stop|no longer)\b[^.!]{0,40}\b(?:this|these|following|below"
-    rf"|run|use|call|type)|{_AGAINST}|old|previously|formerly|used to)\b[^.!]{{0,60}}[.!])\s*$"
+    r"(?i)[^.!\s]\s*$"  # the sentence is left open, as by a colon
+    rf"|\b(?:{_FORBIDS_WHAT_FOLLOWS}|{_AGAINST}|old|previously|formerly|used to)\b[^.!]{{0,60}}[.!]\s*$"
 )
 _PROMPT = re.compile(r"[ \t>]*\$ ")
 # A quoted line of output, such as "error: …", "ship: fatal: …" or "unknown option".

@@ -50,19 +50,27 @@ def _splices(text: str, correction: Correction) -> list[Splice]:
 
 def _in_word(word: re.Match[str], pattern: re.Pattern[str], correction: Correction) -> tuple[Splice, str] | None:
     """The splice for the old route in one word, and the part of the URL's path that comes before it."""
-    url = word[0][word[0].find("http") :] if "=http" in word[0].replace('"', "") else word[0]  # as in `URL=http://…`
+    url = _without_a_name(word[0])
     path_start = _origin(url).end()
     written = _path_at_the_start(url[path_start:])
     path = written if written.startswith("/") else f"/{written}"  # `gh api repos/…` has no first slash
     if "/" not in written or not (hit := pattern.search(path)):
         return None
     prefix, new = path[: hit.start()], _with_its_ids(correction.new, hit.groups(), word.string)
+    # A new route that holds the old one, as `/v2/users` holds `/users`, would otherwise be mended again and again.
     is_mended = f"{new}/" in f"{path}/" and correction.new not in correction.old
     if is_mended or is_of_another_server(url, correction) or _NO_ROUTE.search(prefix):
         return None
-    path_end = word.end() - len(url) + path_start + len(written)
+    url_start = word.end() - len(url)
+    path_end = url_start + path_start + len(written)  # measured from the end, since the path may have gained a slash
     start = path_end - len(path) + hit.start()
     return Splice(start + 1, hit[0][1:], new[1:]), prefix  # without the first slash, which may not be written
+
+
+def _without_a_name(word: str) -> str:
+    """The URL in `URL=http://…` or `--url="http://…"`. Any other word stays whole."""
+    is_assigned = "=http" in word.replace('"', "")
+    return word[word.find("http") :] if is_assigned else word
 
 
 def _origin(url: str) -> re.Match[str]:

@@ -53,25 +53,29 @@ def without(text: str, values: Iterable[str]) -> str:
 def _in_span(words: list[str], old: Json, known: Witnesses) -> Iterator[str]:
     """The values among the words of one code span."""
     failing = old["problem"].split()
-    launcher = words[:-1] if words[-1] in failing[:1] else []
+    ends_in_the_failing_program = words[-1] in failing[:1]
+    launcher = words[:-1] if ends_in_the_failing_program else []
     # A launcher such as `ssh HOST` or `docker exec NAME` runs the program elsewhere, so its arguments are all values.
     is_foreign = bool(launcher) and not harmless.is_local(" ".join(launcher))
     names = _names(words, old, is_foreign)
-    for before, word in zip(["", *words], words, strict=False):
+
+    def is_private(value: str, option: str) -> bool:
+        return is_foreign or not known.may_tell(value, option)
+
+    for before, word in pairwise(["", *words]):
+        name, _, value = word.partition("=")
         if ASSIGNMENT.match(word):
-            name, _, value = word.partition("=")
             if not _is_a_search_path(name, value):
                 yield value.strip("'")
         elif is_flag(word):
-            option, _, value = word.partition("=")
-            if not is_plain(option):
-                yield word
-            elif value and (is_foreign or not known.may_tell(value, option)):
+            if not is_plain(name):
+                yield word  # a password may be glued to its option, as in `-pHunter2`
+            elif value and is_private(value, name):
                 yield value
-        elif word.startswith(("~/", "/")) and old["family"] != "http":
+        elif word.startswith(("~/", "/")) and old["family"] != "http":  # there, it is a route and no path
             if not usual_place(word) and word not in failing:
                 yield word
-        elif word not in names and (is_foreign or not known.may_tell(word, before if is_flag(before) else "")):
+        elif word not in names and is_private(word, before if is_flag(before) else ""):
             yield word
 
 
