@@ -23,6 +23,7 @@ def recover(session, start, error=REFUSAL):
         ("node -r dotenv/config cli.js", "node cli.js push"),
         ("pwsh -File ship.ps1", "pwsh ship.ps1 push"),
         ("Rscript ship.R", "Rscript ship.R"),
+        ("torchrun --nproc 2 train.py", "torchrun train.py"),
         ("cargo run -q --", "cargo run -- push"),
         ("vaultish run -- shipit", "vaultish run -- shipit push"),
     ],
@@ -41,11 +42,34 @@ def test_the_advice_names_the_guest(session, start, named):
         "bash shipit",
         "envish exec . shipit",
         "docker run -v a/b:/c image",
+        "flock /tmp/lock shipit",
     ],
 )
 def test_a_guest_without_a_name_teaches_nothing(world, session, start, error):
     recover(session, start, error)
     assert world.learn() == []
+
+
+@pytest.mark.parametrize("error", ["shipit: unknown flag: --target", f"usage: shipit [--env NAME]\n{REFUSAL}"])
+def test_a_guest_that_signs_the_error_shows_an_unknown_host(session, error):
+    recover(session, "boxer -q shipit", error)
+    assert session.advice() == ["`boxer shipit push` has no `--target`; `--env` worked."]
+
+
+def test_an_executable_file_shows_an_unknown_host(world, session):
+    (world.project / "ship").touch(mode=0o755)
+    skill = world.skill("ship", "Run `boxer ./ship push --target <a>`, then `boxer ./tell push --target <b>`.\n")
+    session.load(skill)
+    recover(session, "boxer ./ship")
+    assert "`boxer ./ship push --env <a>`, then `boxer ./tell push --target <b>`" in mended(world, skill)
+
+
+@pytest.mark.parametrize("arguments", ["./notes", "./folder", "--level error"])
+def test_a_plain_argument_is_no_guest(world, session, arguments):
+    (world.project / "notes").touch(mode=0o644)
+    (world.project / "folder").mkdir()
+    recover(session, f"boxer {arguments}", "error: unknown flag: --target")
+    assert session.advice() == ["`boxer` has no `--target`; `--env` worked."]
 
 
 def test_an_error_that_the_host_signs_is_its_own(session):
@@ -75,7 +99,7 @@ def test_another_program_of_the_project_keeps_its_option(world, session):
         "ship", "`cargo run --bin api -- push --target a`\n\n`cargo run --bin web -- push --target a`\n"
     )
     session.load(skill)
-    recover(session, "cargo run --bin api --")
+    recover(session, "cargo run --bin api --", f"{REFUSAL}\n\nUsage: api push [OPTIONS]")
     assert "--bin api -- push --env a`\n\n`cargo run --bin web -- push --target a`" in mended(world, skill)
 
 

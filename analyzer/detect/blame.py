@@ -112,7 +112,7 @@ def _refused(call: Call, sighting: Sighting, word_in: Callable[[Command, str], s
         return None  # it only printed someone else's error
     # A launcher that we do not know may have run a system tool, which then signs the error.
     inner = [part for part in command.argv[1:3] if part in SYSTEM and part != word and f"\n{part}: " in f"\n{output}"]
-    head = (inner[0],) if inner else _head(command, word, usage, output)
+    head = (inner[0],) if inner else _head(command, word, usage, call)
     return Failure(call, command, word=word, head=head, through=_put_in_front(command, usage)) if head else None
 
 
@@ -130,16 +130,16 @@ def _put_in_front(command: Command, usage: str) -> str:
     return words[0] if words[1:2] == [command.words[0]] and re.fullmatch(r"[a-z]{2,12}", words[0]) else ""
 
 
-def _head(command: Command, word: str, usage: str, output: str) -> Words:
+def _head(command: Command, word: str, usage: str, call: Call) -> Words:
     """The words that name the command. Its usage line, where it prints one, tells subcommands from arguments.
 
     There are none for a guest that has no name.
     """
-    if guests.is_for_a_guest(command, word, output):
-        return guests.name(command, word)
+    if guests.is_for_a_guest(command, word, call):
+        return guests.name(command, word, call)
     head = command.head[: command.head.index(word, 1)] if word in command.head[1:] else command.head
     path = command.argv[len(head) : command.argv.index(word)] if word in command.argv[len(head) :] else ()
-    if path and head == command.argv[: len(head)] and f'{head[-1]} {" ".join(path)}"' in output:
+    if path and head == command.argv[: len(head)] and f'{head[-1]} {" ".join(path)}"' in call.output:
         return (*head, *path)  # the error itself names a deeper subcommand
     if len(head) > 1 and word in command.argv[: command.argv.index(head[1])]:
         return head[:1]  # an option of the program, not of its subcommand

@@ -1,47 +1,53 @@
 """An interpreter or a container is a host: it runs another program, its guest. A refused word may be the guest's."""
 
+import os
 import re
+from posixpath import basename, splitext
 
+from analyzer.clients.events import Call
 from analyzer.detect import symptoms
+from analyzer.project.paths import resolve
+from analyzer.shell import programs
 from analyzer.shell.command import SCRIPT, SUBCOMMAND, Command, Words
-from analyzer.shell.programs import INTERPRETERS, RUN_ELSEWHERE, RUN_FILES, RUN_SCRIPTS, family
 
 _A_FILE = re.compile(r"\.|[\w.~${}@+-]*/[\w./${}@+-]*|[\w-]+\.[A-Za-z]\w{0,4}")
 _LOAD_A_FILE = ("-I", "-cp", "-r", "--config", "--env-file", "--import", "--loader", "--require", "--source")
 _CHOOSE_THE_GUEST = ("--bin", "--example", "--package", "--project")
+_LABELS = ("debug", "error", "fatal", "help", "hint", "info", "note", "warn", "warning")  # which look like a signer
 _GIVES_CODE = re.compile(r"-(?:[a-z]{0,3}c|m|p|-eval|-print|Command)")
 
 
-def is_for_a_guest(command: Command, word: str, output: str) -> bool:
+def is_for_a_guest(command: Command, word: str, call: Call) -> bool:
     """Whether a word comes after what the command runs, and the command itself did not sign the error."""
     before = _arguments_before(command, word)
     if "--" in before:
-        is_handed_on = command.program not in RUN_SCRIPTS  # whose head names the guest already: `npm run build`
+        is_handed_on = command.program not in programs.RUN_SCRIPTS  # `npm run build` names its guest already
+    elif _is_a_known_host(command):
+        is_handed_on = any(not part.startswith("-") for part in before)
     else:
-        is_a_host = _runs_a_file(command) or command.name in RUN_ELSEWHERE or command.name[-1] == "exec"
-        is_handed_on = is_a_host and any(not part.startswith("-") for part in before)
+        is_handed_on = any(_is_a_program(part, command, call) for part in before)
     if not is_handed_on:
         return False
-    signs_it = command.name[0] in map(family, symptoms.speakers(output))
-    return not signs_it and f"{' '.join(command.name)} --help" not in output
+    signs_it = command.name[0] in map(programs.family, symptoms.speakers(call.output))
+    return not signs_it and f"{' '.join(command.name)} --help" not in call.output
 
 
-def name(command: Command, word: str) -> Words:
+def name(command: Command, word: str, call: Call) -> Words:
     """The words that name the guest which is given this word. Empty if nothing tells it from the host's others."""
     before = _arguments_before(command, word)
     for at, part in enumerate(before):
+        from_here = tuple(before[at:])
         if part == "--":
-            following = tuple(before[at + 1 :])
-            is_named = following and (SUBCOMMAND.fullmatch(following[0]) or SCRIPT.fullmatch(following[0]))
-            return (*command.head, "--", *(Command(following).head if is_named else ()))
-        if not _runs_a_file(command):
-            continue
-        if _gives_code(part, command):
-            return ()
-        is_only_loaded = at > 0 and before[at - 1] in _LOAD_A_FILE
-        if _A_FILE.fullmatch(part) and not part.startswith("-") and not is_only_loaded:
-            subcommands = Command(tuple(before[at:])).head[1:] if command.name[0] in INTERPRETERS else ()
-            return (*command.head, part, *subcommands)
+            return (*command.head, "--", *_name_after_the_dashes(from_here[1:]))
+        if _runs_a_file(command):
+            if _gives_code(part, command):
+                return ()
+            is_only_loaded = at > 0 and before[at - 1] in _LOAD_A_FILE
+            if _A_FILE.fullmatch(part) and not part.startswith("-") and not is_only_loaded:
+                subcommands = Command(from_here).head[1:] if command.name[0] in programs.INTERPRETERS else ()
+                return (*command.head, part, *subcommands)
+        elif "--" not in before and not _runs_elsewhere(command) and _is_a_program(part, command, call):
+            return (*command.head, *Command(from_here).head)
     return ()
 
 
@@ -51,8 +57,34 @@ def chosen(command: Command) -> list[str]:
     return [value for option in options if (value := command.value_of(option))]
 
 
+def _name_after_the_dashes(following: Words) -> Words:
+    is_named = following and (SUBCOMMAND.fullmatch(following[0]) or SCRIPT.fullmatch(following[0]))
+    return Command(following).head if is_named else ()
+
+
+def _is_a_program(argument: str, command: Command, call: Call) -> bool:
+    """Whether the error bears an argument's name, or it is an executable file. Either shows an unknown host."""
+    if argument.startswith("-"):
+        return False
+    names = {basename(argument), splitext(basename(argument))[0]}.difference(_LABELS)
+    if not names.isdisjoint(symptoms.speakers(call.output)):
+        return True
+    if "/" not in argument or command.name[0] in programs.WELL_KNOWN:  # `git add ./build.sh` does not run it
+        return False
+    path = resolve(argument, resolve(command.folder, call.cwd))
+    return os.path.isfile(path) and os.access(path, os.X_OK)
+
+
+def _is_a_known_host(command: Command) -> bool:
+    return _runs_a_file(command) or _runs_elsewhere(command) or command.name in programs.RUN_PROGRAMS
+
+
+def _runs_elsewhere(command: Command) -> bool:
+    return command.name in programs.RUN_ELSEWHERE or command.name[-1] == "exec"
+
+
 def _runs_a_file(command: Command) -> bool:
-    return command.name in RUN_FILES or (len(command.name) == 1 and command.name[0] in INTERPRETERS)
+    return command.name in programs.RUN_FILES or (len(command.name) == 1 and command.name[0] in programs.INTERPRETERS)
 
 
 def _gives_code(option: str, command: Command) -> bool:

@@ -90,7 +90,7 @@ def _is_about_a_guest(failure: Failure, found: Difference) -> bool:
     """Then a lesson would blame `docker run` for an option of the program in the container."""
     if not failure.command or found.kind not in ("option", "subcommand"):
         return False
-    return bool(found.old) and guests.is_for_a_guest(failure.command, found.old[0], failure.call.output)
+    return bool(found.old) and guests.is_for_a_guest(failure.command, found.old[0], failure.call)
 
 
 def is_a_candidate(episode: Episode, found: Difference | None) -> bool:

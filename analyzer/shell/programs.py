@@ -50,7 +50,14 @@ CHANGE_FOLDER = ("cd", "pushd", "Set-Location")
 INTERPRETERS = _names("bash node perl php pwsh python ruby sh ts-node tsx zsh")
 # Like an interpreter, these run what their arguments name, and hand it the rest. So does any `exec` subcommand.
 RUN_FILES = _pairs(
-    "Rscript, bun run, coverage run, dart run, deno run, elixir, go run, groovy, java, julia, lua, mix run, nodemon, py"
+    "Rscript, accelerate launch, bun run, coverage run, dart run, deepspeed, deno run, dotnet, elixir, go run, groovy, "
+    "java, julia, lua, mix run, mono, nodemon, py, spark-submit, torchrun, valgrind, wasmtime, wine"
+)
+# These run a program too, but their own options' values and operands look no different from it.
+RUN_PROGRAMS = _pairs(
+    "arch, bwrap, caffeinate, chroot, chrt, cross-env, dotenv, dotnet run, faketime, firejail, flock, gdb, ionice, "
+    "ltrace, mpiexec, mpirun, numactl, perf record, perf stat, setsid, srun, stdbuf, strace, systemd-run, taskset, "
+    "unshare, watch, xvfb-run"
 )
 RUN_ELSEWHERE = _pairs(
     "docker compose run, docker run, docker-compose run, nix develop, nix run, nix shell, podman run, ssh, swift run"
