@@ -108,6 +108,9 @@ def check(text, edit):
         assert patched.text.endswith(text[same:])
     elif len(edit.correction.old.split()) == 1 and edit.correction.new:
         old, new = edit.correction.old.lstrip("/"), edit.correction.new.lstrip("/")
+        if edit.correction.kind == "subcommand" and new.endswith(f" {old}"):
+            # A word is put in, and whatever space came before the old one stays with it.
+            old, new = "", f" {new.removesuffix(f' {old}')}"
         unquoted = (one.replace(f"'{new}'", new) for one in (patched.text, text))  # an `@name` gains quotes
         assert len({one.replace(new, old) for one in unquoted}) == 1
     return True
