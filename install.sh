@@ -29,9 +29,9 @@ if [ -e "$link" ] && [ "$(readlink "$link")" != "$environment/bin/skillmend" ]; 
 fi
 
 if [ -n "${PYTHON:-}" ]; then
-    suitable "$PYTHON" || fail "PYTHON=$PYTHON is not a Python 3.11 or later with venv. Unset it, or name another."
-elif ! "$environment/bin/python" -I -c 'import pip, analyzer' >/dev/null 2>&1; then
-    find_python || fail "found no Python 3.11 or later with venv. $GET_PYTHON, then run this again."
+    suitable "$PYTHON" || fail "PYTHON=$PYTHON is not a $NEEDED_PYTHON. Unset it, or name another."
+elif ! reusable "$environment"; then
+    find_python || fail "found no $NEEDED_PYTHON. $GET_PYTHON, then run this again."
 fi
 if [ -n "${PYTHON:-}" ]; then
     "$PYTHON" -I -m venv --clear "$environment"
@@ -41,7 +41,7 @@ fi
 printf 'Installing skillmend in %s\n' "$environment"
 # pip always installs a folder anew, and leaves the old version in place if it cannot.
 PIP_USER=0 "$environment/bin/python" -I -m pip install -qq --no-input --disable-pip-version-check "$checkout" ||
-    fail "pip could not install it. If its message above is about a build, set PYTHON to an older Python."
+    fail "pip could not install it. If its message above is about a build, set PYTHON to a Python 3.14."
 mkdir -p "$HOME/.local/bin"
 ln -sf "$environment/bin/skillmend" "$link"
 

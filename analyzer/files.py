@@ -11,7 +11,7 @@ def stamp(path: Path | str) -> Stamp | None:
     """What differs once a file has been written, replaced or given other rights. None if it is no file."""
     try:
         status = os.stat(path)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     return (status.st_ino, status.st_size, status.st_ctime_ns) if stat.S_ISREG(status.st_mode) else None
 

@@ -25,12 +25,12 @@ exec >"$data/build.log" 2>&1
 
 . "$root/hooks/find-python.sh"
 if [ -n "${PYTHON:-}" ]; then
-    suitable "$PYTHON" || fail "\$PYTHON is not a Python 3.11 or later with venv. Unset it, then start a new session."
+    suitable "$PYTHON" || fail "\$PYTHON is not a $NEEDED_PYTHON. Unset it, then start a new session."
 fi
-# An update keeps the environment, since other clients' hooks may run it. One whose first build failed is made anew.
-if ! "$environment/bin/python" -I -c 'import pip, analyzer'; then
+# An update keeps the environment if it can, since other clients' hooks may run it.
+if ! reusable "$environment"; then
     [ -n "${PYTHON:-}" ] || find_python ||
-        fail "it needs Python 3.11 or later with venv. $GET_PYTHON, then start a new session."
+        fail "it needs $NEEDED_PYTHON. $GET_PYTHON, then start a new session."
     "$PYTHON" -I -m venv --clear "$environment" ||
         fail "its environment could not be made. See $data/build.log, mend that, then start a new session."
 fi

@@ -20,8 +20,9 @@ elif [ -e "$gives_way" ]; then
     rm -f "$gives_way"
 fi
 
-# A marketplace in a local folder keeps its path at an update, so the age of the version's file counts too.
-if [ -e "$ready" ] && [ -x "$data/venv/bin/python" ] && [ ! "$root/analyzer/__init__.py" -nt "$ready" ]; then
+# A marketplace in a local folder keeps its path at an update, so a newer version or dependency counts too.
+if [ -e "$ready" ] && [ -x "$data/venv/bin/python" ] &&
+    [ ! "$root/analyzer/__init__.py" -nt "$ready" ] && [ ! "$root/pyproject.toml" -nt "$ready" ]; then
     exec "$data/venv/bin/python" -I -S "$root/hooks/entry.py" claude
 fi
 

@@ -25,7 +25,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
-VERSION = os.environ.get("TEST_CLIENT_VERSION", "2.1.358")
+VERSION = os.environ.get("TEST_CLIENT_VERSION", "2.1.361")
 CACHE = Path(__file__).resolve().parents[1] / ".cache"
 TOOLS = "Bash,Read,Edit,Write,Skill,Agent"
 

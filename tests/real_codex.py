@@ -13,7 +13,7 @@ import pytest
 from tests import offline
 from tests.real_client import Run, bare_environment, cannot_run, from_npm
 
-VERSION = os.environ.get("TEST_CODEX_VERSION", "0.177.4")
+VERSION = os.environ.get("TEST_CODEX_VERSION", "0.182.0")
 
 _SETTINGS = [
     'model_provider="mock"',

@@ -134,13 +134,24 @@ def test_install_sh_installs_upgrades_in_place_and_can_be_purged(world, checkout
     assert not [path for path in world.home.glob(".local/**/*") if not path.is_dir()]
 
 
+def test_install_sh_replaces_an_environment_whose_python_is_too_old(world, checkout):
+    python = world.home / ".local/share/skillmend/venv/bin/python"
+    python.parent.mkdir(parents=True)
+    python.write_text('#!/bin/sh\ncase $3 in "import pip, analyzer") exit 0 ;; *) exit 1 ;; esac\n')
+    python.chmod(0o755)
+
+    sh(checkout / "install.sh")
+
+    assert_it_mends(world, world.home / ".local/bin/skillmend")
+
+
 def test_install_sh_refuses_an_unfit_python_and_another_tool_s_link(world):
     def refusal(**variables):
         done = subprocess.run([ROOT / "install.sh"], env=os.environ | variables, capture_output=True, text=True)
         assert (done.returncode, done.stderr.count("\n")) == (1, 1)
         return done.stderr
 
-    assert "not a Python 3.11 or later" in refusal(PYTHON="false")
+    assert "not a Python 3.14 or later" in refusal(PYTHON="false")
     (link := world.home / ".local/bin/skillmend").parent.mkdir(parents=True)
     link.write_text("from pipx")
     assert "another tool" in refusal()

@@ -114,7 +114,7 @@ def test_an_update_renews_the_environment_that_another_client_s_hooks_run(world,
 
 @pytest.mark.parametrize(
     ("variables", "fix"),
-    [({"PYTHON": "false"}, "not a Python 3.11"), ({"PIP_NO_INDEX": "1"}, "pip could not install it. See ")],
+    [({"PYTHON": "false"}, "not a Python 3.14"), ({"PIP_NO_INDEX": "1"}, "pip could not install it. See ")],
     ids=["no Python", "no index"],
 )
 def test_a_failed_build_is_told_once_with_its_fix(claude, data, variables, fix):

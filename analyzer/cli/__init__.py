@@ -25,7 +25,7 @@ COMMANDS = {
         "changes": ("changes", "List edits to skills and instruction files."),
         "review": ("review", "Go through the proposed changes, one at a time."),
         "apply": ("changes", "Apply a proposed change, or release a waiting lesson."),
-        "reject": ("changes", "Turn a proposed change down for good."),
+        "reject": ("changes", "Turn a proposed change down."),
         "undo": ("changes", "Take an applied change back."),
         "confirm": ("lessons", "Make a lesson confirmed, whatever its score."),
         "reword": ("lessons", "Give a lesson your own words."),
@@ -100,7 +100,7 @@ def _upgrade() -> None:
     try:
         if not database.needs_upgrade():
             return
-    except (UserError, OSError, sqlite3.Error):  # the command meets that too, and has its own way to say so
+    except UserError, OSError, sqlite3.Error:  # the command meets that too, and has its own way to say so
         return
     from analyzer import config, pipeline
 
@@ -116,7 +116,7 @@ def _enter() -> None:
             from analyzer import pipeline
 
             pipeline.enter(clone)
-    except (UserError, OSError, sqlite3.Error):
+    except UserError, OSError, sqlite3.Error:
         return
 
 

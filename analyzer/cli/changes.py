@@ -97,7 +97,9 @@ def apply(key: str) -> None:
 @click.command()
 @click.argument("key", metavar="ID")
 def reject(key: str) -> None:
-    """Turn a proposed change down for good. The id of a lesson that waits for approval turns that down too.
+    """Turn a proposed change down, so that it is not offered again.
+
+    The id of a lesson that waits for approval turns that down too.
 
     \b
     Example:
@@ -123,7 +125,7 @@ def reject(key: str) -> None:
 @click.command()
 @click.argument("key", metavar="ID")
 def undo(key: str) -> None:
-    """Take an applied change back, for good. Your own edits to the file stay.
+    """Take an applied change back. It never applies itself again, and your own edits to the file stay.
 
     \b
     Example:

@@ -41,7 +41,7 @@ def close(path: Path | None) -> None:
     unchanged = f"{path.name} unchanged" if path else "nothing written"
     try:
         said = answers.interview(_ask, offers)
-    except (answers.Interrupted, KeyboardInterrupt):
+    except answers.Interrupted, KeyboardInterrupt:
         raise UserError(f"Postmortem interrupted: {unchanged}. To finish, answer or skip every question.") from None
     if not said:
         click.echo(f"Postmortem skipped: {unchanged}.")

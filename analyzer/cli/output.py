@@ -35,6 +35,6 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     indent = sum(widths) + 2 * len(widths)
 
     def line(row: Sequence[str]) -> str:
-        return "  ".join([*map(str.ljust, row, widths), wrapped(row[-1], indent)]).rstrip()
+        return "  ".join([*map(str.ljust, row, widths, strict=False), wrapped(row[-1], indent)]).rstrip()
 
     click.echo("\n".join([click.style(line(header), bold=True), *map(line, rows)]))

@@ -71,7 +71,7 @@ def reflect(transcript: Path | None, as_json: bool) -> None:
         click.echo("No durable improvement identified.")
 
 
-def _entry(suggestion: "Suggestion") -> dict[str, str]:
+def _entry(suggestion: Suggestion) -> dict[str, str]:
     owner = suggestion.owner
     target = wording.line(wording.from_here(owner.path))
     action = "fix this skill" if owner.kind == "skill" else f"add the rule to {target}"

@@ -35,7 +35,7 @@ WIDE = 160  # columns that the summary needs to give each fact a column
 def review(everything: bool, as_json: bool) -> None:
     """Go through this project's proposed changes and waiting lessons, the most valuable first.
 
-    Apply one, edit its wording, discuss it (see the evidence and keep a note), skip it for now or reject it for good.
+    Apply one, edit its wording, discuss it (see the evidence and keep a note), skip it for now or reject it.
     One answer covers the same edit to several files. With --json, print the questions and ask nothing.
 
     \b

@@ -75,5 +75,5 @@ def seconds(start: str, end: str) -> int:
     """The time between two of a transcript's stamps; 0 if either is unreadable."""
     try:
         return max(0, round((datetime.fromisoformat(end) - datetime.fromisoformat(start)).total_seconds()))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return 0

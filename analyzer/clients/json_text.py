@@ -35,7 +35,7 @@ def peek(path: Path, *, comments: bool = False) -> Json:
     """Settings that we only consult. Those that cannot be read count as empty."""
     try:
         return parse(path, path.read_bytes(), comments=comments)
-    except (OSError, UserError):
+    except OSError, UserError:
         return {}
 
 

@@ -49,7 +49,7 @@ class Lines:
             self.count += len(line) > 2
             try:
                 yield parse(line), at
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 repaired = _decode_damaged(line, parse)
                 self.bad += repaired is None
                 yield from ((record, at) for record in repaired or ())
@@ -82,7 +82,7 @@ def decode(line: bytes, parse: Parser = parse_object) -> list[Any] | None:
     """The records on a line: none on a blank one, and None for a bad one."""
     try:
         return [parse(line)]
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return _decode_damaged(line, parse)
 
 
@@ -95,6 +95,6 @@ def _decode_damaged(line: bytes, parse: Parser) -> list[Any] | None:
         while (padding := _PADDING.match(text, at)) and padding.end() < len(text):
             value, at = json.JSONDecoder().raw_decode(text, padding.end())
             records.append(parse(json.dumps(value, ensure_ascii=False).encode(errors="replace")))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
     return records

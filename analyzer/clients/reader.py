@@ -65,7 +65,7 @@ class Reader(ABC):
         """Take one record in. False if it is malformed."""
         try:
             return self.take(record, offset)
-        except (AttributeError, LookupError, TypeError, ValueError):
+        except AttributeError, LookupError, TypeError, ValueError:
             return False
 
     def keep(self, calls: list[Call]) -> None:

@@ -41,6 +41,6 @@ def _in_pool(jobs: list[tuple[Path, bytes, int | None, Listener]]) -> Iterator[R
     from multiprocessing import get_context
 
     can_fork = sys.platform == "linux" and threading.active_count() == 1
-    workers = min(os.cpu_count() or 1, MOST_WORKERS)
+    workers = min(os.process_cpu_count() or 1, MOST_WORKERS)
     with ProcessPoolExecutor(workers, get_context("fork" if can_fork else "spawn"), gc.disable) as pool:
         yield from pool.map(_read, jobs, chunksize=max(1, min(len(jobs) // (workers * 16), 8)))

@@ -144,7 +144,7 @@ def _entries(folder: str) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(folder) as entries:
             return sorted(entries, key=lambda entry: entry.name)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return []
 
 

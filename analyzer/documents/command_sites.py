@@ -124,7 +124,7 @@ def _occurrences(line: Line, one: Replacement, correction: Correction) -> Iterat
     is_at_start = correction.kind in AT_THE_START and one is correction.replacements[0]
     for at in range(1) if is_at_start else _its_own_words(line, one, correction):
         found = line.pieces[at : at + len(one.old)]
-        if len(found) != len(one.old) or not all(map(_matches, found, one.old)):
+        if len(found) != len(one.old) or not all(map(_matches, found, one.old, strict=True)):
             continue
         earlier_arguments = line.pieces[line.first_argument : at]
         if correction.kind == "subcommand" and earlier_arguments and not is_flag(earlier_arguments[0].text):

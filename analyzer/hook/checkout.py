@@ -44,6 +44,6 @@ def read(path: str, most: int = MOST_BYTES) -> bytes:
         if os.path.isfile(path):
             with open(path, "rb") as file:
                 return file.read(most)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         pass
     return b""

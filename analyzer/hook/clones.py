@@ -18,7 +18,7 @@ def load(home: str) -> dict[str, Clone]:
     try:
         with open(os.path.join(home, FILE), "rb") as file:
             known = marshal.loads(file.read())
-    except (OSError, EOFError, ValueError, TypeError):
+    except OSError, EOFError, ValueError, TypeError:
         return {}
     return known if isinstance(known, dict) else {}
 

@@ -49,7 +49,7 @@ def respond(payload: dict[str, object], client: str) -> dict[str, object]:
     return answer
 
 
-def _adapter(client: str) -> "Adapter":
+def _adapter(client: str) -> Adapter:
     """Only the module of the client that fired is imported."""
     if client == "codex":
         from . import codex
@@ -64,7 +64,7 @@ def _adapter(client: str) -> "Adapter":
     return claude
 
 
-def _handle(event: dict[str, object], adapter: "Adapter", is_shown: bool) -> str:
+def _handle(event: dict[str, object], adapter: Adapter, is_shown: bool) -> str:
     """Do what an event asks for, and return what the agent is to be told."""
     name, context = event.get("hook_event_name", "Stop"), ""
     if name in STOPS:

@@ -21,15 +21,15 @@ _FORMAT = b"skillmend advice 2\n"
 Trigger = tuple[str, list[str], list[str]]  # tool, words of the call, pieces of the error
 Entry = tuple[str, str, str, float, list[str], list[Trigger], str, list[str], list[tuple[str, list[int]]]]
 # An entry is a plain sequence, which `marshal` can store. These are its places.
-ID: "Final" = 0
-CAUSE: "Final" = 1  # as a hash
-LINE: "Final" = 2  # of advice; empty to silence that cause in this project
-RANK: "Final" = 3  # for the brief; 0 to stay out of it
-SKILLS: "Final" = 4  # the skills and commands that teach the mistake
-TRIGGERS: "Final" = 5
-CLIENT: "Final" = 6  # empty for all
-DISPROOF: "Final" = 7  # a file of the checkout, and text in it, that would show the advice to be false there
-MENDED: "Final" = 8  # each document that was edited, with a checksum of each of its stale lines
+ID: Final = 0
+CAUSE: Final = 1  # as a hash
+LINE: Final = 2  # of advice; empty to silence that cause in this project
+RANK: Final = 3  # for the brief; 0 to stay out of it
+SKILLS: Final = 4  # the skills and commands that teach the mistake
+TRIGGERS: Final = 5
+CLIENT: Final = 6  # empty for all
+DISPROOF: Final = 7  # a file of the checkout, and text in it, that would show the advice to be false there
+MENDED: Final = 8  # each document that was edited, with a checksum of each of its stale lines
 
 
 def path() -> str:

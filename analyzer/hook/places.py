@@ -92,7 +92,7 @@ def _repository(folder: str) -> str:
             if os.path.exists(common := os.path.join(git, "commondir")):
                 git = os.path.join(git, _first_line(common))
         return os.path.realpath(git).removesuffix("/.git")
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return ""
 
 

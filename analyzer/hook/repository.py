@@ -62,5 +62,5 @@ def _read(folder: str, name: str, most: int) -> bytes:
             return b""
         with open(os.path.join(git, name), "rb") as file:
             return file.read(most)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return b""

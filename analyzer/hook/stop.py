@@ -20,7 +20,7 @@ PATIENCE = 0.5  # seconds that a turn with an error waits for the daemon, so tha
 _COUNTS = ("offset", "calls", "results", "errors", "retries")
 
 
-def run(event: dict[str, object], adapter: "Adapter", *, may_wait: bool) -> None:
+def run(event: dict[str, object], adapter: Adapter, *, may_wait: bool) -> None:
     """`may_wait` says that this hook run shows notices to the user."""
     path = event.get("transcript_path") or os.environ.get("CLAUDE_TRANSCRIPT_PATH")
     session, had_an_error = "", False
@@ -44,7 +44,7 @@ def hides_calls(chunk: bytes) -> bool:
     return any(sign in chunk for sign in (b'"toolu_', b'"call_id"', b'"functionResponse"'))
 
 
-def _consider(path: str, session: str, adapter: "Adapter") -> bool:
+def _consider(path: str, session: str, adapter: Adapter) -> bool:
     """Returns whether the turn had an error."""
     with open(os.path.join(places.data_folder(TALLIES), session), "a+b") as saved, open(path, "rb") as transcript:
         saved.seek(0)

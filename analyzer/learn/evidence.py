@@ -3,11 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 from analyzer.model import AnyFinding, Finding, Fix, ToolFinding
-
-F = TypeVar("F", bound=Finding)
 
 
 @dataclass
@@ -59,7 +56,7 @@ def fix_of(finding: Finding) -> Fix | None:
     return finding.fix if isinstance(finding, ToolFinding) else None
 
 
-def once(findings: Iterable[F]) -> list[F]:
+def once[F: Finding](findings: Iterable[F]) -> list[F]:
     """Each finding once, in the same order; of a fork's copies, the first that saw the fix."""
     kept: dict[tuple[str, str], F] = {}
     for finding in findings:

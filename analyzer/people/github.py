@@ -1,13 +1,11 @@
 """Pull requests and issues, through `gh`. Replies are checked before they are believed."""
 
 from collections.abc import Iterator
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from pydantic import AliasPath, BaseModel, Field, TypeAdapter, ValidationError
 
 from analyzer.people.programs import Failed, run
-
-T = TypeVar("T")
 
 _THREADS = """query($owner: String!, $name: String!, $number: Int!, $endCursor: String) {
   repository(owner: $owner, name: $name) { pullRequest(number: $number) {
@@ -91,7 +89,7 @@ def issue(url: str) -> Issue:
     return _ask(Issue, "issue", "view", url, "--json", "url,body")
 
 
-def _ask(shape: type[T], *arguments: str) -> T:
+def _ask[T](shape: type[T], *arguments: str) -> T:
     try:
         return TypeAdapter(shape).validate_json(run("gh", *arguments))
     except ValidationError:

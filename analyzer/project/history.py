@@ -62,6 +62,6 @@ def _git(folder: str, *arguments: str) -> str | None:
     try:
         command = ["git", "--literal-pathspecs", "-C", folder, *arguments]
         done = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, timeout=PATIENCE)
-    except (OSError, ValueError, subprocess.TimeoutExpired):
+    except OSError, ValueError, subprocess.TimeoutExpired:
         return None
     return None if done.returncode else done.stdout.decode("utf-8-sig", "replace")

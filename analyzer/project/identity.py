@@ -12,12 +12,12 @@ class Identity:
     first_commit: str = ""  # only of a repository with no remote
     birthmark: str = ""  # of one clone
 
-    def is_same_repository(self, other: "Identity") -> bool:
+    def is_same_repository(self, other: Identity) -> bool:
         if self.remote or other.remote:
             return self.remote == other.remote
         return bool(self.first_commit) and self.first_commit == other.first_commit
 
-    def is_same_clone(self, other: "Identity") -> bool:
+    def is_same_clone(self, other: Identity) -> bool:
         return bool(self.birthmark) and self.birthmark == other.birthmark
 
 

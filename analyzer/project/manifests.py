@@ -56,7 +56,7 @@ def scripts(program: str, text: str) -> Scripts:
     """Nothing, if the manifest is not what its program would take."""
     try:
         return _MANIFESTS[program][1](text.replace("\r\n", "\n"))
-    except (ValueError, AttributeError):
+    except ValueError, AttributeError:
         return {}
 
 

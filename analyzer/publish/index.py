@@ -91,5 +91,5 @@ def _shared(groups: list[list[Part]]) -> list[index.Entry]:
 def _is_recent(at: str, newest: str) -> bool:
     try:
         return datetime.fromisoformat(newest) - datetime.fromisoformat(at) < timedelta(days=SHARED_DAYS)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return False

@@ -59,7 +59,7 @@ def _verdict(name: str, check: Callable[[], str], fine: str, is_optional: bool) 
 def _is_left_out(client: Client) -> bool:
     try:
         return not health.is_set_up(client)
-    except (UserError, OSError):  # its own check reports the file
+    except UserError, OSError:  # its own check reports the file
         return False
 
 

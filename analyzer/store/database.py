@@ -151,7 +151,7 @@ def is_sound(db: Db) -> bool:
             blobs.unpack(data)
     except sqlite3.OperationalError:  # a full disk or a lock, say, which tells nothing of the file
         return True
-    except (sqlite3.DatabaseError, orjson.JSONDecodeError, zlib.error):
+    except sqlite3.DatabaseError, orjson.JSONDecodeError, zlib.error:
         return False
     return True
 

@@ -1,11 +1,8 @@
 """Ids as people type them: the start of one, in any letter case, perhaps with the brackets that advice shows."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 from analyzer.errors import UserError
-
-T = TypeVar("T")
 
 TEST = "id >= ? AND id < ?"
 
@@ -16,7 +13,7 @@ def bounds(typed: str) -> list[str]:
     return [start, start and f"{start}~"]
 
 
-def only(found: Sequence[T], typed: str, noun: str, listing: str) -> T:
+def only[T](found: Sequence[T], typed: str, noun: str, listing: str) -> T:
     """The one match. `listing` is the command that shows the ids."""
     if len(found) != 1:
         fault = f"More than one {noun} has an id that starts with" if found else f"No {noun} has the id"

@@ -39,7 +39,7 @@ def restore(db: sqlite3.Connection) -> None:
     try:
         tables = orjson.loads(path().read_bytes())
         tables["changes"] = [[*row[:-1], row[-1].encode()] for row in tables["changes"]]
-    except (FileNotFoundError, orjson.JSONDecodeError):
+    except FileNotFoundError, orjson.JSONDecodeError:
         return
     for name in _KEPT:
         for row in tables[name]:

@@ -36,7 +36,7 @@ def with_subagents(rollout: Path) -> list[Path]:
 def _ancestors(rollout: Path) -> list[str]:
     try:
         return _read_ancestors(rollout)
-    except (OSError, EOFError):
+    except OSError, EOFError:
         return []
 
 

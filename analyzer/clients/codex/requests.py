@@ -153,7 +153,7 @@ def _value(written: str, names: Json) -> Any:
         return "".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # joins an emoji's halves
     try:
         return json.loads(written)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 
