@@ -19,8 +19,9 @@ SESSIONS_A_MONTH = 840
 
 def turns(_, scale):
     many, names = int(10_000 * scale), (f"new{name}" for name in histories.names())
+    few = max(many // 100, 5)
     with scratch() as small, scratch() as large:
-        for world, sessions in ((small, max(many // 100, 5)), (large, many)):
+        for world, sessions in ((small, few), (large, many)):
             enter(world)
             histories.project(world, sessions, briefed=True)
             world.run("replay")
@@ -40,7 +41,8 @@ def turns(_, scale):
 
         for what, turn in (("A session's first turn", first_turn), ("A later turn", later_turn)):
             times = medians(9, lambda: turn(large), lambda: turn(small))  # noqa: B023
-            ratio(f"{what}, {many:,} sessions and {many // 5:,} lessons", *times, "a hundredth of that", "2x")
+            baseline = f"{few:,} sessions, {few // 5:,} lessons"
+            ratio(f"{what}, {many:,} sessions and {many // 5:,} lessons", *times, baseline, "2x")
         _busy_session(large, names, int(BUSY_SECONDS * scale))
 
 
