@@ -1,5 +1,6 @@
 """Odd skill files, and what must hold for any edit of one. The property tests and the fuzzer share both."""
 
+import re
 from collections import Counter
 
 from hypothesis import strategies as st
@@ -108,9 +109,11 @@ def check(text, edit):
         assert patched.text.endswith(text[same:])
     elif len(edit.correction.old.split()) == 1 and edit.correction.new:
         old, new = edit.correction.old.lstrip("/"), edit.correction.new.lstrip("/")
-        if edit.correction.kind == "subcommand" and new.endswith(f" {old}"):
-            # A word is put in, and whatever space came before the old one stays with it.
-            old, new = "", f" {new.removesuffix(f' {old}')}"
         unquoted = (one.replace(f"'{new}'", new) for one in (patched.text, text))  # an `@name` gains quotes
-        assert len({one.replace(new, old) for one in unquoted}) == 1
+        added = new.removesuffix(f" {old}")
+        if edit.correction.kind == "subcommand" and added != new:
+            # The added word goes before the space that led to the old one, which may be any white space.
+            assert len({re.sub(rf" {added}(?=[\s\\]+{old})", "", one) for one in unquoted}) == 1
+        else:
+            assert len({one.replace(new, old) for one in unquoted}) == 1
     return True

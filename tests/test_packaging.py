@@ -135,6 +135,7 @@ def test_install_sh_installs_upgrades_in_place_and_can_be_purged(world, checkout
 
 
 def test_install_sh_replaces_an_environment_whose_python_is_too_old(world, checkout):
+    """The stand-in for the old Python says that skillmend is installed, and fails all else, the version check too."""
     python = world.home / ".local/share/skillmend/venv/bin/python"
     python.parent.mkdir(parents=True)
     python.write_text('#!/bin/sh\ncase $3 in "import pip, analyzer") exit 0 ;; *) exit 1 ;; esac\n')
